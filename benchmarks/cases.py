@@ -1,0 +1,178 @@
+"""What is measured. To add a case, add a `Case` to `CASES`; `Job` explains the `$words`."""
+
+from dataclasses import dataclass, replace
+
+import steps
+from measure import Job
+from targets import (
+    Target,
+    memory_under_times,
+    never_imports,
+    times_faster,
+    under_mb,
+    under_seconds,
+    under_times,
+    writes_only,
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    inputs: str  # A key of `inputs.SETS`.
+    job: Job
+    targets: tuple[Target, ...] = ()
+    beside: tuple[Job, ...] = ()  # Timed too, though no target needs them.
+
+    @property
+    def jobs(self) -> list[Job]:
+        """Its own job first, then each other one once."""
+        others = [*(job for target in self.targets for job in target.against), *self.beside]
+        return [self.job, *{job.label: job for job in others}.values()]
+
+
+def on(inputs: str, job: Job) -> Job:
+    return replace(job, label=f"{job.label}, {inputs}", inputs=inputs)
+
+
+def on_all_cores(job: Job) -> Job:
+    return replace(job, label=f"{job.label}, a process a core", sharded=True)
+
+
+def api(function: str) -> Job:
+    command = f"$python -I $here/time_api.py {function}"
+    setup = (BUILD.command,) if function == "check" else ()
+    return Job(f"rigtool.{function}()", command, setup=setup, self_timed=True)
+
+
+BAKE = Job("rigtool bake", "$rigtool bake $models --out $out")
+FIX = Job("rigtool fix", "$rigtool fix $models --out $out")
+BUILD = Job("rigtool build", "$rigtool build rigs")
+REBUILD = replace(BUILD, setup=(BUILD.command,), between=())
+CHECK = Job("rigtool check", "$rigtool check rigs", setup=(BUILD.command,), between=())
+VERIFY = Job("rigtool verify", "$rigtool verify rigs --godot $godot", setup=(BUILD.command,))
+INSPECT = Job("rigtool inspect", "$rigtool inspect $models")
+ADD = Job("rigtool add", "$rigtool add $models --out $out")
+TIMESCALES = Job("rigtool timescales", "$rigtool timescales $manifests", setup=(BUILD.command,))
+FIT = Job("rigtool fit", "$rigtool fit $manifests", setup=(BUILD.command,))
+PREVIEW = Job("rigtool preview", "$rigtool preview $manifests", setup=(BUILD.command,))
+HELP = Job("rigtool --help", "$rigtool --help")
+TRACED_HELP = replace(HELP, label="imports traced", env={"PYTHONPROFILEIMPORTTIME": "1"}, once=True)
+ADD_FBX = Job(
+    "rigtool add",
+    "$bpy_rigtool add '$corpus/ybot-fbx/Y Bot.fbx' $corpus/ybot-fbx/*.fbx --out rigs",
+)
+REBUILD_FBX = Job(
+    "rigtool build",
+    "$bpy_rigtool build rigs",
+    setup=(ADD_FBX.command,),
+    between=(steps.delete_outputs,),
+    env={"BLENDER": "/missing/blender"},
+)
+
+# The editor's two servers take free ports, so that an open Godot doesn't get in the way.
+_IMPORT = "$godot --headless --import --lsp-port 0 --dap-port 0 --path"
+_GODOT_BAKE = "$godot --headless --path models --script $here/peers/bake_godot.gd --"
+GODOT_IMPORT = Job(
+    "Godot --import", f"{_IMPORT} $out", setup=(BUILD.command, steps.built_glbs_as_project)
+)
+BAKERS = (
+    Job("three.js", "node $npm/bake_three.mjs $out $models"),
+    Job(
+        "Godot, import cached",
+        f"{_GODOT_BAKE} imported $out $models",
+        setup=(steps.models_as_project, f"{_IMPORT} models"),
+        between=(steps.delete_outputs,),
+    ),
+    Job(
+        "Godot, GLTFDocument",
+        f"{_GODOT_BAKE} runtime $out $models",
+        setup=(steps.models_as_project,),
+    ),
+)
+GLTF_TRANSFORM = Job("glTF-Transform", "node $npm/strip_gltf_transform.mjs $out $models")
+BLENDER = Job("Blender", "$bpy_python $here/peers/strip_blender.py $out $models")
+
+SINGLES = ("small", "Knight")
+CASES = (
+    Case("bake two", "two", BAKE, (times_faster(2, "the fastest peer", *BAKERS),)),
+    Case(
+        "bake fifty",
+        "fifty",
+        BAKE,
+        (
+            times_faster(3, "the fastest peer", *BAKERS),
+            times_faster(3, "the fastest peer on all cores", *map(on_all_cores, BAKERS)),
+        ),
+    ),
+    Case(
+        "fix two",
+        "two",
+        FIX,
+        (times_faster(2, "glTF-Transform", GLTF_TRANSFORM), times_faster(30, "Blender", BLENDER)),
+    ),
+    Case(
+        "fix fifty",
+        "fifty",
+        FIX,
+        (
+            times_faster(2, "glTF-Transform", GLTF_TRANSFORM),
+            times_faster(2, "glTF-Transform on all cores", on_all_cores(GLTF_TRANSFORM)),
+            times_faster(30, "Blender", replace(BLENDER, once=True)),
+        ),
+    ),
+    Case(
+        "build Manki with its kit",
+        "Manki",
+        BUILD,
+        (under_times(1.5, "fix and bake together", FIX, BAKE), under_mb(100)),
+    ),
+    Case("build fifty, unchanged", "fifty", REBUILD, (under_seconds(0.5),)),
+    Case(
+        "build fifty, one changed",
+        "fifty",
+        replace(REBUILD, between=(steps.change_first_model,)),
+        (writes_only("c00_"),),
+    ),
+    Case("verify twenty", "twenty", VERIFY, (under_times(3, "a bare import", GODOT_IMPORT),)),
+    Case("help", "none", HELP, (never_imports("numpy", TRACED_HELP),)),
+    # The largest character sets the peak, so one character means the largest of the fifty.
+    *(
+        Case(
+            f"memory of {job.label.removeprefix('rigtool ')}, fifty",
+            "fifty",
+            job,
+            (memory_under_times(1.25, on("Knight", job)),),
+            beside=(on("ten", job),),
+        )
+        for job in (BAKE, FIX, BUILD)
+    ),
+    Case("check fifty", "fifty", CHECK, (under_seconds(1),)),
+    Case("inspect fifty", "fifty", INSPECT),
+    Case("add FBX folder, cold cache", "none", ADD_FBX, (under_seconds(5),)),
+    Case("rebuild FBX folder without Blender", "none", REBUILD_FBX),
+    *(Case(f"bake {name}", name, BAKE, beside=BAKERS) for name in SINGLES),
+    *(Case(f"fix {name}", name, FIX, beside=(GLTF_TRANSFORM,)) for name in SINGLES),
+    *(Case(f"fit {name}", name, FIT, (under_seconds(2),)) for name in ("Manki", *SINGLES)),
+    *(
+        Case(f"{job.label.removeprefix('rigtool ')} {name}", name, job)
+        for job in (BUILD, CHECK, VERIFY, INSPECT, ADD, TIMESCALES, PREVIEW)
+        for name in SINGLES
+    ),
+    *(
+        Case(f"API {function} {name}", name, api(function))
+        for function in ("bake", "fix", "build", "inspect", "check")
+        for name in SINGLES
+    ),
+    # Through the API, since a process's start-up would hide the growth.
+    *(
+        Case(
+            f"scaling {function}, {grown}",
+            grown,
+            api(function),
+            (under_times(10, "1x", on("small", api(function))),),
+        )
+        for function in ("bake", "fix", "build")
+        for grown in ("10x clips", "10x length")
+    ),
+)

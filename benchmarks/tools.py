@@ -1,0 +1,103 @@
+"""Find or install the programs under test, each when a job first needs it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cached_property
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+REPO = HERE.parent
+HOME = REPO / ".tools/benchmarks"
+
+
+class JobError(Exception):
+    """Why a job can't be timed, in one line."""
+
+
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2].strip()
+
+
+def from_environment(name: str) -> str:
+    if not os.environ.get(name):
+        raise JobError(f"set {name}")
+    return os.environ[name]
+
+
+def _output(*command: str | Path, cwd: Path | None = None) -> str:
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    if done.returncode:
+        raise JobError(f"{Path(command[0]).name}: {last_line(done.stderr)}")
+    return done.stdout.strip()
+
+
+def _package_versions(python: Path, *names: str) -> str:
+    script = "import sys, importlib.metadata as m; print(*map(m.version, sys.argv[1:]))"
+    versions = _output(python, "-I", "-c", script, *names).split()
+    return ", ".join(map(" ".join, zip(names, versions, strict=True)))
+
+
+class Tools:
+    """Each property is a `$word` that a job's command may use."""
+
+    def __init__(self, rigtool: Path | None) -> None:
+        self._given = rigtool
+        self.versions: list[str] = []
+
+    @cached_property
+    def rigtool(self) -> Path:
+        """As a user installs it: byte-compiled, not editable, and without bpy's older numpy."""
+        if self._given:
+            self.versions.append("rigtool as given by --rigtool")
+            return self._given.absolute()
+        python = HOME / "venv/bin/python"
+        if not python.exists():
+            _output(sys.executable, "-m", "venv", HOME / "venv")
+        # Build from a copy: setuptools would pack stale files from the checkout's build/.
+        with tempfile.TemporaryDirectory() as copy:
+            junk = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
+            shutil.copytree(REPO, copy, ignore=junk, dirs_exist_ok=True)
+            upgrade = ("--upgrade", "--upgrade-strategy=eager", "--disable-pip-version-check")
+            _output(python, "-m", "pip", "install", *upgrade, copy)
+        self.versions += [_package_versions(python, "rigtool", "numpy"), _output(python, "-V")]
+        return python.with_name("rigtool")
+
+    @property
+    def python(self) -> Path:
+        """The Python that `rigtool` is installed in."""
+        return self.rigtool.with_name("python")
+
+    @cached_property
+    def bpy_python(self) -> Path:
+        self.versions.append(_package_versions(Path(sys.executable), "bpy"))
+        return Path(sys.executable)
+
+    @property
+    def bpy_rigtool(self) -> Path:
+        return self.bpy_python.with_name("rigtool")
+
+    @cached_property
+    def godot(self) -> Path:
+        found = shutil.which(os.environ.get("GODOT", "godot"))
+        if not found:
+            raise JobError("set GODOT to a Godot 4 executable")
+        self.versions.append(f"Godot {_output(found, '--version')}")
+        return Path(found).absolute()
+
+    @cached_property
+    def npm(self) -> Path:
+        """A copy of `peers/` with its packages: node looks for them beside the script."""
+        folder = HOME / "peers"
+        shutil.copytree(HERE / "peers", folder, dirs_exist_ok=True)
+        _output("npm", "install", "--no-package-lock", "--no-audit", "--no-fund", cwd=folder)
+        pinned = json.loads((folder / "package.json").read_text())["dependencies"]
+        self.versions += [f"node {_output('node', '-v')}", *map(" ".join, pinned.items())]
+        return folder
+
+    @property
+    def here(self) -> Path:
+        return HERE

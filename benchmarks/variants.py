@@ -1,0 +1,99 @@
+"""Derive GLBs from a GLB, without rigtool: other key values, more clips, longer clips."""
+
+import copy
+import json
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Json = dict[str, Any]
+_FLOAT = 5126
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+
+
+class Glb:
+    """A GLB whose animation keys are dense floats."""
+
+    def __init__(self, path: Path) -> None:
+        data = path.read_bytes()
+        end = 20 + int.from_bytes(data[12:16], "little")
+        self.json: Json = json.loads(data[20:end])
+        self.binary = bytearray(data[end + 8 :])
+        self.clips: list[Json] = self.json["animations"]
+
+    def write(self, path: Path) -> None:
+        self.json["buffers"][0]["byteLength"] = len(self.binary)
+        text = json.dumps(self.json, separators=(",", ":")).encode()
+        text += b" " * (-len(text) % 4)
+        size = 28 + len(text) + len(self.binary)
+        path.unlink(missing_ok=True)  # It may be a hard link to a shared input.
+        path.write_bytes(
+            struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON")
+            + text
+            + struct.pack("<I4s", len(self.binary), b"BIN")
+            + self.binary
+        )
+
+    def nudge(self, seed: int) -> None:
+        """Shift translation and rotation keys a little; still tracks stay still."""
+        shift = np.random.default_rng(seed).uniform(-1e-4, 1e-4, 4)
+        outputs = {
+            clip["samplers"][channel["sampler"]]["output"]
+            for clip in self.clips
+            for channel in clip["channels"]
+            if channel["target"]["path"] in ("translation", "rotation")
+        }
+        for index in outputs:
+            keys = self._keys(index)
+            keys *= 1 + shift[: keys.shape[1]]
+            if keys.shape[1] == 4:
+                keys /= np.linalg.norm(keys, axis=1, keepdims=True)
+            for bound in ("min", "max"):
+                self.json["accessors"][index].pop(bound, None)
+
+    def repeat_clips(self, times: int) -> None:
+        for number, original in enumerate(self.clips * (times - 1)):
+            clip = copy.deepcopy(original)
+            clip["name"] += f"_copy{number}"
+            # Each copy gets its own accessors, as a real clip would.
+            copies: dict[int, int] = {}
+            for sampler in clip["samplers"]:
+                for role in ("input", "output"):
+                    if (index := sampler[role]) not in copies:
+                        copies[index] = self._append(self._keys(index).copy())
+                    sampler[role] = copies[index]
+            self.clips.append(clip)
+
+    def lengthen_clips(self, times: int) -> None:
+        """Play each clip `times` over, so that its keys grow with its length."""
+        for clip in self.clips:
+            inputs = {sampler["input"] for sampler in clip["samplers"]}
+            period = max(self._keys(index).max() for index in inputs) + 1 / 30
+            starts = np.arange(times).reshape(-1, 1, 1) * period
+            longer = {i: self._append((starts + self._keys(i)).reshape(-1, 1)) for i in inputs}
+            for sampler in clip["samplers"]:
+                sampler["input"] = longer[sampler["input"]]
+                sampler["output"] = self._append(np.tile(self._keys(sampler["output"]), (times, 1)))
+
+    def _keys(self, index: int) -> NDArray[np.float32]:
+        """A writable view, (keys, width)."""
+        accessor = self.json["accessors"][index]
+        view = self.json["bufferViews"][accessor["bufferView"]]
+        offset = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
+        width = _WIDTHS[accessor["type"]]
+        flat = np.frombuffer(self.binary, "<f4", accessor["count"] * width, offset)
+        return flat.reshape(-1, width)
+
+    def _append(self, values: NDArray[Any]) -> int:
+        keys = values.astype("<f4")
+        views, accessors = self.json["bufferViews"], self.json["accessors"]
+        views.append({"buffer": 0, "byteOffset": len(self.binary), "byteLength": keys.nbytes})
+        self.binary += keys.tobytes()
+        kind = next(name for name, width in _WIDTHS.items() if width == keys.shape[1])
+        accessor = {"bufferView": len(views) - 1, "componentType": _FLOAT, "count": len(keys)}
+        bounds = {"min": keys.min(0).tolist(), "max": keys.max(0).tolist()}
+        accessors.append(accessor | {"type": kind} | (bounds if kind == "SCALAR" else {}))
+        return len(accessors) - 1
