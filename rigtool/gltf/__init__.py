@@ -1,0 +1,1 @@
+"""The glTF container: JSON, buffers and accessors, with no notion of a character."""

@@ -1,0 +1,117 @@
+"""Packing a document into one GLB that needs no other file."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from rigtool.gltf.compression import decode_meshes
+from rigtool.gltf.document import TYPES, Document, accessors_of, views_of
+from rigtool.gltf.read import BIN_CHUNK, JSON_CHUNK
+from rigtool.gltf.schema import Accessor, Animation, BufferView
+from rigtool.maths.arrays import Floats
+
+Item = TypeVar("Item")
+
+
+class GlbWriter:
+    """Collects new animation keys, then writes them with all else that the document holds.
+
+    New accessors take the numbers of dropped ones, so that every other index stays valid.
+    """
+
+    def __init__(self, document: Document) -> None:
+        decode_meshes(document)
+        _embed_images(document)
+        self._document = document
+        self._dropped_accessors, self._dropped_views = _unused(document)
+        self._accessor_numbers = _free_numbers(self._dropped_accessors, len(document.accessors))
+        self._key_view = next(_free_numbers(self._dropped_views, len(document.views)))
+        self._new_accessors: dict[int, Accessor] = {}
+        self._known_keys: dict[tuple[bytes, int, bool], int] = {}
+        self._keys = bytearray()
+
+    def add_keys(self, values: Floats, width: int, *, bounded: bool = False) -> int:
+        """The accessor of these times or values. Equal ones share it."""
+        values = values.astype("<f4", copy=False)
+        data = values.tobytes()
+        number = self._known_keys.get((data, width, bounded))
+        if number is None:
+            number = self._known_keys[data, width, bounded] = next(self._accessor_numbers)
+            rows = len(data) // (4 * width)
+            accessor = Accessor(5126, rows, TYPES[width], self._key_view, len(self._keys))
+            if bounded:
+                accessor.min, accessor.max = [float(values[0])], [float(values[-1])]
+            self._new_accessors[number] = accessor
+            self._keys += data
+        return number
+
+    def finish(self, animations: list[Animation]) -> bytes:
+        document = self._document
+        kept = {
+            number: (view, document.view_bytes(number))
+            for number, view in enumerate(document.views)
+            if number not in self._dropped_views
+        }
+        if self._keys:
+            kept[self._key_view] = BufferView(0, len(self._keys)), memoryview(self._keys)
+        views: list[BufferView] = []
+        blocks: list[bytes | memoryview] = []
+        size = 0
+        for view, data in _numbered(kept, (BufferView(0, 4), memoryview(bytes(4)))):
+            views.append(replace(view, buffer=0, byte_offset=size))
+            blocks += [data, bytes(-len(data) % 4)]
+            size += len(data) + len(blocks[-1])
+
+        accessors = {
+            number: accessor
+            for number, accessor in enumerate(document.accessors)
+            if number not in self._dropped_accessors
+        }
+        accessors.update(self._new_accessors)
+        lists: dict[str, Sequence[object]] = {
+            "animations": animations,
+            "accessors": _numbered(accessors, Accessor(5126, 1, "SCALAR")),
+            "bufferViews": views,
+            "buffers": [{"byteLength": size}] if size else [],
+        }
+        text = msgspec.json.encode(document.json | {k: v for k, v in lists.items() if v})
+        text += b" " * (-len(text) % 4)
+        chunks: list[bytes | memoryview] = [struct.pack("<I4s", len(text), JSON_CHUNK), text]
+        if size:
+            chunks += [struct.pack("<I4s", size, BIN_CHUNK), *blocks]
+        return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks])
+
+
+def _embed_images(document: Document) -> None:
+    for image in document.items("images"):
+        if (uri := image.pop("uri", None)) is not None:
+            from rigtool.gltf.uris import read_image
+
+            data, image["mimeType"] = read_image(document, uri)
+            image["bufferView"] = document.add_view(data)
+
+
+def _unused(document: Document) -> tuple[set[int], set[int]]:
+    """The accessors and views of the old animations and of replaced data."""
+    samplers = [sampler for animation in document.animations for sampler in animation.samplers]
+    accessors = {s.input for s in samplers} | {s.output for s in samplers}
+    accessors |= document.released_accessors
+    accessors -= {i for primitive in document.primitives() for i in accessors_of(primitive)}
+    accessors -= {skin.get("inverseBindMatrices") for skin in document.items("skins")}
+
+    views, used = set(document.released_views), set[int]()
+    for number, accessor in enumerate(document.accessors):
+        (views if number in accessors else used).update(views_of(accessor))
+    return accessors, views - used - {image.get("bufferView") for image in document.items("images")}
+
+
+def _free_numbers(dropped: set[int], total: int) -> Iterator[int]:
+    return chain(sorted(dropped), count(total))
+
+
+def _numbered(items: dict[int, Item], filler: Item) -> list[Item]:
+    return [items.get(number, filler) for number in range(max(items, default=-1) + 1)]

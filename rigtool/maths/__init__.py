@@ -1,0 +1,1 @@
+"""Array maths. Quaternions are xyzw; matrices act on column vectors."""

@@ -1,0 +1,30 @@
+"""Array types, and the small vector helpers that the rest builds on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Dot products along the last axis."""
+    products: Floats = np.einsum("...i,...i->...", a, b)
+    return products
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors scaled to length 1; zero stays zero."""
+    scaled: Floats = vectors / np.maximum(length(vectors), 1e-30)[..., None]
+    return scaled
+
+
+def interpolate_rows(at: Floats, known_at: Floats, rows: Floats) -> Floats:
+    """`np.interp` for (K, W) rows."""
+    return np.stack([np.interp(at, known_at, column) for column in rows.T], axis=-1)

@@ -1,0 +1,87 @@
+"""Unit quaternions as (..., 4) xyzw arrays. All functions broadcast."""
+
+import numpy as np
+
+from rigtool.maths.arrays import Floats, dot, length, unit
+
+IDENTITY: Floats = np.array([0.0, 0.0, 0.0, 1.0])
+_CONJUGATE: Floats = np.array([-1.0, -1.0, -1.0, 1.0])
+
+
+def multiply(a: Floats, b: Floats) -> Floats:
+    """The rotation that applies `b`, then `a`."""
+    ax, ay, az, aw = (a[..., i] for i in range(4))
+    bx, by, bz, bw = (b[..., i] for i in range(4))
+    parts = [
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    ]
+    return np.stack(parts, axis=-1)
+
+
+def inverse(q: Floats) -> Floats:
+    return q * _CONJUGATE
+
+
+def rotate(q: Floats, vectors: Floats) -> Floats:
+    rotated: Floats = np.einsum("...ij,...j->...i", to_matrix(q), vectors)
+    return rotated
+
+
+def from_rotation_vector(vectors_rad: Floats) -> Floats:
+    """From axis times angle."""
+    half_rad = length(vectors_rad)[..., None] / 2
+    return np.concatenate([unit(vectors_rad) * np.sin(half_rad), np.cos(half_rad)], axis=-1)
+
+
+def to_rotation_vector(q: Floats) -> Floats:
+    """Axis times angle, the short way round."""
+    sine = length(q[..., :3])
+    angle_rad = 2 * np.arctan2(sine, np.abs(q[..., 3]))
+    signed: Floats = np.copysign(angle_rad / np.maximum(sine, 1e-30), q[..., 3])
+    return q[..., :3] * signed[..., None]
+
+
+def about_y(yaw_rad: Floats | float) -> Floats:
+    return from_rotation_vector(np.multiply.outer(yaw_rad, np.array([0.0, 1.0, 0.0])))
+
+
+def continuous(q: Floats) -> Floats:
+    """Keys (..., K, 4) with signs chosen so that neighbours are on the same side."""
+    flips = np.where(dot(q[..., 1:, :], q[..., :-1, :]) < 0, -1.0, 1.0)
+    signed = q.copy()
+    signed[..., 1:, :] *= np.cumprod(flips, axis=-1)[..., None]
+    return signed
+
+
+def write_basis(q: Floats, basis: Floats) -> None:
+    """Fill `basis` (3, 3, ...) from `q` (4, ...): components first, as the sampler keeps them."""
+    x, y, z, w = q
+    x2, y2, z2 = x + x, y + y, z + z
+    xx, yy, zz = x * x2, y * y2, z * z2
+    basis[0, 0], basis[1, 1], basis[2, 2] = 1 - yy - zz, 1 - xx - zz, 1 - xx - yy
+    for i, j, even, odd in ((1, 0, x * y2, w * z2), (2, 1, y * z2, w * x2), (0, 2, x * z2, w * y2)):
+        basis[i, j], basis[j, i] = even + odd, even - odd
+
+
+def to_matrix(q: Floats) -> Floats:
+    """(..., 3, 3) rotation matrices."""
+    basis = np.empty((3, 3, *q.shape[:-1]))
+    write_basis(np.moveaxis(q, -1, 0), basis)
+    return np.moveaxis(basis, (0, 1), (-2, -1))
+
+
+def from_matrix(m: Floats) -> Floats:
+    """From (..., 3, 3) rotation matrices."""
+    # Every row of the outer product 4 q q^T is a multiple of q; the largest is the best one.
+    trace = np.trace(m, axis1=-2, axis2=-1)
+    outer = np.empty((*m.shape[:-2], 4, 4))
+    outer[..., :3, :3] = m + m.swapaxes(-1, -2) + (1 - trace)[..., None, None] * np.eye(3)
+    outer[..., 3, :3] = outer[..., :3, 3] = (
+        m[..., [2, 0, 1], [1, 2, 0]] - m[..., [1, 2, 0], [2, 0, 1]]
+    )
+    outer[..., 3, 3] = 1 + trace
+    largest = np.diagonal(outer, axis1=-2, axis2=-1).argmax(axis=-1)
+    return unit(np.take_along_axis(outer, largest[..., None, None], axis=-2)[..., 0, :])

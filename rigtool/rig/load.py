@@ -1,0 +1,122 @@
+"""Turning a glTF file into a model."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rigtool import limits
+from rigtool.gltf.document import Document, damaged
+from rigtool.gltf.read import read_document
+from rigtool.gltf.schema import Animation, Node, Outline
+from rigtool.maths import affine, quat
+from rigtool.maths.arrays import Floats, length
+from rigtool.rig.model import TRS, Clip, Curve, Model, Skeleton
+
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
+_LARGEST_VALUE = 1e18
+
+
+def load_gltf(path: Path) -> Model:
+    """Read a .glb, .gltf or .vrm. Jobs use `rigtool.sources`, which takes FBX as well."""
+    document, outline = read_document(path)
+    skeleton = _load_skeleton(path, outline)
+    times: dict[int, Floats] = {}
+    clips = [_load_clip(document, item, times, len(outline.nodes)) for item in document.animations]
+    return Model(path, document, skeleton, clips)
+
+
+def _load_skeleton(path: Path, outline: Outline) -> Skeleton:
+    nodes = outline.nodes
+    parents = [-1] * len(nodes)
+    for parent, node in enumerate(nodes):
+        for child in node.children:
+            if parents[child] >= 0:
+                cause = f"node {child} has two parents, or is part of a cycle"
+                raise damaged(path, cause)
+            parents[child] = parent
+    roots = [node for node, parent in enumerate(parents) if parent < 0]
+    if len(_walk(path, nodes, roots)) < len(nodes):
+        raise damaged(path, "its nodes form a cycle")
+
+    joints = {joint for skin in outline.skins for joint in skin.joints}
+    skeleton = Skeleton([node.name for node in nodes], parents, [], joints, rest_pose(nodes))
+    if outline.scenes:
+        skins = [outline.skins[node.skin] for node in nodes if node.skin is not None]
+        listed = outline.scenes[outline.scene or 0].nodes
+        shown = listed + ([] if len(outline.scenes) > 1 else [s.joints[0] for s in skins])
+        roots = [node for node in skeleton.with_ancestors(shown) if parents[node] < 0]
+    skeleton.order = _walk(path, nodes, roots)
+    return skeleton
+
+
+def _walk(path: Path, nodes: list[Node], roots: list[int]) -> list[int]:
+    order, stack = [], [(root, 1) for root in reversed(roots)]
+    while stack:
+        node, depth = stack.pop()
+        limits.enforce(path, "levels of nested nodes", depth, limits.NODE_DEPTH)
+        order.append(node)
+        stack += [(child, depth + 1) for child in reversed(nodes[node].children)]
+    return order
+
+
+def rest_pose(nodes: list[Node]) -> dict[str, Floats]:
+    """The default translations, rotations and scales of the nodes."""
+    rest: dict[str, Floats] = {
+        path: np.array([getattr(node, path) for node in nodes], float).reshape(-1, width)
+        for path, width in _WIDTHS.items()
+    }
+    if indices := [index for index, node in enumerate(nodes) if node.matrix]:
+        matrices = np.array([nodes[i].matrix for i in indices]).reshape(-1, 4, 4).swapaxes(1, 2)
+        for path, values in zip(TRS, affine.decompose(matrices), strict=True):
+            rest[path][indices] = values
+    sizes = length(rest["rotation"])[:, None]
+    rest["rotation"] = np.where(
+        sizes > 0, rest["rotation"] / np.maximum(sizes, 1e-30), quat.IDENTITY
+    )
+    return rest
+
+
+def _load_clip(
+    document: Document, animation: Animation, times: dict[int, Floats], node_count: int
+) -> Clip:
+    def fault(cause: str) -> Exception:
+        return damaged(document.path, f"clip {animation.name!r} {cause}")
+
+    samplers, read_floats = animation.samplers, document.read_floats
+    inputs = {sampler.input for sampler in samplers}
+    if max([*inputs, *(s.output for s in samplers)], default=-1) >= len(document.accessors):
+        raise fault("refers to an accessor that isn't there")
+    for index in inputs.difference(times):
+        times_s = times[index] = read_floats(index).ravel()
+        if not (times_s[0] >= 0 and times_s[-1] < np.inf and (times_s[1:] >= times_s[:-1]).all()):
+            raise fault("has key times that are unsorted, negative or NaN")
+        limits.enforce(document.path, "seconds in one clip", times_s[-1], limits.CLIP_SECONDS)
+
+    curves: dict[tuple[int, str], Curve] = {}
+    outputs, used_inputs = [], set()
+    for channel in animation.channels:
+        node, path = channel.target.node, channel.target.path
+        if channel.sampler >= len(samplers) or (node is not None and node >= node_count):
+            raise fault("refers to a sampler or node that isn't there")
+        sampler = samplers[channel.sampler]
+        times_s, values = times[sampler.input], read_floats(sampler.output)
+        outputs.append(values)
+        used_inputs.add(sampler.input)
+        is_cubic = sampler.interpolation == "CUBICSPLINE"
+        rows = len(times_s) * 3 if is_cubic else len(times_s)
+        if path not in _WIDTHS and len(values) % rows == 0:
+            values = values.reshape(rows, -1)  # morph weights are stored as a run of scalars
+        elif values.shape != (rows, _WIDTHS.get(path)):
+            raise fault(f"has a {path} channel whose values don't match its key times")
+        tangents = None
+        if is_cubic:
+            triples = values.reshape(len(times_s), 3, -1)
+            values, tangents = triples[:, 1], triples[:, ::2]
+        curve = Curve(times_s, values, sampler.interpolation, tangents, (channel, sampler))
+        curves[-1 - len(curves) if node is None else node, path] = curve
+
+    limits.enforce(document.path, "keys in one clip", sum(map(len, outputs)), limits.SAMPLES)
+    if outputs and not np.abs(np.concatenate(outputs, axis=None)).max() < _LARGEST_VALUE:
+        raise fault("has keys that are NaN or infinite")
+    duration_s = max((float(times[index][-1]) for index in used_inputs), default=0.0)
+    return Clip(animation.name, duration_s, curves, animation.extras, animation.extensions)
