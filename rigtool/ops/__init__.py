@@ -1,0 +1,1 @@
+"""Repairs. Each changes a loaded model in place and reports what it measured."""

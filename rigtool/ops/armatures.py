@@ -1,0 +1,83 @@
+"""Files with several armatures, or with none."""
+
+from rigtool.errors import InputError, suggest
+from rigtool.rig.model import Model
+
+_PROP_BONES = 12
+"""An armature with fewer bones than this, beside a larger one, is a prop or a cape."""
+
+
+def find_armatures(model: Model) -> dict[str, list[int]]:
+    """The bones of each character in the file, by the name of the node that holds them."""
+    skeleton = model.skeleton
+    groups: dict[int, list[int]] = {}
+    skins = [set(skin["joints"]) for skin in model.document.items("skins")]
+    for top in skeleton.root_joints():
+        # Root joints belong together if they share an armature node or a skin.
+        parent = skeleton.parents[top]
+        kin = (key for key, tops in groups.items() if any({top, tops[0]} <= skin for skin in skins))
+        groups.setdefault(next(kin, top if parent < 0 else parent), []).append(top)
+    found = {
+        key: [node for node in skeleton.subtree(*tops) if node in skeleton.joints]
+        for key, tops in groups.items()
+    }
+    large = [key for key, bones in found.items() if len(bones) >= _PROP_BONES]
+    if len(large) < 2:
+        return {skeleton.label(next(iter(large or found))): model.bones()} if found else {}
+    labels = [skeleton.label(key) for key in large]
+    return {
+        label if labels.count(label) == 1 else f"#{key}": found[key]
+        for key, label in zip(large, labels, strict=True)
+    }
+
+
+def keep_armature(model: Model, name: str) -> int:
+    """Take the other armatures, and their meshes and curves, out of the scene. Returns how many."""
+    armatures = find_armatures(model)
+    if name not in armatures:
+        raise InputError(model.path, f"it has no armature {name!r}", suggest(name, armatures))
+    skeleton, document = model.skeleton, model.document
+    others = {bone for other, bones in armatures.items() if other != name for bone in bones}
+    nodes, skins = document.items("nodes"), document.items("skins")
+    kept = [index for index, skin in enumerate(skins) if others.isdisjoint(skin["joints"])]
+    gone = set(skeleton.subtree(*others))
+
+    # Node numbers never change, so the nodes stay behind as empty ones outside the scene.
+    for index, node in enumerate(nodes):
+        if index in gone or ("skin" in node and node["skin"] not in kept):
+            for key in ("mesh", "skin", "weights", *(["children"] if index in gone else [])):
+                node.pop(key, None)
+        elif "skin" in node:
+            node["skin"] = kept.index(node["skin"])
+    for holder, key in [(n, "children") for n in nodes] + [
+        (s, "nodes") for s in document.items("scenes")
+    ]:
+        if remaining := [node for node in holder.pop(key, []) if node not in gone]:
+            holder[key] = remaining
+    skins[:] = [skins[index] for index in kept]
+    skeleton.order = [node for node in skeleton.order if node not in gone]
+    skeleton.parents = [-1 if n in gone else parent for n, parent in enumerate(skeleton.parents)]
+    skeleton.joints -= gone
+    for clip in model.clips:
+        clip.curves = {
+            (node, path): curve
+            for (node, path), curve in clip.curves.items()
+            if node not in gone and (path != "weights" or node < 0 or "mesh" in nodes[node])
+        }
+    model.clips = [clip for clip in model.clips if clip.curves]
+    return len(armatures) - 1
+
+
+def require_one_character(model: Model) -> None:
+    armatures, skeleton = find_armatures(model), model.skeleton
+    if len(armatures) > 1:
+        listed = ", ".join(f"{name!r} ({len(bones)} bones)" for name, bones in armatures.items())
+        cause = f"it holds {len(armatures)} armatures, and a character has one: {listed}"
+        raise InputError(
+            model.path, cause, "Pass --armature NAME, or set `armature` in the manifest."
+        )
+    moving = {node for clip in model.clips for node, path in clip.curves if path != "weights"}
+    parts = [node for node in skeleton.order if node in moving and skeleton.parents[node] >= 0]
+    if not armatures and len(parts) < 2:
+        cause = "it has no bones: neither a skin nor a hierarchy of animated parts"
+        raise InputError(model.path, cause, "Pass a model that was exported with its armature.")

@@ -1,0 +1,219 @@
+"""Finding a character's up and forward from several cues, and turning it to face an axis."""
+
+import re
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.errors import InputError
+from rigtool.maths import quat
+from rigtool.maths.arrays import Floats, length, unit
+from rigtool.ops.options import Repairs
+from rigtool.ops.transform import transform_scene
+from rigtool.rig.anatomy import SIDES, mirrored_pairs
+from rigtool.rig.body import Body
+from rigtool.rig.clip_roles import best_for
+from rigtool.rig.model import Model
+from rigtool.rig.sampler import scene_positions
+
+AXES: dict[str, Floats] = {
+    sign + letter: np.eye(3)[axis] * float(sign + "1")
+    for axis, letter in enumerate("XYZ")
+    for sign in "+-"
+}
+_CLEAR = np.cos(np.radians(35))
+"""A cue further than this from every axis says nothing."""
+_SKEWED = np.cos(np.radians(8))
+_GAIT_CUES = ("walk left and right", "run left and right")
+_ASKEW = re.compile("turn|straf|left|right|diagonal", re.IGNORECASE)
+
+
+class Orientation(Struct):
+    """How a model stands. An axis is None when no cue speaks, or when the cues disagree."""
+
+    up: str | None
+    forward: str | None
+    confidence: str
+    """`sure` (two or more cues agree), `likely` (one cue), `unknown`, `conflicting`, or `given`."""
+    up_cues: dict[str, str]
+    forward_cues: dict[str, str]
+    skew_degrees: float = 0.0
+    """The yaw from `forward` of a plainly symmetric rest pose that faces between two axes."""
+    turned_degrees: float = 0.0
+
+    def advice(self, facing: str) -> str | None:
+        """Why the model was left alone though it may not face `facing`, and what settles that."""
+        what, cues = (
+            ("up", self.up_cues)
+            if self.up is None and self.up_cues
+            else ("forward", self.forward_cues)
+        )
+        if self.confidence not in ("conflicting", "likely") or set(cues.values()) == {facing}:
+            return None
+        if what == "forward" and facing in map(cues.get, _GAIT_CUES):
+            return f"not turned: its gait faces {facing} already, though some cues at rest differ"
+        said = ", ".join(f"{cue} {axis}" for cue, axis in cues.items())
+        doubt = "disagree" if self.confidence == "conflicting" else "are too few"
+        text = f"not turned: the cues for {what} {doubt} ({said})."
+        text += f" --{what} AXIS, or `{what}` in a manifest, settles it"
+        return text + ("; --rest-pose bind mends a lying rest pose" if what == "up" else "")
+
+
+def find_orientation(
+    model: Model, body: Body, up: str | None = None, forward: str | None = None
+) -> Orientation:
+    """Weigh the cues. `up` and `forward`, if given, overrule them."""
+    poses = _poses(model, body)
+    up_cues = _votes({f"{name} legs": _up_of(model, body, pose) for name, pose in poses.items()})
+    if set(up_cues.values()) - {"+Y"}:
+        up_cues |= _votes({"floor": _floor_of(body)})
+        if not up and (_agreed(up_cues) is None or len(up_cues) < 2):
+            doubt = "likely" if _agreed(up_cues) else "conflicting"
+            return Orientation(None, forward, doubt, up_cues, {})
+    up = up or _agreed(up_cues)
+
+    upward, pairs = AXES[up or "+Y"], mirrored_pairs(model)
+    left, right = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    directions = {
+        "mesh": _feet_of_mesh(body, upward),
+        "toes": _typical(_toes_of(body, poses["rest"]), body),
+    }
+    for name, pose in poses.items():
+        across = (pose[..., left, :] - pose[..., right, :]).sum(axis=-2)
+        directions[f"{name} left and right"] = _typical(np.cross(across, upward), body)
+    directions["head and tail"] = _head_of_quadruped(body, upward)
+    flat = {name: d - upward * (d @ upward) for name, d in directions.items()}
+
+    skew_rad = _skew(body, flat["rest left and right"], left, right, upward) if not forward else 0.0
+    straighten = quat.from_rotation_vector(upward * -skew_rad)
+    cues = _votes({name: quat.rotate(straighten, direction) for name, direction in flat.items()})
+    agreed = _agreed(cues)
+    confidence = ("unknown", "likely", "sure")[min(len(cues), 2)]
+    confidence = "given" if forward else "conflicting" if cues and not agreed else confidence
+    skew_degrees = float(np.degrees(skew_rad)) if confidence == "sure" else 0.0
+    return Orientation(up, forward or agreed, confidence, up_cues, cues, skew_degrees)
+
+
+def orient(model: Model, body: Body, repairs: Repairs) -> Orientation:
+    """Stand the model up and turn it to `repairs.facing`, unless the cues disagree."""
+    found = find_orientation(model, body, repairs.up, repairs.forward)
+    if not repairs.up and (repairs.facing == "keep" or (found.up is None and found.up_cues)):
+        return found
+    up = AXES[found.up or "+Y"]
+    turn = _shortest_turn(up, AXES["+Y"], AXES["+X"])
+    if found.forward and found.confidence != "likely" and repairs.facing != "keep":
+        if AXES[found.forward] @ up:
+            cause = f"it can't have {found.forward} as forward and {found.up or '+Y'} as up"
+            raise InputError(model.path, cause, "Give both `up` and `forward`, at right angles.")
+        facing = quat.rotate(turn, AXES[found.forward])
+        yaw = _shortest_turn(facing, AXES[repairs.facing], AXES["+Y"])
+        yaw = quat.multiply(yaw, quat.about_y(-np.radians(found.skew_degrees)))
+        turn = quat.multiply(yaw, turn)
+    found.turned_degrees = round(float(np.degrees(length(quat.to_rotation_vector(turn)))), 3)
+    if found.turned_degrees:
+        transform_scene(model, turn=turn)
+    return found
+
+
+def _shortest_turn(start: Floats, end: Floats, half_turn_axis: Floats) -> Floats:
+    if start @ end < -0.999:
+        return np.append(half_turn_axis, 0.0)
+    return unit(np.append(np.cross(start, end), 1 + start @ end))
+
+
+def _poses(model: Model, body: Body) -> dict[str, Floats]:
+    """(K, N, 3) node positions at rest, and through the clip that says most about facing."""
+    poses = {"rest": body.rest_matrices[None, :, :3, 3]}
+    # A gait is a better witness than idle, which in a fighter stands side on.
+    named = {clip.name: clip for clip in model.clips if not _ASKEW.search(clip.name)}
+    role = next((role for role in ("walk", "run", "idle") if best_for(role, named)), None)
+    if clips := [named[best_for(role, named) or ""]] if role else model.clips[:8]:
+        shots = [(clip, np.arange(6) / 6 * clip.duration_s) for clip in clips]
+        nodes = range(len(model.skeleton.names))
+        poses[role or "clips"] = np.concatenate(scene_positions(model.skeleton, shots, nodes))
+    return poses
+
+
+def _typical(directions: Floats, body: Body) -> Floats:
+    """The mean of (K, 3) directions, or zero if they are too short or scattered to mean much."""
+    mean: Floats = directions.mean(axis=0)
+    return mean * (length(mean) > max(0.02 * body.height, 0.7 * length(directions).mean()))
+
+
+def _span(body: Body, pose: Floats, start: str, end: str) -> Floats:
+    """(K, 3) from one role's bone to another's, summed over both sides."""
+    roles, total = body.roles, np.zeros((len(pose), 3))
+    for side in SIDES:
+        if side + start in roles and side + end in roles:
+            total += pose[:, roles[side + end]] - pose[:, roles[side + start]]
+    return total
+
+
+def _up_of(model: Model, body: Body, pose: Floats) -> Floats:
+    """From the ends of the legs to their tops. Unlike spines, these rise in quadrupeds too."""
+    total = _span(body, pose, "Foot", "UpLeg")
+    for side in SIDES:
+        if side + "Foot" not in body.roles and (top := body.roles.get(side + "UpLeg")) is not None:
+            total += pose[:, body.centre] - pose[:, model.skeleton.subtree(top)[-1]]
+    return _typical(total, body)
+
+
+def _floor_of(body: Body) -> Floats:
+    """Characters stand on the origin, so the bones lie wholly on the upper side of it."""
+    positions = body.rest_matrices[body.bones, :3, 3]
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    touches = np.minimum(np.abs(low), np.abs(high)) < 0.15 * (high - low)
+    return np.where(touches, low + high, 0.0)
+
+
+def _toes_of(body: Body, pose: Floats) -> Floats:
+    return _span(body, pose, "Foot", "Toe_End" if "LeftToe_End" in body.roles else "ToeBase")
+
+
+def _feet_of_mesh(body: Body, up: Floats) -> Floats:
+    """From the ankles to the middle of the lowest part of the mesh, which feet push forward."""
+    ankles = [body.roles[side + "Foot"] for side in SIDES if side + "Foot" in body.roles]
+    if len(ankles) < 2 or not body.surface or _head_of_quadruped(body, up).any():
+        return np.zeros(3)
+    vertices = np.concatenate(
+        [part.thinned(2000).posed(body.rest_matrices) for part in body.surface]
+    )
+    heights = vertices @ up
+    soles = vertices[heights <= heights.min() + 0.04 * np.ptp(heights)]
+    ahead = (soles.min(axis=0) + soles.max(axis=0)) / 2 - body.rest_matrices[ankles, :3, 3].mean(
+        axis=0
+    )
+    return _typical((ahead - up * (ahead @ up))[None] * 2, body)
+
+
+def _head_of_quadruped(body: Body, up: Floats) -> Floats:
+    if "Head" not in body.roles:
+        return np.zeros(3)
+    spine = body.rest_matrices[body.roles["Head"], :3, 3] - body.rest_matrices[body.centre, :3, 3]
+    lies_level = bool(abs(spine @ up) < 0.6 * length(spine))
+    return _typical(spine[None], body) * lies_level
+
+
+def _skew(body: Body, forward: Floats, left: list[int], right: list[int], up: Floats) -> float:
+    """Radians from the nearest axis to `forward`, if the rest pose mirrors cleanly about it."""
+    across = body.rest_matrices[left, :3, 3] - body.rest_matrices[right, :3, 3]
+    ahead = unit(forward)
+    nearest = max(AXES.values(), key=lambda axis: float(axis @ ahead))
+    if len(across) < 3 or not forward.any() or nearest @ ahead > _SKEWED:
+        return 0.0
+    if max(np.abs(across @ ahead).max(), np.abs(across @ up).max()) > 0.02 * body.height:
+        return 0.0
+    return float(np.arctan2(np.cross(nearest, ahead) @ up, nearest @ ahead))
+
+
+def _votes(directions: dict[str, Floats]) -> dict[str, str]:
+    return {
+        cue: name
+        for cue, direction in directions.items()
+        for name, axis in AXES.items()
+        if direction @ axis > _CLEAR * np.linalg.norm(direction)
+    }
+
+
+def _agreed(cues: dict[str, str]) -> str | None:
+    return next(iter(cues.values())) if len(set(cues.values())) == 1 else None

@@ -1,0 +1,146 @@
+"""All the repairs in their order, for `fix` and `build` alike."""
+
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.errors import InputError
+from rigtool.ops.armatures import find_armatures, keep_armature
+from rigtool.ops.edit import rename_bones, trim_clip
+from rigtool.ops.options import ClipEdit, ClipFrame, Repairs
+from rigtool.ops.orient import Orientation, orient
+from rigtool.ops.resample import mend_keys
+from rigtool.ops.rest_pose import rest_from_bind, rest_from_clip, undo_applied_pose
+from rigtool.ops.root_motion import RootPath, remove_root_motion
+from rigtool.ops.transform import apply_transforms, transform_scene
+from rigtool.rig.body import Body, measure_body
+from rigtool.rig.clip_names import find_clip, kept_names
+from rigtool.rig.model import Model
+
+
+class RemovedMotion(Struct):
+    """What left one clip, in the repaired model's units."""
+
+    clip: str
+    distance: float
+    """Along the ground."""
+    mean_speed: float
+    """Per second."""
+    rise: float
+    yaw_degrees: float
+
+
+class RepairReport(Struct):
+    height: float
+    orientation: Orientation | None
+    """None in a file with several characters."""
+    root_motion: list[RemovedMotion]
+    changes: list[str]
+    """Each thing that changed, in words. Empty if nothing did."""
+    notes: list[str]
+    """What was left alone, and why."""
+
+
+def repair(
+    model: Model, repairs: Repairs, tick_rate: int, asked_in: Path, earlier: Model | None = None
+) -> tuple[RepairReport, list[RootPath | None]]:
+    """Repair the model in place. Returns the report, and the path removed from each clip.
+
+    `asked_in` is the file to blame for a wrong name; `earlier` is `repairs.earlier_export`, loaded.
+    """
+    changes, notes = [], list(model.notes)
+    if repairs.armature and (count := keep_armature(model, repairs.armature)):
+        changes.append(f"kept armature {repairs.armature} and dropped {count} more")
+    changes += _repair_rest_pose(model, repairs, asked_in, earlier)
+    edits = _edit_clips(model, repairs, tick_rate, asked_in, changes)
+    if repairs.bone_prefix is not None or repairs.rename_bones:
+        count = rename_bones(model, repairs.bone_prefix, repairs.rename_bones, asked_in)
+        changes += [f"renamed {count} bones"] if count else []
+
+    armatures = list(find_armatures(model).values())
+    body, orientation = measure_body(model), None
+    if len(armatures) > 1:
+        notes.append(f"it has {len(armatures)} armatures, so it was not turned; pass --armature")
+    else:
+        orientation = orient(model, body, repairs)
+        if repairs.facing != "keep" and (advice := orientation.advice(repairs.facing)):
+            notes.append(advice)
+        if orientation.turned_degrees:
+            changes.append(f"turned it by {orientation.turned_degrees:g} degrees")
+            body = measure_body(model)
+    body = _resize(model, body, repairs, changes)
+
+    choices = [repairs.root_motion if e.root_motion is None else e.root_motion for e in edits]
+    motions = [[choice] if isinstance(choice, str) else choice for choice in choices]
+    paths: list[RootPath | None] = [None] * len(model.clips)
+    for each in [measure_body(model, bones) for bones in armatures] if armatures[1:] else [body]:
+        removed = remove_root_motion(model, each, motions, tick_rate)
+        paths = [first or other for first, other in zip(paths, removed, strict=True)]
+    named = zip(kept_names(model.clips), paths, strict=True)
+    root_motion = [_summary(name, path) for name, path in named if path is not None]
+    changes += [f"took root motion out of {len(root_motion)} clips"] if root_motion else []
+    reasons = {reason for clip in model.clips for reason in mend_keys(model, clip, tick_rate)}
+    changes += [f"rewrote {reason}" for reason in sorted(reasons)]
+    return RepairReport(body.height, orientation, root_motion, changes, notes), paths
+
+
+def _repair_rest_pose(
+    model: Model, repairs: Repairs, asked_in: Path, earlier: Model | None
+) -> list[str]:
+    changes = []
+    if earlier is not None and (count := undo_applied_pose(model, earlier)):
+        changes.append(
+            f"put the keys of {count} bones back on the rest pose of {earlier.path.name}"
+        )
+    if repairs.rest_pose == "bind" and (count := rest_from_bind(model)):
+        changes.append(f"moved {count} bones to the bind pose")
+    if isinstance(frame := repairs.rest_pose, ClipFrame) and (
+        count := rest_from_clip(model, find_clip(model, frame.clip, asked_in), frame.time)
+    ):
+        changes.append(f"moved {count} nodes to their pose in {frame.clip} at {frame.time:g} s")
+    return changes
+
+
+def _edit_clips(
+    model: Model, repairs: Repairs, tick_rate: int, asked_in: Path, changes: list[str]
+) -> list[ClipEdit]:
+    """Drop, trim and rename. Returns the edit of each clip that remains."""
+    by_clip = {id(find_clip(model, name, asked_in)): edit for name, edit in repairs.clips.items()}
+    plain, kept, edits, trimmed = ClipEdit(), [], [], 0
+    for clip in model.clips:
+        edit = by_clip.get(id(clip), plain)
+        if edit.drop:
+            changes.append(f"dropped {clip.name}")
+            continue
+        if edit is not plain or repairs.trim_lead_in:
+            trimmed += trim_clip(model, clip, edit, repairs.trim_lead_in, tick_rate)
+        if edit.rename and edit.rename != clip.name:
+            changes.append(f"renamed {clip.name} to {edit.rename}")
+            clip.name = edit.rename
+        kept.append(clip)
+        edits.append(edit)
+    model.clips = kept
+    for name in filter(None, (edit.rename for edit in edits)):
+        if sum(clip.name == name for clip in kept) > 1:
+            cause = f"two clips would both be named {name!r}"
+            raise InputError(asked_in, cause, "Rename or drop the other one.")
+    changes += [f"trimmed {trimmed} clips"] if trimmed else []
+    return edits
+
+
+def _resize(model: Model, body: Body, repairs: Repairs, changes: list[str]) -> Body:
+    before = len(changes)
+    if repairs.height and abs(repairs.height / body.height - 1) > 1e-5:
+        transform_scene(model, scale=repairs.height / body.height)
+        changes.append(f"scaled it from a height of {body.height:.4g} to {repairs.height:g}")
+    # Godot reports root motion in the armature's space, which must then be the scene's.
+    if (repairs.apply_transforms or repairs.root_bone) and apply_transforms(model):
+        changes.append("applied the armature's scale and rotation to mesh, bones, binds and clips")
+    return measure_body(model) if len(changes) > before else body
+
+
+def _summary(clip: str, path: RootPath) -> RemovedMotion:
+    rise = float(path.offsets[np.abs(path.offsets[:, 1]).argmax(), 1])
+    yaw_degrees = float(np.degrees(path.yaws_rad[-1]))
+    return RemovedMotion(clip, path.distance(), path.mean_speed(), rise, yaw_degrees)

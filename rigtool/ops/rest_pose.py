@@ -1,0 +1,147 @@
+"""Changing the rest pose without changing the clips, and mending clips whose rest pose changed."""
+
+import numpy as np
+
+from rigtool.errors import InputError
+from rigtool.maths import affine, quat
+from rigtool.maths.arrays import Floats, unit
+from rigtool.ops.transform import map_keys
+from rigtool.rig.anatomy import SIDES, find_roles, strip_prefix
+from rigtool.rig.model import TRS, Clip, Model, constant_curve
+from rigtool.rig.sampler import local_poses, pose_matrices
+from rigtool.rig.surface import inverse_binds, load_surface, store_inverse_binds
+
+_SAME = 1e-5
+
+
+def rest_from_clip(model: Model, clip: Clip, time_s: float) -> int:
+    """Make a moment of a clip the rest pose. Returns the number of nodes that moved."""
+    nodes = model.skeleton.order
+    pose = local_poses(model.skeleton, [(clip, np.array([time_s]))], nodes)
+    return _set_rest(model, nodes, [pose[path][:, 0] for path in TRS])
+
+
+def rest_from_bind(model: Model) -> int:
+    """Make the pose in which the mesh was skinned the rest pose. Returns the bones that moved."""
+    skeleton = model.skeleton
+    current = pose_matrices(skeleton)
+    wanted: dict[int, Floats] = {}
+    skins = [s for s in model.document.items("skins") if s.get("inverseBindMatrices") is not None]
+    for skin in sorted(skins, key=lambda skin: -len(skin["joints"])):
+        binds = affine.invert(inverse_binds(model.document, skin))
+        bind_pose = dict(zip(skin["joints"], binds, strict=True))
+        shared = next((joint for joint in bind_pose if joint in wanted), None)
+        if shared is None:
+            space = _mesh_space(model, bind_pose, current)
+        else:
+            space = wanted[shared] @ affine.invert(bind_pose[shared])
+        wanted = {joint: space @ matrix for joint, matrix in bind_pose.items()} | wanted
+    if not wanted:
+        cause = "it has no bind pose, because it has no skin with bind matrices"
+        raise InputError(model.path, cause, "Take the rest pose from a frame of a clip instead.")
+
+    local = affine.compose(*(skeleton.rest[path] for path in TRS))
+    scene = {-1: np.eye(4)}
+    for node in skeleton.order:
+        parent = scene[skeleton.parents[node]]
+        scene[node] = wanted.get(node, parent @ local[node])
+        local[node] = affine.invert(parent) @ scene[node]
+    bones = [node for node in skeleton.order if node in wanted]
+    return _set_rest(model, bones, list(affine.decompose(local[bones])))
+
+
+def _mesh_space(model: Model, bind_pose: dict[int, Floats], current: Floats) -> Floats:
+    """Where the skinned vertices' space lies in the scene.
+
+    Skinning doesn't depend on it, so exporters differ: it is the scene's, the mesh node's or the
+    armature's. The right one keeps the bones' size and stands the character up.
+    """
+    skeleton, roles = model.skeleton, find_roles(model)
+    top = next(node for node in (*skeleton.order, *bind_pose) if node in bind_pose)
+    as_posed = current[top] @ affine.invert(bind_pose[top])
+    meshes = [n for n, node in enumerate(model.document.items("nodes")) if "skin" in node]
+    candidates = [np.eye(4), *current[meshes], *current[skeleton.lineage(top)[1:]], as_posed]
+    legs = [
+        bind_pose[roles[side + "UpLeg"]][:3, 3] - bind_pose[roles[side + "Leg"]][:3, 3]
+        for side in SIDES
+        if {roles.get(side + "UpLeg"), roles.get(side + "Leg")} <= bind_pose.keys()
+    ]
+
+    def faults(space: Floats) -> tuple[bool, bool, bool, float]:
+        resized = abs(affine.mean_scale(space) / affine.mean_scale(as_posed) - 1) > 0.1
+        lying = bool(legs) and unit(space[:3, :3] @ sum(legs))[1] < 0.7
+        return bool(resized), bool(lying), space is as_posed, float(np.abs(space - as_posed).sum())
+
+    return min(candidates, key=faults)
+
+
+def _set_rest(model: Model, nodes: list[int], pose: list[Floats]) -> int:
+    moved = set()
+    for path, values in zip(TRS, pose, strict=True):
+        rest = model.skeleton.rest[path]
+        for node, value in zip(nodes, values, strict=True):
+            signs = (1, -1) if path == "rotation" else (1,)
+            gap = min(np.abs(sign * value - rest[node]).max() for sign in signs)
+            if gap <= _SAME * max(1.0, np.abs(value).max()):
+                continue
+            # A clip that doesn't key this property was relying on its old value.
+            for clip in model.clips:
+                clip.curves.setdefault((node, path), constant_curve(rest[node], clip.duration_s))
+            rest[node] = value
+            moved.add(node)
+    return len(moved)
+
+
+def undo_applied_pose(model: Model, earlier: Model) -> int:
+    """Mend clips that Blender now plays on top of the wrong rest pose. Returns the bones mended.
+
+    An action holds each bone's offset from rest, so every key is the new rest times that offset.
+    """
+    skeleton = model.skeleton
+    before = {strip_prefix(earlier.skeleton.names[bone]): bone for bone in earlier.bones()}
+    names = {bone: strip_prefix(skeleton.names[bone]) for bone in model.bones()}
+    pairs = {bone: before[name] for bone, name in names.items() if name in before}
+    if len(pairs) * 2 < len(names) or not pairs:
+        cause = f"it has only {len(pairs)} of the {len(names)} bones of {model.path.name}"
+        raise InputError(earlier.path, cause, "Pass an earlier export of the same rig.")
+
+    old_matrices, new_matrices = pose_matrices(earlier.skeleton), pose_matrices(skeleton)
+    mesh_kept_its_shape = _same_shape(model, new_matrices, earlier, old_matrices)
+    mended = sum(_rebase_keys(model, bone, earlier, old) for bone, old in pairs.items())
+    if mended and mesh_kept_its_shape:
+        # The mesh was not posed along with the bones, so it still fits the earlier rest pose.
+        for path in TRS:
+            skeleton.rest[path][list(pairs)] = earlier.skeleton.rest[path][list(pairs.values())]
+        change = affine.invert(pose_matrices(skeleton)) @ new_matrices
+        for skin in model.document.items("skins"):
+            binds = change[skin["joints"]] @ inverse_binds(model.document, skin)
+            store_inverse_binds(model.document, skin, binds)
+    return mended
+
+
+def _rebase_keys(model: Model, bone: int, earlier: Model, old_bone: int) -> bool:
+    new = [model.skeleton.rest[path][bone] for path in TRS]
+    old = [earlier.skeleton.rest[path][old_bone] for path in TRS]
+    change = affine.compose(*old) @ affine.invert(affine.compose(*new))
+    if np.allclose(change, np.eye(4), atol=_SAME * max(1.0, np.abs(old[0]).max())):
+        return False
+    for clip in model.clips:
+        for path, value in zip(TRS, new, strict=True):
+            clip.curves.setdefault((bone, path), constant_curve(value, clip.duration_s))
+    turn = quat.multiply(old[1], quat.inverse(new[1]))
+    map_keys(model.clips, (bone, "translation"), lambda t: t @ change[:3, :3].T, change[:3, 3])
+    map_keys(model.clips, (bone, "rotation"), lambda q: quat.multiply(turn, q))
+    map_keys(model.clips, (bone, "scale"), lambda s: s * old[2] / np.where(new[2], new[2], 1))
+    return True
+
+
+def _same_shape(model: Model, matrices: Floats, earlier: Model, earlier_matrices: Floats) -> bool:
+    """Whether both meshes look alike at rest. Exports order and split vertices differently."""
+    directions = unit(np.random.default_rng(0).normal(size=(3, 64)).T).T
+    outlines = []
+    for each, pose in ((model, matrices), (earlier, earlier_matrices)):
+        parts = [part for part in load_surface(each) if part.bones != [part.node]]
+        if not parts:
+            return True  # Blender's default: applying a pose leaves the mesh alone
+        outlines.append(np.max([(p.posed(pose) @ directions).max(axis=0) for p in parts], axis=0))
+    return bool(np.abs(outlines[0] - outlines[1]).max() <= 1e-3 * np.ptp(outlines[1]))
