@@ -1,0 +1,1 @@
+"""What a game takes to use baked data. Installed as `rigtool.runtime`."""

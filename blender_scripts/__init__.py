@@ -1,0 +1,1 @@
+"""Scripts that run inside Blender. Installed as `rigtool.blender_scripts`."""

@@ -1,0 +1,61 @@
+"""A character pipeline for Godot action games. Each job is a typed function that returns data.
+
+Names load on first use, so that importing rigtool, and `rigtool --help`, cost almost nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from rigtool.baked.playhead import Playhead as Playhead
+    from rigtool.baked.reader import BakedCharacter as BakedCharacter
+    from rigtool.baked.skel import read_bake as read_bake
+    from rigtool.batch import Batch as Batch
+    from rigtool.errors import BatchError as BatchError
+    from rigtool.errors import InputError as InputError
+    from rigtool.errors import RigtoolError as RigtoolError
+    from rigtool.errors import ToolError as ToolError
+    from rigtool.jobs.add import add as add
+    from rigtool.jobs.bake import bake as bake
+    from rigtool.jobs.build import build as build
+    from rigtool.jobs.fix import fix as fix
+    from rigtool.jobs.frames import frame_data as frame_data
+    from rigtool.jobs.inspect import inspect as inspect
+    from rigtool.jobs.readers import copy_readers as copy_readers
+    from rigtool.jobs.timescales import timescales as timescales
+    from rigtool.jobs.verify import verify as verify
+    from rigtool.ops.options import ClipEdit as ClipEdit
+    from rigtool.ops.options import ClipFrame as ClipFrame
+    from rigtool.ops.options import Repairs as Repairs
+
+_EXPORTS = {
+    "baked.playhead": ["Playhead"],
+    "baked.reader": ["BakedCharacter"],
+    "baked.skel": ["read_bake"],
+    "batch": ["Batch"],
+    "errors": ["BatchError", "InputError", "RigtoolError", "ToolError"],
+    "jobs.add": ["add"],
+    "jobs.bake": ["bake"],
+    "jobs.build": ["build"],
+    "jobs.fix": ["fix"],
+    "jobs.frames": ["frame_data"],
+    "jobs.inspect": ["inspect"],
+    "jobs.readers": ["copy_readers"],
+    "jobs.timescales": ["timescales"],
+    "jobs.verify": ["verify"],
+    "ops.options": ["ClipEdit", "ClipFrame", "Repairs"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:  # a type checker should report a wrong name, not accept any
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'rigtool' has no attribute {name!r}")
+        return getattr(import_module(f"rigtool.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,201 @@
+"""`NAME.json`: all that the .bin has no room for. `bake/FORMAT.md` is its specification."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from rigtool import __version__
+from rigtool.errors import InputError
+from rigtool.files import read_text
+
+FORMAT_VERSION = 1
+GENERATOR = f"rigtool {__version__}"
+
+Vector = tuple[float, float, float]
+Loop = Literal["none", "linear", "pingpong"]
+Index = Annotated[int, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=1)]
+
+
+class Point(Struct):
+    """A point of the .bin: an offset in a joint's space, in the model's units."""
+
+    bone: str
+    joint: Index
+    offset: Vector
+
+
+class Shape(Struct):
+    """A capsule between two points of the .bin; a sphere if they are the same."""
+
+    name: str
+    a: Index
+    b: Index
+    radius: float
+
+
+class Window(Struct):
+    start: Index
+    ticks: Count
+
+
+class Hitbox(Shape):
+    start: Index
+    ticks: Count
+
+
+class RootMotion(Struct):
+    """What was taken out of a track, in game metres, for each key of its clip."""
+
+    mean_speed: float
+    offsets: list[Vector]
+    yaws: list[float]
+
+
+class Track(Struct):
+    frames: Count
+    loop: Loop
+    time_scale: float
+    """For the state's TimeScale node."""
+    source_clip: str
+    source_speed: float
+    """How fast the source clip is played, on average."""
+    root_motion: RootMotion | None
+
+
+class Blend(Struct):
+    dimensions: Literal[1, 2]
+    positions: list[tuple[float, float]]
+    bounds: tuple[tuple[float, float], tuple[float, float]]
+    discrete: bool
+    triangles: list[tuple[Index, Index, Index]]
+
+
+class Reach(Struct):
+    bone: str
+    tick: Index
+    metres: float
+
+
+class State(Struct):
+    tracks: list[str]
+    """One, or one for each point of `blend`."""
+    ticks: Count
+    """The frames of its longest track."""
+    loop: Loop
+    is_move: bool = False
+    next: str | None = None
+    """Where it goes by itself after `ticks`."""
+    blend: Blend | None = None
+    hits: list[Hitbox] = []
+    invulnerable: list[Window] = []
+    reach: Reach | None = None
+
+
+class Link(Struct, omit_defaults=True):
+    """A transition."""
+
+    source: str = field(name="from")
+    to: str
+    fade: float
+    """Seconds."""
+    at_end: bool = False
+    condition: str | None = None
+    expression: str | None = None
+
+
+class Joint(Struct):
+    """A node that some point hangs from, with the pose that Godot blends from."""
+
+    name: str
+    parent: int
+    translation: Vector
+    rotation: tuple[float, float, float, float]
+    scale: Vector
+    channels: tuple[int, int, int]
+    """Where the joints file has its translation, rotation and scale; -1 if never animated."""
+
+
+class Capsule(Struct):
+    height: float
+    radius: float
+
+
+class Sidecar(Struct, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    generator: str = GENERATOR
+    name: str
+    tick_rate: Count
+    visual_scale: float
+    hurtbox_bone_scale: float
+    height: float
+    capsule: Capsule
+    model_y_offset: float
+    fade: float
+    root_bone: str | None
+    blend_is_root: bool
+    points: list[Point]
+    hurtboxes: list[Shape]
+    tracks: dict[str, Track]
+    states: dict[str, State]
+    transitions: list[Link]
+    joints: list[Joint]
+    inputs: dict[str, str] = {}
+    outputs: dict[str, str] = {}
+
+
+class _Version(Struct):
+    format_version: int
+
+
+def encode_sidecar(sidecar: Sidecar) -> bytes:
+    """One line for each track, state and so on, so that a rebuild makes a readable diff."""
+    encode, fields = msgspec.json.encode, []
+    for key in sidecar.__struct_fields__:
+        value = getattr(sidecar, key)
+        text = encode(value)
+        if value and isinstance(value, list):
+            text = b"[\n    %s\n  ]" % b",\n    ".join(map(encode, value))
+        elif value and isinstance(value, dict):
+            entries = (b"%s: %s" % (encode(name), encode(item)) for name, item in value.items())
+            text = b"{\n    %s\n  }" % b",\n    ".join(entries)
+        fields.append(b'  "%s": %s' % (key.encode(), text))
+    return b"{\n%s\n}\n" % b",\n".join(fields)
+
+
+def read_sidecar(path: Path) -> Sidecar:
+    """Read `NAME.json`. Every index and name in it is checked against the rest of it."""
+    text = read_text(path)
+    try:
+        version = msgspec.json.decode(text, type=_Version).format_version
+        if version != FORMAT_VERSION:
+            raise InputError(path, f"it has format version {version}", "Upgrade rigtool.")
+        sidecar = msgspec.json.decode(text, type=Sidecar)
+        _check_references(sidecar)
+    except (ValueError, RecursionError) as error:
+        raise InputError(path, f"this JSON is damaged: {error}", "Run `rigtool build`.") from None
+    return sidecar
+
+
+def _check_references(sidecar: Sidecar) -> None:
+    states = sidecar.states.values()
+    shapes = [*sidecar.hurtboxes, *(hit for state in states for hit in state.hits)]
+    ends = {name for link in sidecar.transitions for name in (link.source, link.to)}
+    rules = {
+        "a shape's point": all(max(s.a, s.b) < len(sidecar.points) for s in shapes),
+        "a point's joint": all(point.joint < len(sidecar.joints) for point in sidecar.points),
+        "a joint's parent": all(-1 <= joint.parent < i for i, joint in enumerate(sidecar.joints)),
+        "a state's track": all(s.tracks and set(s.tracks) <= sidecar.tracks.keys() for s in states),
+        "a state": bool(states)
+        and ends | {s.next for s in states if s.next} <= sidecar.states.keys(),
+        "a blend point": all(
+            len(s.blend.positions) == len(s.tracks) > max(map(max, s.blend.triangles), default=0)
+            for s in states
+            if s.blend
+        ),
+    }
+    for what, holds in rules.items():
+        if not holds:
+            raise ValueError(f"{what} is missing")

@@ -1,0 +1,210 @@
+"""A whole character in memory: the repaired and retimed model, and all that is baked from it."""
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from rigtool import limits
+from rigtool.baked import sidecar
+from rigtool.baked.points import standard_nodes
+from rigtool.baked.skel import Bake
+from rigtool.character.blend_space import lay_out_blend
+from rigtool.character.joints import bake_joints
+from rigtool.character.shapes import PointSet
+from rigtool.character.tracks import Cut, Tracks, plan_tracks
+from rigtool.godot.names import distinct_node_names, imported_nodes
+from rigtool.manifest.load import Project
+from rigtool.manifest.schema import State
+from rigtool.manifest.transitions import plan_links, state_roles
+from rigtool.maths.arrays import Floats
+from rigtool.ops.armatures import require_one_character
+from rigtool.ops.ground import floor_height
+from rigtool.ops.repair import RepairReport, repair
+from rigtool.ops.resample import key_times, on_tick_grid
+from rigtool.ops.root_bone import ROOT_BONE, add_root_bone, key_root_bone
+from rigtool.ops.root_motion import RootPath
+from rigtool.ops.strike import Strike, Striker
+from rigtool.ops.transform import transform_scene
+from rigtool.rig.body import idle_clip
+from rigtool.rig.clip_names import clips_by_name, kept_names
+from rigtool.rig.clip_roles import best_for, sounds_looped
+from rigtool.rig.model import Clip, Model
+from rigtool.rig.sampler import scene_positions
+from rigtool.sources import Sources
+
+
+class Character(Struct):
+    """What a build writes. `model.clips` and the tracks have the same names, in the same order."""
+
+    project: Project
+    model: Model
+    bake: Bake
+    joints: Bake
+    sidecar: sidecar.Sidecar
+    repairs: RepairReport
+    source_times_s: dict[str, Floats]
+    """By track, the moment of its source clip that each key shows."""
+
+
+class Prepared(Struct):
+    """The source after its repairs, standing on the floor, before any clip is retimed."""
+
+    project: Project
+    """With a first state, even if the manifest lists none."""
+    model: Model
+    repairs: RepairReport
+    removed: list[RootPath | None]
+
+
+def prepare(project: Project, sources: Sources) -> Prepared:
+    manifest = project.manifest
+    model = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
+    earlier = (
+        sources.load(project.resolve(manifest.earlier_export)) if manifest.earlier_export else None
+    )
+    if not manifest.armature:
+        require_one_character(model)
+    report, removed = repair(model, manifest, manifest.tick_rate, project.path, earlier)
+    if earlier:
+        model.document.side_files += earlier.document.side_files
+    if not model.clips:
+        model.clips, removed = [Clip("rest", 0.0, {})], [None]
+    if not manifest.states:
+        names = kept_names(model.clips)
+        clip = best_for("idle", names) or names[0]
+        name = "Idle" if "Idle" not in manifest.moves else "Idle state"
+        first = {name: State(clip=clip, loop=sounds_looped(clip))}
+        project = Project(project.path, replace(manifest, states=first))
+
+    floor = floor_height(
+        model, _standing_clip(project, model), manifest.ground, standard_nodes(model)[0]
+    )
+    if abs(floor) > 1e-6 * report.height:
+        transform_scene(model, shift=np.array([0.0, -floor, 0.0]))
+        report.changes.append(
+            f"moved it by {-floor:+.4g} to stand its {manifest.ground} on the floor"
+        )
+    return Prepared(project, model, report, removed)
+
+
+def _standing_clip(project: Project, model: Model) -> Clip | None:
+    """The idle state's clip; else the model's idle; else the first state's."""
+    manifest, index_of = project.manifest, clips_by_name(model.clips)
+    idles = [name for name, role in state_roles(manifest).items() if role == "idle"]
+    if not idles and (idle := idle_clip(model)):
+        return idle
+    key = f"states.{(idles or list(manifest.states))[0]}"
+    index = index_of.get(next(clip for asker, clip in manifest.clip_requests() if asker == key))
+    return None if index is None else model.clips[index]
+
+
+def assemble(project: Project, sources: Sources) -> Character:
+    project, model, report, removed = astuple(prepare(project, sources))
+    manifest, rate = project.manifest, project.manifest.tick_rate
+    height_m = report.height * manifest.visual_scale
+    root_bone = add_root_bone(model) if manifest.root_bone else None
+    points = PointSet(project, model, height_m)
+    striker = Striker(model, report.height, points.striking_points())
+    tracks = plan_tracks(project, model, striker)
+
+    # Retime, then bake from the very keys that get written.
+    sources_named, cuts = kept_names(model.clips), tracks.cuts
+    model.clips = [
+        on_tick_grid(model, model.clips[c.clip], n, c.source_s, rate) for n, c in cuts.items()
+    ]
+    shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
+    paths = {name: cut.root_path(removed[cut.clip], rate) for name, cut in cuts.items()}
+    facts = {
+        name: _track(cut, sources_named[cut.clip], paths[name], manifest.visual_scale)
+        for name, cut in cuts.items()
+    }
+    played = {name: (clip, times_s[: cuts[name].frames]) for name, (clip, times_s) in shots.items()}
+    strikes = {
+        name: striker.find(name, *played[tracks.of_state[name][0]]) for name in manifest.moves
+    }
+    links = plan_links(manifest)
+    states = _states(project, tracks, facts, links, points, strikes)
+
+    model.skeleton.names = distinct_node_names(model.skeleton)
+    names, chain = imported_nodes(model.skeleton), model.skeleton.with_ancestors(points.nodes)
+    samples = sum(cut.frames for cut in cuts.values()) * max(len(chain), len(points.nodes))
+    limits.enforce(project.path, "frames times bones", samples, limits.SAMPLES)
+    positions = scene_positions(
+        model.skeleton, list(played.values()), points.nodes, points.offset_array()
+    )
+    bake = Bake([names[node] for node in points.nodes], dict(zip(cuts, positions, strict=True)))
+    joints, joint_bake = bake_joints(model, list(shots.values()), chain, names)
+    if root_bone is not None:  # after baking: the tree takes this motion out again
+        key_root_bone(model, root_bone, model.clips, list(paths.values()))
+    for name, strike in strikes.items():
+        metres = round(strike.reach * manifest.visual_scale, 4)
+        states[name].reach = sidecar.Reach(names[strike.node], strike.frame, metres)
+
+    capsule_height = manifest.capsule.height or round(height_m, 4)
+    facts_of_all = sidecar.Sidecar(
+        name=manifest.name,
+        tick_rate=rate,
+        visual_scale=manifest.visual_scale,
+        hurtbox_bone_scale=manifest.visual_scale,
+        height=round(height_m, 4),
+        capsule=sidecar.Capsule(
+            capsule_height, manifest.capsule.radius or round(capsule_height / 5, 4)
+        ),
+        model_y_offset=-capsule_height / 2,
+        fade=manifest.fade,
+        root_bone=None if root_bone is None else ROOT_BONE,
+        blend_is_root=any(state.root for state in manifest.states.values()),
+        points=[
+            sidecar.Point(names[node], chain.index(node), offset)
+            for node, offset in zip(points.nodes, points.offsets, strict=True)
+        ],
+        hurtboxes=points.hurtboxes,
+        tracks=facts,
+        states=states,
+        transitions=links,
+        joints=joints,
+    )
+    source_times_s = {name: cut.source_s for name, cut in cuts.items()}
+    return Character(project, model, bake, joint_bake, facts_of_all, report, source_times_s)
+
+
+def _track(cut: Cut, source_clip: str, path: RootPath | None, visual_scale: float) -> sidecar.Track:
+    motion = None
+    if path is not None:
+        speed = path.mean_speed() * visual_scale
+        offsets = ((path.offsets * visual_scale).round(6) + 0.0).tolist()
+        motion = sidecar.RootMotion(
+            round(speed, 4), offsets, (path.yaws_rad.round(6) + 0.0).tolist()
+        )
+    return sidecar.Track(cut.frames, cut.loop, 1.0, source_clip, round(cut.speed, 6), motion)
+
+
+def _states(
+    project: Project,
+    tracks: Tracks,
+    facts: dict[str, sidecar.Track],
+    links: list[sidecar.Link],
+    points: PointSet,
+    strikes: dict[str, Strike],
+) -> dict[str, sidecar.State]:
+    manifest, states = project.manifest, {}
+    for name in (*manifest.states, *manifest.moves):
+        own = [facts[track] for track in tracks.of_state[name]]
+        built = states[name] = sidecar.State(
+            tracks.of_state[name], max(t.frames for t in own), "none"
+        )
+        if state := manifest.states.get(name):
+            built.loop = state.loop_mode
+            built.blend = lay_out_blend(project, name, own) if state.blend else None
+            continue
+        move, built.is_move = manifest.moves[name], True
+        built.invulnerable = [sidecar.Window(w.start, w.ticks) for w in move.invulnerable]
+        for hit in move.hits:
+            shape = points.shape(hit, points.node(hit.bone) if hit.bone else strikes[name].node)
+            built.hits.append(
+                sidecar.Hitbox(shape.name, shape.a, shape.b, shape.radius, hit.start, hit.ticks)
+            )
+    for link in reversed(links):
+        if link.at_end and not link.condition and not link.expression:
+            states[link.source].next = link.to
+    return states

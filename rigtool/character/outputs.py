@@ -1,0 +1,54 @@
+"""The bytes of each file of a built character."""
+
+import re
+from pathlib import Path
+
+from rigtool.baked.runtime import RUNTIME_FOLDER, runtime_files
+from rigtool.baked.sidecar import encode_sidecar
+from rigtool.baked.skel import encode_bake
+from rigtool.character.assemble import Character
+from rigtool.character.constants import csharp_constants, gdscript_constants
+from rigtool.character.ownership import MARK
+from rigtool.character.stamps import stamp
+from rigtool.files import read_bytes
+from rigtool.godot.scenes import playable_sections, scene_sections
+from rigtool.godot.text import Section, format_sections
+from rigtool.godot.tree import tree_sections
+from rigtool.rig.save import encode_glb
+
+
+def render_outputs(character: Character) -> dict[Path, bytes]:
+    """All but the `.import`, which Godot and the user edit too. The JSON comes first, so that
+    after a crash its hashes show the rest to be stale."""
+    project, sidecar, model = character.project, character.sidecar, character.model
+    driver = f"{RUNTIME_FOLDER}/fighter.gd"
+    resources = {
+        project.tree: tree_sections(sidecar),
+        project.scene: scene_sections(sidecar, model.skeleton, project.glb.name, project.tree.name),
+        project.playable_scene: playable_sections(
+            sidecar, project.scene.name, project.json.name, driver
+        ),
+    }
+    files = {
+        project.glb: encode_glb(model),
+        project.bin: encode_bake(character.bake),
+        project.joints: encode_bake(character.joints),
+        **{path: _resource(path, sections) for path, sections in resources.items()},
+        **runtime_files(project.out / RUNTIME_FOLDER, "gdscript"),
+    }
+    for path in project.constants():
+        comment, write = (
+            ("#", gdscript_constants) if path.suffix == ".gd" else ("//", csharp_constants)
+        )
+        files[path] = f"{comment} {MARK}\n{write(sidecar)}".encode()
+    stamp(project, sidecar, model.document.side_files, files)
+    return {project.json: encode_sidecar(sidecar)} | files
+
+
+def _resource(path: Path, sections: list[Section]) -> bytes:
+    """Other scenes know this file by the uid that Godot gave it, so that stays."""
+    old = read_bytes(path) if path.is_file() else b""
+    if uid := re.search(rb'^\W*\[gd_\w+ [^\n]*?uid="(uid://\w+)"', old, re.MULTILINE):
+        sections[0].attributes["uid"] = uid[1].decode()
+    heading, _, body = format_sections(sections).partition("\n")
+    return f"{heading}\n; {MARK}\n{body}".encode()

@@ -1,0 +1,83 @@
+"""Hurtboxes and hitboxes, and the points of the .bin that they hang between."""
+
+import numpy as np
+
+from rigtool.baked import sidecar
+from rigtool.baked.points import STANDARD_POINTS, standard_nodes
+from rigtool.manifest.load import Project
+from rigtool.manifest.schema import Offset, Shape
+from rigtool.maths.arrays import Floats, length
+from rigtool.rig.anatomy import find_bone, strip_prefix
+from rigtool.rig.model import Model
+from rigtool.rig.sampler import pose_matrices
+
+_DEFAULT_RADIUS = 0.07
+"""As a share of the character's height."""
+
+
+class PointSet:
+    """Point i is the first point of hurtbox i. Those that other ends need follow, each once."""
+
+    def __init__(self, project: Project, model: Model, height_m: float) -> None:
+        self._project, self._model, self._height_m = project, model, height_m
+        axes = pose_matrices(model.skeleton)[:, :3, :3].swapaxes(1, 2)
+        self._metres_per_unit = np.maximum(length(axes), 1e-12) * project.manifest.visual_scale
+        self.nodes: list[int] = []
+        self.offsets: list[sidecar.Vector] = []
+        """In each node's own units."""
+        self._index: dict[tuple[int, sidecar.Vector], int] = {}
+
+        if boxes := project.manifest.hurtboxes:
+            nodes = [self.node(box.bone) for box in boxes]
+            for node, box in zip(nodes, boxes, strict=True):
+                self._append(node, self.local(node, box.offset))
+            self.hurtboxes = [self.shape(box, nodes[i], first=i) for i, box in enumerate(boxes)]
+        else:
+            self.hurtboxes = []
+            for node, (name, share) in zip(
+                standard_nodes(model)[0], STANDARD_POINTS.items(), strict=True
+            ):
+                index = self._append(node, (0.0, 0.0, 0.0))
+                self.hurtboxes.append(sidecar.Shape(name, index, index, round(share * height_m, 4)))
+
+    def node(self, bone: str) -> int:
+        return find_bone(self._model, bone, self._project.path)
+
+    def local(self, node: int, offset_m: Offset) -> sidecar.Vector:
+        x, y, z = (np.array(offset_m) / self._metres_per_unit[node]).tolist()
+        return x, y, z
+
+    def offset_array(self) -> Floats:
+        return np.array(self.offsets)
+
+    def striking_points(self) -> dict[str, tuple[int, Floats]]:
+        """For each move whose first hitbox names a bone, the node and offset of its far end."""
+        found: dict[str, tuple[int, Floats]] = {}
+        for name, move in self._project.manifest.moves.items():
+            if move.hits and (hit := move.hits[0]).bone:
+                node = self.node(hit.to or hit.bone)
+                offset_m = hit.to_offset or ((0, 0, 0) if hit.to else hit.offset)
+                found[name] = node, np.array(self.local(node, offset_m))
+        return found
+
+    def shape(self, shape: Shape, node: int, first: int | None = None) -> sidecar.Shape:
+        """The shape on `node`, with its points added if they are new."""
+        a = b = self._point(node, shape.offset) if first is None else first
+        if shape.to or shape.to_offset:
+            b = self._point(self.node(shape.to) if shape.to else node, shape.to_offset or (0, 0, 0))
+        name = shape.name or strip_prefix(self._model.skeleton.label(node))
+        return sidecar.Shape(name, a, b, shape.radius or round(_DEFAULT_RADIUS * self._height_m, 4))
+
+    def _point(self, node: int, offset_m: Offset) -> int:
+        offset = self.local(node, offset_m)
+        return (
+            self._index[node, offset]
+            if (node, offset) in self._index
+            else self._append(node, offset)
+        )
+
+    def _append(self, node: int, offset: sidecar.Vector) -> int:
+        self._index.setdefault((node, offset), len(self.nodes))
+        self.nodes.append(node)
+        self.offsets.append(offset)
+        return len(self.nodes) - 1

@@ -1,0 +1,96 @@
+"""Content hashes, which tell whether a character's files still belong to its inputs.
+
+They ignore timestamps, line endings, comments in the manifest, and uids that Godot adds.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigtool.baked.sidecar import GENERATOR, Sidecar, read_sidecar
+from rigtool.errors import InputError
+from rigtool.files import read_bytes, relative_path
+from rigtool.manifest.load import Project
+
+MANIFEST_KEY = "<manifest>"
+_TEXT_SUFFIXES = (".gltf", ".tscn", ".tres", ".gd", ".cs")
+_IDS = re.compile(rb' (?:uid="uid://\w*"|unique_id=-?\d+)')
+
+
+class Staleness(Struct):
+    """Empty when the files on disk are what a build wrote from the inputs as they are now."""
+
+    inputs: list[Path]
+    """Changed, added or gone since the build. The manifest counts as one."""
+    outputs: list[Path]
+    """Missing, edited, or from another build."""
+
+
+def digest(path: Path, data: bytes) -> str:
+    if path.suffix.lower() in _TEXT_SUFFIXES:
+        data = _IDS.sub(b"", data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+    return hashlib.sha256(data).hexdigest()
+
+
+def stamp(
+    project: Project, sidecar: Sidecar, side_files: Iterable[Path], outputs: dict[Path, bytes]
+) -> None:
+    """Record the inputs and outputs in the sidecar, and last of all the sidecar itself."""
+    sidecar.inputs = {MANIFEST_KEY: _manifest_digest(project)}
+    for path in (*project.inputs(), *side_files):
+        sidecar.inputs[_input_key(project, path)] = digest(path, read_bytes(path))
+    sidecar.outputs = {
+        relative_path(path, project.out): digest(path, data) for path, data in outputs.items()
+    }
+    sidecar.outputs[project.json.name] = _own_digest(project, sidecar)
+
+
+def staleness(project: Project, sidecar: Sidecar) -> Staleness:
+    recorded = dict(sidecar.inputs)
+    inputs = [] if recorded.pop(MANIFEST_KEY, None) == _manifest_digest(project) else [project.path]
+    inputs += [path for path in project.inputs() if _input_key(project, path) not in recorded]
+    inputs += _differing({project.resolve(key): value for key, value in recorded.items()})
+
+    recorded = dict(sidecar.outputs)
+    is_intact = recorded.pop(project.json.name, None) == _own_digest(project, sidecar)
+    outputs = _differing({project.out / key: value for key, value in recorded.items()})
+    return Staleness(inputs, outputs if is_intact else [project.json, *outputs])
+
+
+def current_sidecar(project: Project) -> Sidecar | None:
+    """The sidecar, if building again would write the same files."""
+    try:
+        sidecar = read_sidecar(project.json)
+        is_current = sidecar.generator == GENERATOR and staleness(project, sidecar) == Staleness(
+            [], []
+        )
+    except InputError:
+        return None
+    return sidecar if is_current else None
+
+
+def _differing(recorded: dict[Path, str]) -> list[Path]:
+    return [
+        p for p, known in recorded.items() if not p.is_file() or digest(p, read_bytes(p)) != known
+    ]
+
+
+def _input_key(project: Project, path: Path) -> str:
+    """Relative if the source is, so that the key is the same wherever the project lies."""
+    if Path(project.manifest.source).is_absolute():
+        return path.resolve().as_posix()
+    return relative_path(path, project.path.parent)
+
+
+def _manifest_digest(project: Project) -> str:
+    return digest(project.path, msgspec.json.encode(replace(project.manifest, waive=[])))
+
+
+def _own_digest(project: Project, sidecar: Sidecar) -> str:
+    others = {name: value for name, value in sidecar.outputs.items() if name != project.json.name}
+    return digest(project.json, msgspec.json.encode(replace(sidecar, outputs=others)))

@@ -1,0 +1,21 @@
+"""The command line. Only this package prints, or imports click."""
+
+import gc
+import os
+import sys
+
+
+def run() -> None:
+    """The `rigtool` executable. Start-up is most of a small job's time, so it is kept lean."""
+    # Our matrices are tiny: BLAS threads would only cost time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Models hold no reference cycles, and collecting during imports costs milliseconds.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    from rigtool.cli.main import main
+
+    try:
+        main(prog_name="rigtool")
+    finally:
+        gc.freeze()  # spares a last collection of everything on the way out

@@ -1,0 +1,124 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+import rigtool
+from rigtool.cli import options
+from rigtool.cli.output import report_batch, say, say_each
+
+if TYPE_CHECKING:
+    from rigtool.jobs.fix import FixReport
+    from rigtool.ops.options import Repairs
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    return click.option(
+        name, multiple=True, metavar=metavar, callback=options.split_pairs, help=text
+    )
+
+
+@click.command("fix")
+@options.models
+@click.option("--out", type=options.PATH, metavar="DIR", help="The folder to write to.")
+@click.option("--dry-run", is_flag=True, help="Only report.")
+@click.option(
+    "--root-motion",
+    default="horizontal",
+    show_default=True,
+    metavar="LIST",
+    help="What to remove: any of horizontal, vertical and yaw; lock takes their sway too; or none.",
+)
+@_pairs("--clip-motion", "CLIP=LIST", "The same, for one clip.")
+@click.option("--root-bone", is_flag=True, help="Put the removed motion on a new bone, RootMotion.")
+@click.option(
+    "--facing",
+    type=click.Choice(["+Z", "-Z", "keep"], case_sensitive=False),
+    default="+Z",
+    help="Default: +Z.",
+)
+@options.forward
+@options.up
+@click.option("--height", type=options.SIZE, help="Scale the model to this height.")
+@click.option("--apply-transforms", is_flag=True, help="Apply the armature's scale and rotation.")
+@click.option("--rest-pose", default="keep", metavar="bind|CLIP[@SECONDS]", help="A new rest pose.")
+@click.option(
+    "--earlier-export", metavar="MODEL", help='Mend clips after "Apply Pose as Rest Pose".'
+)
+@click.option("--bone-prefix", metavar="TEXT", help="Replace mixamorig: and its kin with this.")
+@click.option("--strip-prefix", is_flag=True, help="Remove those prefixes.")
+@_pairs("--rename-bone", "OLD=NEW", "Rename a bone.")
+@_pairs("--rename-clip", "OLD=NEW", "Rename a clip.")
+@click.option("--drop-clip", multiple=True, metavar="CLIP", help="Leave a clip out.")
+@_pairs("--trim", "CLIP=START:END", "Keep these seconds of a clip; either may be empty.")
+@click.option("--trim-lead-in", is_flag=True, help="Start each clip at its first key.")
+@options.armature
+@options.tick_rate
+@options.jobs
+@options.blender
+@options.as_json
+def command(
+    models: tuple[Path, ...],
+    out: Path | None,
+    dry_run: bool,
+    tick_rate: int,
+    jobs: int | None,
+    blender: Path | None,
+    as_json: bool,
+    **wanted: Any,
+) -> None:
+    """Repair root motion, facing, size, rest pose and names, into new GLBs."""
+    repairs = _repairs(wanted)
+    report_batch(
+        lambda batch: rigtool.fix(
+            models, out, repairs, dry_run=dry_run, tick_rate=tick_rate, blender=blender, batch=batch
+        ),
+        _show,
+        key="models",
+        as_json=as_json,
+        workers=jobs,
+    )
+
+
+def _repairs(keys: dict[str, Any]) -> "Repairs":
+    """The options as the keys of a manifest, checked by the same types."""
+    import msgspec
+
+    clips: dict[str, dict[str, Any]] = {name: {"drop": True} for name in keys.pop("drop_clip")}
+    for name, new in keys.pop("rename_clip").items():
+        clips.setdefault(name, {})["rename"] = new
+    for name, motions in keys.pop("clip_motion").items():
+        clips.setdefault(name, {})["root_motion"] = motions.split(",")
+    for name, span in keys.pop("trim").items():
+        start, _, end = span.partition(":")
+        clips.setdefault(name, {}).update(start=start or None, end=end or None)
+    if keys["rest_pose"] not in ("keep", "bind"):
+        clip, at, time = keys["rest_pose"].rpartition("@")
+        is_time = at and time.replace(".", "", 1).isdigit()
+        keys["rest_pose"] = {"clip": clip, "time": time} if is_time else {"clip": keys["rest_pose"]}
+    if keys.pop("strip_prefix"):
+        keys["bone_prefix"] = ""
+    keys["root_motion"], keys["rename_bones"] = (
+        keys["root_motion"].split(","),
+        keys.pop("rename_bone"),
+    )
+    try:
+        return msgspec.convert(keys | {"clips": clips}, rigtool.Repairs, strict=False)
+    except msgspec.ValidationError as error:
+        raise click.UsageError(str(error).replace("$.", "")) from None
+
+
+def _show(report: "FixReport") -> None:
+    repairs, facing = report.repairs, report.repairs.orientation
+    faced = f", faced {facing.forward} ({facing.confidence})" if facing and facing.forward else ""
+    say(f"{report.output or report.model}: height {repairs.height:.4g}{faced}")
+    say_each("" if report.output else "would have: ", repairs.changes or ["changed nothing"])
+    for motion in repairs.root_motion:
+        travel = f"travel {motion.distance:.3f} at {motion.mean_speed:.3f}/s"
+        rise = f", rise {motion.rise:.3f}" if motion.rise else ""
+        yaw = f", yaw {motion.yaw_degrees:.0f} degrees" if motion.yaw_degrees else ""
+        say(f"    {motion.clip}: {travel}{rise}{yaw}")
+    say_each("note: ", repairs.notes)

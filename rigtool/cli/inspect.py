@@ -1,0 +1,82 @@
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rigtool
+from rigtool.cli import options
+from rigtool.cli.output import print_table, report_batch, say, say_each
+
+if TYPE_CHECKING:
+    from rigtool.jobs.inspect import BinInfo, ModelInfo
+
+
+@click.command("inspect")
+@click.argument("files", nargs=-1, required=True, type=options.PATH, metavar="FILE...")
+@click.option("--track", help="For a .bin: show this track's values.")
+@click.option("--frame", type=click.IntRange(0), help="For a .bin: show this frame's values.")
+@options.tick_rate
+@options.jobs
+@options.blender
+@options.as_json
+def command(files: tuple[Path, ...], jobs: int | None, as_json: bool, **settings: Any) -> None:
+    """Show the clips, bones and size of models, or the contents of a .bin."""
+    from rigtool.batch import run_batch
+    from rigtool.jobs.inspect import ModelInfo
+    from rigtool.sources import Sources
+
+    def show(info: "ModelInfo | BinInfo") -> None:
+        if isinstance(info, ModelInfo):
+            _show_model(info)
+        else:
+            _show_bin(info)
+        say()
+
+    Sources(settings["blender"]).fetch(files)
+    job = partial(run_batch, partial(rigtool.inspect, **settings), files)
+    infos = report_batch(job, show, key="files", as_json=as_json, workers=jobs)
+    models = [info for info in infos if isinstance(info, ModelInfo)]
+    if len(models) > 1 and not as_json:
+        headings = ["model", "height", f"x {models[0].file.name}", "origin x", "y", "z"]
+        print_table(
+            headings, ([m.file, m.height, m.height / models[0].height, *m.origin] for m in models)
+        )
+
+
+def _show_model(info: "ModelInfo") -> None:
+    facing = info.orientation
+    say(f"{info.file}: {len(info.bones)} bones, {len(info.clips)} clips, height {info.height:.4g}")
+    turned = f"turned {info.armature_degrees:.0f} degrees"
+    say(f"  armature {', '.join(info.armatures)}: scale {info.armature_scale:.4g}, {turned}")
+    cues = ", ".join(f"{cue} {axis}" for cue, axis in facing.forward_cues.items()) or "no cue"
+    say(f"  up {facing.up or '?'}, forward {facing.forward or '?'}: {facing.confidence} ({cues})")
+    say_each("note: ", info.notes)
+    if info.clips:
+        print_table(
+            ["clip", "in Godot", "seconds", "frames", "loop", "travel", "furthest"],
+            (
+                [
+                    c.name,
+                    c.godot_name,
+                    c.seconds,
+                    c.frames,
+                    "yes" if c.loop else "guess" if c.sounds_looped else "no",
+                    c.travel,
+                    c.furthest,
+                ]
+                for c in info.clips
+            ),
+        )
+    print_table(
+        ["bone", "in Godot", "parent"], ([b.name, b.godot_name, b.parent or ""] for b in info.bones)
+    )
+
+
+def _show_bin(info: "BinInfo") -> None:
+    say(f"{info.file}: {len(info.points)} points, {len(info.tracks)} tracks")
+    print_table(["index", "point"], enumerate(info.points))
+    print_table(["track", "frames"], info.tracks.items())
+    for track, values in info.values.items():
+        rows = ([point, *position] for point, position in zip(info.points, values, strict=True))
+        print_table([f"{track}, frame {info.frame}", "x", "y", "z"], rows)

@@ -1,0 +1,48 @@
+"""The group of commands. Each lives in the module of its name, imported when it is asked for."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from rigtool import __version__
+from rigtool.errors import RigtoolError
+
+COMMANDS = (
+    "add",
+    "build",
+    "verify",
+    "inspect",
+    "fix",
+    "bake",
+    "frames",
+    "timescales",
+    "readers",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"rigtool.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RigtoolError as error:
+            from rigtool.cli.output import print_error
+
+            print_error(error)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="rigtool")
+def main() -> None:
+    """Characters for Godot action games, with server hurtboxes that sit on the visible bones.
+
+    Start with `rigtool add MODEL --out DIR`. Exit codes: 0 fine, 1 a check or verification
+    failed, 2 bad usage or input.
+    """

@@ -1,0 +1,17 @@
+from pathlib import Path
+from typing import Literal
+
+import click
+
+import rigtool
+from rigtool.cli import options
+from rigtool.cli.output import say
+
+
+@click.command("readers")
+@click.argument("language", type=click.Choice(["csharp", "gdscript"]))
+@options.out
+def command(language: Literal["csharp", "gdscript"], out: Path) -> None:
+    """Copy the readers of baked data into a server or game."""
+    for path in rigtool.copy_readers(out, language):
+        say(path)

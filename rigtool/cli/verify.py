@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rigtool
+from rigtool.cli import options
+from rigtool.cli.output import report_batch, say, say_each
+
+if TYPE_CHECKING:
+    from rigtool.jobs.verify import VerifyReport
+
+
+@click.command("verify")
+@options.manifests
+@click.option("--godot", type=options.PATH, help="Godot 4. Default: $GODOT, then PATH.")
+@click.option(
+    "--tolerance", "tolerance_mm", type=options.SIZE, default=1.0, metavar="MM", help="Default: 1."
+)
+@click.option(
+    "--timeout", "timeout_s", type=options.SIZE, metavar="SECONDS", help="For each run of Godot."
+)
+@options.as_json
+def command(manifests: tuple[Path, ...], as_json: bool, **settings: Any) -> None:
+    """Prove in headless Godot that the baked points sit on the bones."""
+    reports = report_batch(
+        lambda _: rigtool.verify(manifests, **settings), _show, key="characters", as_json=as_json
+    )
+    if not all(report.passed for report in reports):
+        raise SystemExit(1)
+
+
+def _show(report: "VerifyReport") -> None:
+    verdict = "passed" if report.passed else "FAILED"
+    played = f"{report.states} states, {report.transitions} transitions, {report.ticks} ticks"
+    say(f"{report.name}: {verdict}; {played} in Godot {report.godot}")
+    gaps = {
+        "worst gap": report.worst,
+        "in fades": report.worst_fade,
+        "in blends": report.worst_blend,
+    }
+    say_each("", (f"{what}: {gap}" for what, gap in gaps.items() if gap))
+    say_each("failure: ", report.failures)
+    say_each("note: ", report.notes)

@@ -1,0 +1,1 @@
+"""Godot's side: its names, its text files, and running the engine."""

@@ -1,0 +1,102 @@
+"""Finding Godot 4, and running it headless on a scratch project."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from rigtool.errors import ToolError
+from rigtool.files import StrPath
+
+_HOW_TO_GET = (
+    "Download Godot 4 from https://godotengine.org/download (on Debian, rigtool's"
+    " scripts/get_godot.py fetches it), then pass --godot PATH or set GODOT."
+)
+_USUAL_PLACES = (
+    ("/Applications", "Godot*.app"),
+    ("~/Applications", "Godot*.app"),
+    ("~/Library/Application Support/Steam/steamapps/common/Godot Engine", "Godot.app"),
+    ("~/.local/share/Steam/steamapps/common/Godot Engine", "godot*64"),
+    ("~/.local/bin", "Godot_v4*"),
+    ("C:/Program Files", "Godot*/Godot*.exe"),
+    ("C:/Program Files (x86)/Steam/steamapps/common/Godot Engine", "godot*.exe"),
+    ("~/AppData/Local/Microsoft/WinGet/Packages", "GodotEngine*/Godot*.exe"),
+)
+_OLDEST = (4, 4)
+
+
+def find_godot(given: StrPath | None = None) -> tuple[str, str]:
+    """The executable and its version: `given`, then $GODOT, then PATH and the usual places."""
+    chosen = given or os.environ.get("GODOT")
+    fault = f"{chosen}: this is not a Godot that runs." if chosen else "Godot was not found."
+    for candidate in [chosen] if chosen else _candidates():
+        path = Path(candidate)
+        found = shutil.which(path / "Contents/MacOS/Godot" if path.suffix == ".app" else candidate)
+        if found and (version := _version(found)):
+            if (int(version[1]), int(version[2])) >= _OLDEST:
+                return os.path.abspath(found), version[0]  # noqa: PTH100 (a link may be a launcher)
+            fault = f"{found}: this is Godot {version[0]}, and rigtool needs 4.4 or later."
+    raise ToolError(f"{fault} {_HOW_TO_GET}")
+
+
+def _candidates() -> Iterator[StrPath]:
+    yield from ("godot", "godot4", "godot-4", "Godot", "godot-mono")
+    for folder, pattern in _USUAL_PLACES:
+        yield from sorted(Path(folder).expanduser().glob(pattern), reverse=True)
+
+
+def _version(executable: str) -> re.Match[str] | None:
+    try:
+        output = subprocess.run([executable, "--version"], capture_output=True, timeout=30).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return re.search(
+        r"^(\d+)\.(\d+)\.(?:\d+\.)?[a-z]+\d*", output.decode(errors="replace"), re.MULTILINE
+    )
+
+
+class ScratchProject:
+    """A project in an empty folder, with its own home, so that the user's editor is left alone."""
+
+    def __init__(self, godot: str, folder: Path) -> None:
+        self.godot, self.root, self._home = godot, folder / "project", folder / "home"
+        self.root.mkdir(parents=True)
+        self._home.mkdir()
+        (self.root / "project.godot").write_bytes(b"config_version=5\n")
+
+    def import_files(self, timeout_s: float) -> str:
+        """Returns stderr. Port 0 is any free one: an open editor has the usual ones."""
+        return self._run(["--import", "--lsp-port", "0", "--dap-port", "0"], timeout_s)
+
+    def run_script(self, script: str, timeout_s: float, *options: str) -> str:
+        """Returns stderr. The exit code says little, so have the script write a result file."""
+        return self._run([*options, "--script", script], timeout_s)
+
+    def _run(self, arguments: list[str], timeout_s: float) -> str:
+        homes = (
+            "HOME",
+            "APPDATA",
+            "LOCALAPPDATA",
+            "XDG_CONFIG_HOME",
+            "XDG_DATA_HOME",
+            "XDG_CACHE_HOME",
+        )
+        command = [self.godot, "--headless", "--no-header", "--path", str(self.root), *arguments]
+        log = self._home / "stderr.log"  # not a pipe, which a launcher's child could hold open
+        try:
+            with log.open("wb") as stderr:
+                subprocess.run(
+                    command,
+                    env=os.environ | dict.fromkeys(homes, str(self._home)),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=stderr,
+                    timeout=timeout_s,
+                )
+        except subprocess.TimeoutExpired:
+            raise ToolError(
+                f"{self.godot} gave no result in {timeout_s:g} s. Try a longer --timeout."
+            ) from None
+        return log.read_text(encoding="utf-8", errors="replace")

@@ -1,0 +1,118 @@
+"""`bake`: a .bin for each model as it is, with no manifest."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from rigtool import limits
+from rigtool.baked.points import standard_nodes
+from rigtool.baked.skel import Bake, encode_bake
+from rigtool.batch import SERIAL, Batch, run_batch
+from rigtool.errors import InputError
+from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep, write_files
+from rigtool.godot.import_settings import ImportSettings, read_import_settings
+from rigtool.godot.names import imported_clips, imported_nodes
+from rigtool.maths.arrays import Floats
+from rigtool.ops.ground import Ground, floor_height
+from rigtool.rig.anatomy import find_bone
+from rigtool.rig.body import idle_clip
+from rigtool.rig.model import Clip, Model
+from rigtool.rig.sampler import scene_positions, tick_times
+from rigtool.sources import Sources
+from rigtool.ticks import DEFAULT_TICK_RATE
+
+
+class BakeReport(Struct):
+    model: Path
+    output: Path
+    points: list[str]
+    stand_ins: dict[str, str]
+    """The bone used for each standard point that the rig lacks."""
+    frames: dict[str, int]
+    """By track."""
+    hurtbox_bone_scale: float
+    model_y_offset: float
+    """Game metres from the bottom of the capsule up to the model's origin."""
+    notes: list[str]
+
+
+def bake(
+    models: Paths,
+    out: StrPath,
+    *,
+    bones: Sequence[str] = (),
+    ground: Ground = "bones",
+    tick_rate: int = DEFAULT_TICK_RATE,
+    visual_scale: float = 1.0,
+    blender: StrPath | None = None,
+    batch: Batch = SERIAL,
+) -> list[BakeReport]:
+    """Write `out/<stem>_skeleton.bin` for each model. With no `bones`, the standard points."""
+    paths, sources = as_paths(models), Sources(blender)
+    refuse_clashes(((path, _output(path, out)) for path in paths), paths)
+    sources.fetch(paths)
+    job = partial(_bake_one, sources, out, bones, ground, tick_rate, visual_scale)
+    reports = run_batch(job, paths, batch)
+    sweep([Path(out)])
+    return reports
+
+
+def godot_shots(
+    model: Model, settings: ImportSettings, tick_rate: int
+) -> dict[str, tuple[Clip, Floats]]:
+    """Each clip by the name that Godot gives it, with the source time of each of its frames."""
+    suffixes = settings.get("nodes/use_name_suffixes")
+    imported = imported_clips((clip.name for clip in model.clips), use_name_suffixes=suffixes)
+    frames = sum(clip.duration_s for clip in model.clips) * tick_rate
+    limits.enforce(model.path, "frames", frames, limits.FRAMES)
+    shots = {}
+    for clip, named in zip(model.clips, imported, strict=True):
+        start_s = clip.lead_in_s if settings.get("animation/trimming") else 0.0
+        shots[named.name] = clip, start_s + tick_times(clip.duration_s - start_s, tick_rate)
+    return shots
+
+
+def _output(model: Path, out: StrPath) -> Path:
+    return Path(out) / f"{model.stem}_skeleton.bin"
+
+
+def _bake_one(
+    sources: Sources,
+    out: StrPath,
+    bones: Sequence[str],
+    ground: Ground,
+    tick_rate: int,
+    visual_scale: float,
+    path: Path,
+) -> BakeReport:
+    model, settings = sources.load(path), read_import_settings(path)
+    if not model.clips:
+        raise InputError(path, "it has no clips to bake", "Export it with its animations.")
+    nodes, stand_ins = (
+        ([find_bone(model, b) for b in bones], {}) if bones else standard_nodes(model)
+    )
+    shots = godot_shots(model, settings, tick_rate)
+    frames = {name: len(times_s) for name, (_, times_s) in shots.items()}
+    limits.enforce(path, "frames times points", sum(frames.values()) * len(nodes), limits.SAMPLES)
+
+    floor = floor_height(model, idle_clip(model) or model.clips[0], ground, nodes)
+    root_scale = settings.get("nodes/root_scale")
+    tracks = scene_positions(model.skeleton, list(shots.values()), nodes)
+    for positions in tracks:
+        positions[..., 1] -= floor
+        positions *= root_scale
+    names, output = imported_nodes(model.skeleton), _output(path, out)
+    baked = Bake([names[node] for node in nodes], dict(zip(shots, tracks, strict=True)))
+    refuse_clashes([(path, output)], model.document.side_files)
+    write_files({output: encode_bake(baked)})
+
+    notes = list(model.notes)
+    if settings.get("optimizer/enabled") or settings.get("animation/fps") % tick_rate:
+        notes.append(
+            "Godot's import settings can move bones by centimetres: turn the AnimationPlayer's"
+            f" optimizer off and set animation/fps to {tick_rate}, or use `rigtool add`"
+        )
+    y_offset = 0.0 - floor * root_scale * visual_scale
+    return BakeReport(path, output, baked.points, stand_ins, frames, visual_scale, y_offset, notes)

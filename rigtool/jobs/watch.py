@@ -1,0 +1,52 @@
+"""Noticing that a manifest or one of its sources was saved."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from rigtool.baked.sidecar import read_sidecar
+from rigtool.errors import RigtoolError
+from rigtool.files import Paths
+from rigtool.manifest.load import find_manifests, load_project
+
+_POLL_S = 0.25
+
+
+def saves(manifests: Paths) -> Iterator[None]:
+    """Yield at once, and then after each change, once the files have stopped changing."""
+    built, seen = None, _snapshot(manifests)
+    while True:
+        latest, seen = seen, _snapshot(manifests)
+        if seen == latest and seen != built:
+            built = seen
+            yield
+        time.sleep(_POLL_S)
+
+
+def _snapshot(manifests: Paths) -> dict[Path, object]:
+    watched: list[Path] = []
+    with suppress(RigtoolError):
+        for manifest in find_manifests(manifests):
+            watched.append(manifest)
+            with suppress(RigtoolError):
+                project = load_project(manifest)
+                watched += project.inputs()
+                # The last build knows the side files.
+                watched += map(
+                    project.resolve, _recorded_inputs(project.json, _status(project.json))
+                )
+    return {path.resolve(): status for path in watched if (status := _status(path))}
+
+
+@lru_cache(maxsize=1024)
+def _recorded_inputs(json: Path, _status: object) -> list[str]:
+    return list(read_sidecar(json).inputs)
+
+
+def _status(path: Path) -> object:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None

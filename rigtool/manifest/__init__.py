@@ -1,0 +1,1 @@
+"""The `.rig.toml` file: its keys, reading it, and drafting one."""

@@ -1,0 +1,148 @@
+"""The keys of a `.rig.toml` file. `docs/manifest.md` explains each."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from rigtool import limits
+from rigtool.ops.options import Name, Repairs, Seconds, Size, Table
+from rigtool.ticks import DEFAULT_TICK_RATE
+
+Loop = Literal["none", "linear", "pingpong"]
+Role = Literal["idle", "walk", "run", "jump", "fall", "land", "dash", "hit", "other"]
+Tick = Annotated[int, Meta(ge=0, le=limits.FRAMES)]
+Ticks = Annotated[int, Meta(ge=1, le=limits.FRAMES)]
+Coordinate = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Position = Coordinate | tuple[Coordinate, Coordinate]
+Offset = tuple[Coordinate, Coordinate, Coordinate]
+"""Game metres along a bone's own axes, as it is at rest."""
+Names = Name | list[Name]
+
+
+def listed(names: str | list[str] | None) -> list[str]:
+    """A key that takes one name or several, as a list."""
+    return [names] if isinstance(names, str) else names or []
+
+
+class Shape(Table, kw_only=True):
+    """A sphere on a bone; with `to` or `to_offset`, a capsule from there to a second point."""
+
+    bone: Name | None = None
+    offset: Offset = (0.0, 0.0, 0.0)
+    to: Name | None = None
+    to_offset: Offset | None = None
+    radius: Size | None = None
+    name: Name | None = None
+
+
+class Hurtbox(Shape, kw_only=True):
+    bone: Name
+
+
+class Window(Table, kw_only=True):
+    start: Tick
+    ticks: Ticks
+
+
+class Hit(Shape, kw_only=True):
+    """With no bone, the move's striking limb."""
+
+    start: Tick
+    ticks: Ticks
+
+
+class Pin(Table, kw_only=True):
+    tick: Tick
+    at: Seconds | Literal["reach"] = "reach"
+
+
+class Move(Table, kw_only=True):
+    clip: Name | None = None
+    """By default, the move's own name."""
+    ticks: Ticks | None = None
+    start: Seconds | None = None
+    end: Seconds | None = None
+    pin: Pin | None = None
+    hits: list[Hit] = []
+    invulnerable: list[Window] = []
+    sources: Names | None = field(default=None, name="from")
+    combo: Names = []
+    next: Name | Literal[False] | None = None
+
+
+class BlendPoint(Table, kw_only=True):
+    clip: Name
+    at: Position | None = None
+    """By default, the clip's measured velocity."""
+
+
+class State(Table, kw_only=True):
+    clip: Name | None = None
+    """By default, the state's own name."""
+    loop: bool | Loop = False
+    start_offset: Seconds = 0.0
+    ticks: Ticks | None = None
+    stretch: bool = True
+    role: Role | None = None
+    release: Name | None = None
+    next: Name | Literal[False] | None = None
+    blend: Annotated[list[BlendPoint], Meta(max_length=64)] = []  # Godot's own limit
+    bounds: tuple[Position, Position] | None = None
+    discrete: bool = False
+    triangles: list[tuple[Tick, Tick, Tick]] = []
+    in_step: bool = False
+    root: bool = False
+
+    @property
+    def loop_mode(self) -> Loop:
+        return self.loop if isinstance(self.loop, str) else "linear" if self.loop else "none"
+
+
+class Transition(Table, kw_only=True):
+    sources: Names = field(name="from")
+    to: Name
+    fade: Seconds | None = None
+    condition: Name | None = None
+    expression: Name | None = None
+    at_end: bool = False
+
+
+class Capsule(Table, kw_only=True):
+    height: Size | None = None
+    radius: Size | None = None
+
+
+class Waiver(Table, kw_only=True):
+    rule: Name
+    clip: Name | None = None
+    reason: str = ""
+
+
+class Manifest(Repairs, kw_only=True):
+    name: Name
+    source: Name
+    out: Name = "."
+    clip_files: Names = []
+    bone_map: dict[str, Name] = {}
+    visual_scale: Size = 1.0
+    tick_rate: Annotated[int, Meta(ge=1, le=limits.TICK_RATE)] = DEFAULT_TICK_RATE
+    ground: Literal["soles", "bones", "none"] = "soles"
+    capsule: Capsule = field(default_factory=Capsule)
+    fade: Seconds = 0.15
+    default_transitions: bool = True
+    constants: Names = []
+    states: dict[Name, State] = {}
+    moves: dict[Name, Move] = {}
+    transitions: list[Transition] = []
+    hurtboxes: list[Hurtbox] = []
+    waive: list[Waiver] = []
+
+    def clip_requests(self) -> list[tuple[str, str]]:
+        """(key of the table, clip name) for each clip that a state or move asks for."""
+        requests = []
+        for name, state in self.states.items():
+            clips = [point.clip for point in state.blend] or [state.clip or name]
+            requests += [(f"states.{name}", clip) for clip in clips]
+        return requests + [
+            (f"moves.{name}", move.clip or name) for name, move in self.moves.items()
+        ]

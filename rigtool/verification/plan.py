@@ -1,0 +1,94 @@
+"""What Godot is asked to play for one character."""
+
+import math
+from itertools import pairwise
+
+from msgspec import Struct
+
+from rigtool.baked.sidecar import Blend, Point, Sidecar
+
+_SEAMS = 2
+_BLEND_TICKS = 24
+
+
+class Run(Struct):
+    """One track, played through the tree from tick 0, to be compared with the .bin."""
+
+    state: str | None
+    """None for a track that no state plays."""
+    track: str
+    ticks: int
+    at: list[float] | None = None
+
+
+class Drive(Struct):
+    """A stretch played through the driver, to be compared with the reader's mix."""
+
+    source: str
+    start: int
+    """The tick of `source` before the first that is recorded."""
+    ticks: int
+    to: str | None
+    """Played on the first tick."""
+    at: tuple[float, float]
+    label: str
+    is_fade: bool
+
+
+class Plan(Struct):
+    id: str
+    scene: str
+    fighter: str
+    tick_rate: int
+    points: list[Point]
+    runs: list[Run]
+    drives: list[Drive]
+
+
+def plan_runs(sidecar: Sidecar) -> list[Run]:
+    """Every state and blend point, loops across two seams; then every other track."""
+    runs = []
+    for name, state in sidecar.states.items():
+        for index, track in enumerate(state.tracks):
+            frames = sidecar.tracks[track].frames
+            ticks = frames if state.loop == "none" else _SEAMS * frames + 2
+            at = (
+                list(state.blend.positions[index][: state.blend.dimensions])
+                if state.blend
+                else None
+            )
+            runs.append(Run(name, track, ticks, at))
+    played = {run.track for run in runs}
+    return runs + [
+        Run(None, n, track.frames) for n, track in sidecar.tracks.items() if n not in played
+    ]
+
+
+def plan_drives(sidecar: Sidecar) -> list[Drive]:
+    """Every transition until its fade is over, and positions between blend points."""
+    drives = []
+    for link in sidecar.transitions:
+        source, target = sidecar.states[link.source], sidecar.states[link.to]
+        is_automatic = source.next == link.to
+        start = source.ticks - 1 if is_automatic else (source.ticks - 1) // 2
+        ticks = math.ceil(link.fade * sidecar.tick_rate) + 1
+        blend = source.blend or target.blend
+        at = _between(blend)[0] if blend else (0.0, 0.0)
+        to, label = None if is_automatic else link.to, f"{link.source} to {link.to}"
+        drives.append(Drive(link.source, start, ticks, to, at, label, is_fade=True))
+    for name, state in sidecar.states.items():
+        for at in _between(state.blend) if state.blend else ():
+            label = f"{name} at ({at[0]:.3g}, {at[1]:.3g})"
+            start = max(state.ticks - _BLEND_TICKS // 2, 0)
+            drives.append(Drive(name, start, _BLEND_TICKS, None, at, label, is_fade=False))
+    return drives
+
+
+def _between(blend: Blend) -> list[tuple[float, float]]:
+    """A position inside each triangle or span, off centre so no weights tie; one outside."""
+    points = [complex(*position) for position in blend.positions]
+    inside = [0.5 * points[a] + 0.3 * points[b] + 0.2 * points[c] for a, b, c in blend.triangles]
+    if blend.dimensions == 1:
+        inside = [0.6 * a + 0.4 * b for a, b in pairwise(sorted(points, key=lambda p: p.real))]
+    low, high = (complex(*corner) for corner in blend.bounds)
+    return [(p.real, p.imag) for p in (*inside, high + (high - low) * (0.2 + 0.07j))]

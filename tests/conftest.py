@@ -1,0 +1,56 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from support.tools import FIGHTER, missing
+
+from rigtool.cli.main import main
+from rigtool.errors import ToolError
+from rigtool.godot.engine import find_godot
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["RIGTOOL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def godot():
+    try:
+        return find_godot()[0]
+    except ToolError:
+        return missing("Godot")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """Real characters, which are other people's work and so not in the repository."""
+    if not os.environ.get("RIGTOOL_CORPUS"):
+        pytest.skip("RIGTOOL_CORPUS is not set")
+    return Path(os.environ["RIGTOOL_CORPUS"])
+
+
+@pytest.fixture
+def cli():
+    """Run a command in this process; any exception but an exit is a failure."""
+
+    def run(*arguments, code=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def manifest(tmp_path):
+    """Write `hero.rig.toml` with the given keys and tables, by default for the demo fighter."""
+
+    def write(body="", source=FIGHTER, name="hero"):
+        path = tmp_path / "a fólder" / f"{name}.rig.toml"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"name = '{name}'\nsource = '{source}'\n{body}", encoding="utf-8")
+        return path
+
+    return write
