@@ -13,7 +13,8 @@ Role = Literal["idle", "walk", "run", "jump", "fall", "land", "dash", "hit", "ot
 Tick = Annotated[int, Meta(ge=0, le=limits.FRAMES)]
 Ticks = Annotated[int, Meta(ge=1, le=limits.FRAMES)]
 Coordinate = Annotated[float, Meta(ge=-1e6, le=1e6)]
-Position = Coordinate | tuple[Coordinate, Coordinate]
+# A float with bounds in a union with a tuple crashes msgspec, so `validate` checks these.
+Position = float | tuple[float, float]
 Offset = tuple[Coordinate, Coordinate, Coordinate]
 """Game metres along a bone's own axes, as it is at rest."""
 Names = Name | list[Name]

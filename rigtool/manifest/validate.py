@@ -72,6 +72,9 @@ def _state_faults(state: State, *, alone: bool) -> Iterator[tuple[str, str]]:
     if state.in_step and state.loop_mode != "linear":
         yield "`in_step` is for cycles", "Set loop = true."
     places = [*(point.at for point in state.blend), *(state.bounds or ())]
+    numbers = [n for p in places for n in (p if isinstance(p, tuple) else [p or 0])]
+    if not all(abs(number) <= 1e6 for number in numbers):
+        yield "a position is huge, or not a number", "Keep them within a million of 0."
     if len({isinstance(place, tuple) for place in places if place is not None}) > 1:
         yield "it mixes 1D and 2D positions", "Give every one as a number, or as [x, y]."
     if any(index >= len(state.blend) for triangle in state.triangles for index in triangle):
