@@ -1,0 +1,1 @@
+"""Fitting hurtboxes to a mesh, and measuring how well any hurtboxes hold it."""

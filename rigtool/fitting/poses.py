@@ -1,0 +1,59 @@
+"""The poses that hurtboxes are fitted to and measured in: ticks of the tracks the game plays."""
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigtool.character.assemble import Character
+from rigtool.manifest.transitions import state_roles
+from rigtool.maths.arrays import Floats, Ints
+from rigtool.rig.sampler import scene_matrices
+
+_GROUP_OF_ROLE = {"idle": "standing", "walk": "moving", "run": "moving"}
+_GROUP_WEIGHTS = {"standing": 1, "moving": 1, "moves": 1.5, "other": 0.5}
+
+
+class Poses(Struct, frozen=True):
+    frames: dict[str, Ints]
+    """By track, the frames shown. The poses are these, end to end."""
+    matrices: Floats
+    """(P, N, 4, 4) from each node's space to the scene's, scaled to game metres."""
+
+
+def pick_poses(character: Character, count: int, phase: float) -> Poses:
+    """Evenly spread poses. Another `phase`, from 0 to 1, gives the ones in between."""
+    shares, facts, model = _track_shares(character), character.sidecar, character.model
+    tracks = list(shares)
+    edges = np.cumsum([0, *shares.values()])
+    places = np.interp((np.arange(count) + phase) / count * edges[-1], edges, range(len(edges)))
+    frames = {
+        tracks[index]: (
+            places[places // 1 == index] % 1 * facts.tracks[tracks[index]].frames
+        ).astype(np.intp)
+        for index in np.unique(places.astype(int))
+    }
+    clips, nodes = {clip.name: clip for clip in model.clips}, range(len(model.skeleton.names))
+    # The tree takes the root bone's motion out again, and the .bin has none.
+    root = model.skeleton.names.index(facts.root_bone) if facts.root_bone else None
+    runs = []
+    for track, shown in frames.items():
+        curves = {key: curve for key, curve in clips[track].curves.items() if key[0] != root}
+        clip = replace(clips[track], curves=curves)
+        runs.append(scene_matrices(model.skeleton, clip, shown / facts.tick_rate, nodes))
+    matrices = np.concatenate(runs, axis=1).swapaxes(0, 1)
+    matrices[..., :3, :] *= facts.visual_scale
+    return Poses(frames, matrices)
+
+
+def _track_shares(character: Character) -> dict[str, float]:
+    """Standing and running are most of play, however many other clips there are."""
+    roles = state_roles(character.project.manifest)
+    groups: dict[str, list[str]] = {}
+    for name, state in character.sidecar.states.items():
+        group = "moves" if state.is_move else _GROUP_OF_ROLE.get(roles.get(name) or "", "other")
+        groups.setdefault(group, []).extend(state.tracks)
+    shares: dict[str, float] = {}
+    for group, tracks in groups.items():
+        for track in tracks:
+            shares[track] = shares.get(track, 0) + _GROUP_WEIGHTS[group] / len(tracks)
+    return shares

@@ -1,0 +1,112 @@
+"""Points spread over the meshes by area, and followed through each pose."""
+
+import numpy as np
+import trimesh
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigtool.maths.arrays import Floats, Ints, length
+from rigtool.rig.model import Model
+from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.surface import Part, triangles
+
+_AREA_POSES = 3
+"""The poses whose triangle areas decide where samples fall."""
+
+
+class Samples(Struct, frozen=True):
+    positions_m: Floats
+    """(P, S, 3) in the scene, in each pose."""
+    weights: Floats
+    """(P, S) each sample's share of the surface, which stretches from pose to pose."""
+    bones: Ints
+    """(S,) the node that moves each sample most."""
+    area_m2: float
+
+
+def sample_surface(
+    model: Model, parts: list[Part], matrices: Floats, count: int, seed: int
+) -> Samples | None:
+    """`matrices` are (P, N, 4, 4), in game metres. None if the parts have no area."""
+    if not parts:
+        return None
+    starts = np.cumsum([0, *(len(part.positions) for part in parts)])
+    faces = np.concatenate(
+        [
+            triangles(model.document, part) + start
+            for part, start in zip(parts, starts, strict=False)
+        ]
+    )
+    vertices = np.concatenate([part.positions for part in parts])
+    mesh = trimesh.Trimesh(vertices, faces, process=False)
+    some_poses = matrices[:: -(-len(matrices) // _AREA_POSES)]
+    areas_m2 = np.mean([_areas(_posed(parts, pose)[faces]) for pose in some_poses], axis=0)
+    if not areas_m2.sum() > 0:
+        return None
+    points, hit = trimesh.sample.sample_surface(mesh, count, face_weight=areas_m2, seed=seed)[:2]
+    with np.errstate(all="ignore"):  # a triangle may have area only when posed
+        blend = trimesh.triangles.points_to_barycentric(vertices[faces[hit]], points)  # type: ignore[no-untyped-call]
+    blend = np.where(np.abs(blend - 0.5).max(axis=1, keepdims=True) < 0.51, blend, 1 / 3)
+
+    # From here on, only the sampled triangles are skinned.
+    used, corners = np.unique(faces[hit].ravel(), return_inverse=True)
+    corners = corners.reshape(-1, 3)
+    rows: list[Ints] = np.split(used, np.searchsorted(used, starts[1:-1]))
+    parts = [
+        _only(p, r - start) for p, r, start in zip(parts, rows, starts, strict=False) if len(r)
+    ]
+    posed = np.stack([_posed(parts, pose) for pose in matrices]).take(corners, axis=1)
+    weights = _areas(posed.reshape(-1, 3, 3)).reshape(len(posed), -1) / areas_m2[hit]
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
+    strongest = np.concatenate([_strongest_bones(part) for part in parts])
+    nearest_corners = corners[np.arange(count), blend.argmax(axis=1)]
+    return Samples(
+        (blend.astype(np.float32)[:, None] @ posed)[:, :, 0],
+        weights.astype(np.float32),
+        _carriers(model)[strongest[nearest_corners]],
+        float(areas_m2.sum()),
+    )
+
+
+def _posed(parts: list[Part], matrices: Floats) -> Floats:
+    return np.concatenate([part.posed(matrices) for part in parts])
+
+
+def _areas(corners: Floats) -> Floats:
+    areas: Floats = trimesh.triangles.area(corners)  # type: ignore[no-untyped-call]
+    return areas
+
+
+def _only(part: Part, rows: Ints) -> Part:
+    return replace(
+        part, positions=part.positions[rows], slots=part.slots[rows], weights=part.weights[rows]
+    )
+
+
+def _strongest_bones(part: Part) -> Ints:
+    slots = part.slots[np.arange(len(part.slots)), part.weights.argmax(axis=1)]
+    bones: Ints = np.array(part.bones)[slots]
+    return bones
+
+
+def _carriers(model: Model) -> Ints:
+    """For each node, the one to hang a hurtbox from: a helmet's is the head that wears it."""
+    skeleton = model.skeleton
+    moved = {
+        node
+        for clip in model.clips
+        for (node, path), curve in clip.curves.items()
+        if node >= 0
+        and node not in skeleton.joints
+        and path in skeleton.rest
+        and not np.allclose(curve.values, skeleton.rest[path][node], atol=1e-5)
+    }
+    # Offsets are measured at rest, so a node that has no size there can't hold one.
+    is_flat = length(pose_matrices(skeleton)[:, :3, :3].swapaxes(1, 2)).min(axis=1) < 1e-9
+    carriers, is_carried = np.arange(len(skeleton.names)), set(skeleton.joints) | moved
+    for node in skeleton.order:
+        parent = skeleton.parents[node]
+        if parent >= 0 and (is_flat[node] or (node not in is_carried and parent in is_carried)):
+            carriers[node] = carriers[parent]
+            is_carried.add(node)
+    return carriers
