@@ -5,8 +5,8 @@ import numpy as np
 from rigtool.maths.arrays import Floats, Ints, dot, length, unit
 
 _PAIRS_AT_ONCE = 30_000
-_VOLUME_SAMPLES = 256
-"""In each capsule, in each pose."""
+_VOLUME_SAMPLES = 128
+"""In the caps and in the tube of each capsule, in each pose."""
 
 
 def axis_distances(points: Floats, ends: Floats) -> tuple[Floats, Floats]:
@@ -27,29 +27,39 @@ def axis_distances(points: Floats, ends: Floats) -> tuple[Floats, Floats]:
     return np.sqrt(np.maximum(squared, 0, out=squared), out=squared), shares
 
 
-def capsule_volume(span: Floats, radius: Floats) -> Floats:
-    volume: Floats = np.pi * radius**2 * (span + 4 / 3 * radius)
-    return volume
+def scatter(ends: Floats, count: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """Even samples of the outsides of (K, 2, 3) capsules: `count` on the caps, then on the tube.
+
+    Returns (K, 2, count, 1) shares along each axis, and (K, 2, count, 3) normals.
+    """
+    axis = unit(ends[:, 1:] - ends[:, :1])
+    half = unit(random.normal(size=(len(ends), count // 2, 3)))
+    # Opposite pairs cancel most of the noise.
+    ball, along = np.hstack([half, -half]), np.tile(random.random((len(ends), count // 2)), 2)
+    rise = dot(ball, axis)
+    shares = np.stack([rise > 0, along], axis=1)[..., None]
+    return shares, np.stack([ball, unit(ball - rise[..., None] * axis)], axis=1)
 
 
 def union_volume(ends: Floats, radii: Floats) -> float:
-    """The mean over the poses. Each capsule counts its inside, shared among all that hold it."""
+    """The mean over (P, K, 2, 3) poses. A place inside n capsules counts 1/n for each."""
     random, total = np.random.default_rng(0), 0.0
     for pose in ends:
-        a, span = pose[:, :1], pose[:, 1:] - pose[:, :1]
-        shape = len(radii), _VOLUME_SAMPLES, 1
-        radius, axis = radii[:, None, None], unit(span)
-        ball = unit(random.normal(size=(*shape[:2], 3)))
-        rise, depth = dot(ball, axis)[..., None], random.random(shape)
-        in_caps = ball * radius * np.cbrt(depth) + span * (rise > 0)
-        in_tube = unit(ball - rise * axis) * radius * np.sqrt(depth) + span * random.random(shape)
-        span_length = length(span)[..., None]
-        is_tube = random.random(shape) * (span_length + 4 / 3 * radius) < span_length
-        points = a + np.where(is_tube, in_tube, in_caps)
-        holders = count_holders(points.reshape(-1, 3), pose, radii).reshape(shape[:2])
-        own_shares = (1 / np.maximum(holders, 1)).mean(axis=1)
-        total += float(capsule_volume(span_length.ravel(), radii) @ own_shares)
+        shares, normals = scatter(pose, _VOLUME_SAMPLES, random)
+        depths = random.random(shares.shape) ** np.reshape([1 / 3, 1 / 2], (2, 1, 1))
+        points = place(pose, radii, shares, normals * depths)
+        holders = count_holders(points.reshape(-1, 3), pose, radii).reshape(points.shape[:-1])
+        caps, tubes = (1 / np.maximum(holders, 1)).mean(axis=2).T
+        spans = length(pose[:, 1] - pose[:, 0])
+        total += float(np.pi * radii**2 @ (tubes * spans + caps * 4 / 3 * radii))
     return total / len(ends)
+
+
+def place(ends: Floats, radii: Floats, shares: Floats, normals: Floats) -> Floats:
+    """The positions of `scatter`'s samples."""
+    a, b = ends[:, 0, None, None], ends[:, 1, None, None]
+    positions: Floats = a + (b - a) * shares + normals * radii[:, None, None, None]
+    return positions
 
 
 def count_holders(points: Floats, ends: Floats, radii: Floats) -> Ints:

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.sidecar import Shape
 from rigtool.character.assemble import Character
 from rigtool.fitting.capsules import count_holders, union_volume
 from rigtool.fitting.meshes import body_parts
 from rigtool.fitting.poses import Poses, pick_poses
 from rigtool.fitting.samples import Samples, sample_surface
-from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import strip_prefix
 from rigtool.rig.model import Model
 from rigtool.rig.surface import Part
@@ -44,10 +42,12 @@ class Gauge(Struct, frozen=True):
     poses: Poses
     samples: Samples | None
 
-    def measure(self, points_m: Floats, hurtboxes: Sequence[Shape]) -> Coverage:
-        """`points_m` are the (P, points, 3) scene positions that the hurtboxes hang between."""
-        ends = points_m[:, [[box.a, box.b] for box in hurtboxes]]
-        radii = np.array([box.radius for box in hurtboxes])
+    def measure(self, character: Character) -> Coverage:
+        """The hurtboxes as its .bin has them. In all else it is the gauge's own character."""
+        facts, tracks = character.sidecar, character.bake.tracks
+        points = np.concatenate([tracks[name][shown] for name, shown in self.poses.frames.items()])
+        ends = points[:, [[box.a, box.b] for box in facts.hurtboxes]] * facts.hurtbox_bone_scale
+        radii = np.array([box.radius for box in facts.hurtboxes])
         volume_m3 = float(f"{union_volume(ends, radii):.4g}")
         if (samples := self.samples) is None:
             return Coverage(0.0, volume_m3, None, 0.0, 0.0, len(radii), {})
@@ -73,8 +73,5 @@ def make_gauge(character: Character, parts: list[Part]) -> Gauge:
 
 
 def measure_coverage(character: Character, exclude: Sequence[str] = ()) -> Coverage:
-    """Of the hurtboxes as the .bin has them. `exclude` holds names or globs of meshes."""
-    gauge = make_gauge(character, body_parts(character.model, exclude))
-    points = [character.bake.tracks[track][frames] for track, frames in gauge.poses.frames.items()]
-    facts = character.sidecar
-    return gauge.measure(np.concatenate(points) * facts.hurtbox_bone_scale, facts.hurtboxes)
+    """`exclude` holds names or globs of meshes that don't count."""
+    return make_gauge(character, body_parts(character.model, exclude)).measure(character)

@@ -17,10 +17,6 @@ _PROP_WORDS = {
 _HAND_WORDS = {"hand", "palm", "finger", "thumb", "glove", "gauntlet", "fist"}
 
 
-def mesh_name(model: Model, part: Part) -> str:
-    return _names(model, part)[0]
-
-
 def body_parts(model: Model, exclude: Sequence[str]) -> list[Part]:
     """The parts of every mesh that no name or glob of `exclude` matches."""
     parts = load_surface(model)
@@ -41,6 +37,12 @@ def body_parts(model: Model, exclude: Sequence[str]) -> list[Part]:
     return [part for part in parts if part.node not in left_out]
 
 
+def excluded_meshes(model: Model, parts: list[Part]) -> list[str]:
+    nodes, kept = model.document.items("nodes"), {part.node for part in parts}
+    meshes = [node for node in model.skeleton.order if nodes[node].get("mesh") is not None]
+    return [model.skeleton.label(node) for node in meshes if node not in kept]
+
+
 def likely_props(model: Model, parts: list[Part]) -> list[str]:
     """Meshes named like a weapon or cape, and rigid ones in a skinned character's hands."""
     roles, skeleton = find_roles(model), model.skeleton
@@ -48,11 +50,11 @@ def likely_props(model: Model, parts: list[Part]) -> list[str]:
     held = set(skeleton.subtree(*hands)) - skeleton.joints if skeleton.joints else set()
     props = {}
     for part in parts:
-        words = set(words_of(mesh_name(model, part)))
+        words = set(words_of(skeleton.label(part.node)))
         if words & _PROP_WORDS or (
             part.bones == [part.node] and part.node in held and not words & _HAND_WORDS
         ):
-            props[part.node] = mesh_name(model, part)
+            props[part.node] = skeleton.label(part.node)
     is_everything = props.keys() == {part.node for part in parts}
     return [] if is_everything else list(dict.fromkeys(props.values()))
 

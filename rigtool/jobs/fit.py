@@ -1,0 +1,102 @@
+"""`fit`: work out a character's hurtboxes from its mesh, or measure the ones that it has."""
+
+import codecs
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigtool.character.assemble import Character, assemble, prepare
+from rigtool.errors import InputError
+from rigtool.files import StrPath, read_bytes, write_files
+from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
+from rigtool.fitting.coverage import Coverage, make_gauge
+from rigtool.fitting.hurtboxes import fit_hurtboxes
+from rigtool.fitting.meshes import body_parts, excluded_meshes, likely_props
+from rigtool.fitting.rewrite import replace_hurtboxes
+from rigtool.manifest.load import Project, load_project, parse_manifest
+from rigtool.manifest.schema import Hurtbox
+from rigtool.sources import Sources
+
+
+class FitReport(Struct):
+    manifest: Path
+    before: Coverage | None
+    """None if the old hurtboxes can't be built; `notes` says why."""
+    after: Coverage | None
+    """None when only measuring."""
+    hurtboxes: list[Hurtbox]
+    """The fitted ones or, when only measuring, the manifest's."""
+    written: bool
+    """Whether the manifest was changed."""
+    excluded: list[str]
+    """The meshes that were left out."""
+    props: list[str]
+    """Meshes that were counted, but look like weapons or capes."""
+    notes: list[str]
+
+
+def fit(
+    manifest: StrPath,
+    *,
+    count: int = DEFAULT_COUNT,
+    spheres: bool = False,
+    exclude: str | Iterable[str] = (),
+    cover: float = DEFAULT_COVER,
+    dry_run: bool = False,
+    measure_only: bool = False,
+    blender: StrPath | None = None,
+) -> FitReport:
+    """Replace the manifest's hurtboxes with at most `count` that hold `cover` of the surface.
+
+    `exclude` holds names or globs of meshes to leave out. Nothing is built.
+    """
+    project, sources = load_project(Path(manifest)), Sources(blender)
+    _check_options(project.path, count, cover)
+    sources.fetch(project.inputs())
+    character, notes = _assemble_as_it_is(project, sources, is_needed=measure_only)
+    model = character.model
+    parts = body_parts(model, [exclude] if isinstance(exclude, str) else list(exclude))
+    gauge = make_gauge(character, parts)
+    if gauge.samples is None:
+        fix = "Export it with its skin, or place the hurtboxes by hand."
+        raise InputError(project.source, "it has no mesh for hurtboxes to cover", fix)
+    before, old = None if notes else gauge.measure(character), project.manifest.hurtboxes
+    meshes = excluded_meshes(model, parts), likely_props(model, parts)
+    report = FitReport(project.path, before, None, old, False, *meshes, notes)
+    if measure_only:
+        return report
+
+    named = prepare(project, sources).model  # a build renames nodes whose names clash
+    report.hurtboxes = fit_hurtboxes(character, named, parts, count, cover, spheres=spheres)
+    data = read_bytes(project.path)
+    text = replace_hurtboxes(data.decode("utf-8-sig"), report.hurtboxes)
+    # Measure what a build of the new text would write, which also proves that it builds.
+    fitted = Project(project.path, parse_manifest(text, project.path))
+    report.after = gauge.measure(assemble(fitted, sources))
+    if report.hurtboxes != old and not dry_run:
+        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        report.written = bool(write_files({project.path.resolve(): mark + text.encode()}))
+    return report
+
+
+def _check_options(path: Path, count: int, cover: float) -> None:
+    if not 1 <= count <= MOST_HURTBOXES:
+        raise InputError(path, f"can't fit {count} hurtboxes", f"Ask for 1 to {MOST_HURTBOXES}.")
+    if not LEAST_COVER <= cover <= 1:
+        fix = f"Ask for a share from {LEAST_COVER} to 1."
+        raise InputError(path, f"can't cover {cover} of the surface", fix)
+
+
+def _assemble_as_it_is(
+    project: Project, sources: Sources, *, is_needed: bool
+) -> tuple[Character, list[str]]:
+    """If the old hurtboxes are what stops a build, the character without them, and why."""
+    try:
+        return assemble(project, sources), []
+    except InputError as error:
+        if is_needed or not project.manifest.hurtboxes:
+            raise
+        note = f"the old hurtboxes can't be measured: {error.cause}"
+    return assemble(Project(project.path, replace(project.manifest, hurtboxes=[])), sources), [note]
