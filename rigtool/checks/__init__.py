@@ -1,0 +1,1 @@
+"""The rules of `rigtool check`. `docs/checks.md` has a line for each."""

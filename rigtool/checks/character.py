@@ -1,0 +1,187 @@
+"""Everything about one manifest. An up-to-date character costs only its hashes, JSON and .bin."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigtool.baked.sidecar import Sidecar, read_sidecar
+from rigtool.baked.skel import read_bake
+from rigtool.character.stamps import Staleness, staleness
+from rigtool.checks.content import Content, windows_outside
+from rigtool.checks.findings import BUILD, RULES, Finding, found, from_error
+from rigtool.checks.importing import check_clip_names, check_import_settings, usable_import_settings
+from rigtool.checks.manifest_lines import ManifestLines
+from rigtool.checks.requests import check_edits, check_requests, with_stand_ins
+from rigtool.errors import InputError, suggest
+from rigtool.manifest.load import Project
+from rigtool.rig.load import load_gltf
+from rigtool.sources import Sources
+
+if TYPE_CHECKING:
+    from rigtool.character.assemble import Character
+
+GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
+
+
+class Checked(Struct):
+    """What was found in one manifest, scene, model or bake."""
+
+    path: Path
+    findings: list[Finding]
+    height_m: float | None = None
+    waivers: list[tuple[str, str | None]] = []
+    """Rule and clip. A waiver is here under each name that its clip goes by."""
+
+
+def check_character(tolerance_mm: float, project: Project) -> Checked:
+    run = _Run(project, tolerance_mm)
+    try:
+        run.check()
+    except InputError as error:
+        run.findings.append(from_error("damaged-file", error))
+    manifest, sidecar = project.manifest, run.sidecar
+    ticks = {name: state.ticks for name, state in sidecar.states.items()} if sidecar else {}
+    ticks = {name: count for name, count in ticks.items() if name not in run.stand_ins}
+    run.findings += [
+        *windows_outside(manifest, ticks, run.lines),
+        *_unknown_waivers(project, run.lines),
+    ]
+    waivers = [(w.rule, name) for w in manifest.waive for name in _aliases(w.clip, sidecar)]
+    return Checked(project.path, run.findings, sidecar.height if sidecar else None, waivers)
+
+
+class _Run:
+    def __init__(self, project: Project, tolerance_mm: float) -> None:
+        self.project, self.tolerance_mm = project, tolerance_mm
+        self.lines = ManifestLines(project.path)
+        self.findings: list[Finding] = []
+        self.sidecar: Sidecar | None = None
+        """Of the manifest as it is now."""
+        self.stand_ins: set[str] = set()
+
+    def check(self) -> None:
+        project = self.project
+        built = self._read_built()
+        try:
+            is_gltf = all(path.suffix.lower() in GLTF_SUFFIXES for path in project.inputs())
+            stale = staleness(project, built) if built else Staleness([project.path], [])
+        except InputError as error:
+            is_output = Path(error.file) in project.own_outputs()
+            self.findings.append(from_error("damaged-file" if is_output else "build-fails", error))
+            return
+        fresh = self._rebuild() if is_gltf and (stale.inputs or stale.outputs) else None
+        if built:
+            self._check_files(built, stale, fresh)
+        if fresh:
+            self.sidecar = fresh.sidecar
+            content = Content(
+                fresh.project, self.lines, fresh.sidecar, fresh.bake, lambda: fresh.model
+            )
+            self.findings += content.check(self.stand_ins)
+        elif not is_gltf and stale.inputs:
+            self._check_names_as_last_built()
+        elif built and not stale.inputs and project.json not in stale.outputs:
+            self.sidecar = built
+            if not any(
+                Path(each.file) in (project.bin, project.glb)
+                for each in self.findings
+                if each.severity == "error"
+            ):
+                model = cache(partial(load_gltf, project.glb))
+                self.findings += Content(
+                    project, self.lines, built, read_bake(project.bin), model
+                ).check()
+
+    def _read_built(self) -> Sidecar | None:
+        project = self.project
+        if project.json.exists():
+            try:
+                return read_sidecar(project.json)
+            except InputError as error:
+                self.findings.append(from_error("damaged-file", error))
+        elif project.tree.exists() and project.joints.exists():
+            self.findings.append(
+                found("stale-output", project.json, "this output is missing", BUILD)
+            )
+        else:
+            self.findings.append(found("not-built", project.path, "it has not been built", BUILD))
+        return None
+
+    def _check_files(self, built: Sidecar, stale: Staleness, fresh: "Character | None") -> None:
+        project = self.project
+        if stale.inputs:
+            names = ", ".join(path.name for path in stale.inputs)
+            message = f"its outputs are stale: {names} changed after they were built"
+            self.findings.append(found("stale-output", project.path, message, BUILD))
+        if stale.outputs:
+            from rigtool.checks.outputs import check_changed
+
+            alike = None if stale.inputs else fresh
+            self.findings += check_changed(project, built, stale.outputs, alike, self.tolerance_mm)
+        settings, faults = usable_import_settings(project.glb)
+        self.findings += faults or check_import_settings(settings, built.tick_rate, is_built=True)
+        once = {t for state in built.states.values() if state.loop == "none" for t in state.tracks}
+        names_in_glb = list(built.tracks)
+        self.findings += check_clip_names(
+            project.glb, names_in_glb, settings, built.tracks.keys() - once
+        )
+
+    def _rebuild(self) -> "Character | None":
+        """Build in memory, with stand-ins for what is missing, so that one run finds all."""
+        from rigtool.character.assemble import assemble
+
+        project, sources = self.project, Sources()
+        manifest = project.manifest
+        try:
+            model = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
+            faults, manifest = check_edits(manifest, model, self.lines)
+            self.findings += faults + check_requests(manifest, model, self.lines)
+            manifest, self.stand_ins = with_stand_ins(manifest, model)
+            if model.clips or not self.stand_ins:
+                return assemble(Project(project.path, manifest), sources)
+        except InputError as error:
+            self.findings.append(self._build_fails(error))
+        return None
+
+    def _build_fails(self, error: InputError) -> Finding:
+        fault = from_error("build-fails", error)
+        if Path(error.file) != self.project.path:
+            return fault
+        return replace(fault, line=self.lines.line(tuple(error.cause.split(":")[0].split("."))))
+
+    def _check_names_as_last_built(self) -> None:
+        """Reading the source would take Blender, but a built model keeps its clips and bones."""
+        project, manifest = self.project, self.project.manifest
+        if not project.source.exists():
+            fix = "Paths are relative to the manifest."
+            message = f"its source {manifest.source!r} is missing"
+            self.findings.append(self.lines.found("build-fails", ("source",), message, fix))
+        if not project.glb.exists():
+            message = "its clips and bones were not checked: reading its source takes Blender"
+            self.findings.append(found("not-checked", project.path, message, BUILD))
+            return
+        model = load_gltf(project.glb)
+        # Edits made since that build count too. Those that it already holds find nothing to change.
+        check_edits(replace(manifest, armature=None, root_bone=False), model, self.lines)
+        self.findings += check_requests(manifest, model, self.lines)
+
+
+def _unknown_waivers(project: Project, lines: ManifestLines) -> Iterator[Finding]:
+    for waiver in project.manifest.waive:
+        if waiver.rule not in RULES:
+            text = f"there is no rule {waiver.rule!r} to waive", suggest(waiver.rule, RULES)
+            yield lines.found("unknown-waiver", ("waive",), *text, value=waiver.rule)
+
+
+def _aliases(clip: str | None, sidecar: Sidecar | None) -> list[str | None]:
+    """A waiver may name a track, the source clip that it was cut from, or its state or move."""
+    if clip is None or sidecar is None:
+        return [clip]
+    tracks = [name for name, track in sidecar.tracks.items() if clip in (name, track.source_clip)]
+    players = [name for name, state in sidecar.states.items() if set(state.tracks) & set(tracks)]
+    own = sidecar.states[clip].tracks if clip in sidecar.states else []
+    return [clip, *tracks, *players, *own]

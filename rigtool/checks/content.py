@@ -1,0 +1,184 @@
+"""A character's states and moves, judged from its JSON and .bin. The model is seldom needed."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from rigtool.baked.sidecar import Hitbox, Sidecar, State
+from rigtool.baked.skel import Bake
+from rigtool.checks import stance
+from rigtool.checks.findings import Finding, found
+from rigtool.checks.manifest_lines import Keys, ManifestLines
+from rigtool.checks.motion import loop_pop, root_travel
+from rigtool.checks.trees import UNREACHABLE_FIX, unreachable, unreachable_text
+from rigtool.manifest.load import Project
+from rigtool.manifest.schema import Hit, Manifest, Window
+from rigtool.manifest.transitions import state_roles
+from rigtool.maths.arrays import Floats, length, unit
+from rigtool.ops.orient import AXES
+from rigtool.rig.anatomy import parse_name
+from rigtool.rig.body import measure_body
+from rigtool.rig.clip_roles import best_for
+from rigtool.rig.model import Model
+
+_FASTEST = 4.0
+_AT_REACH_M = 0.01
+"""A limb held this near its furthest point has arrived."""
+
+
+def windows_outside(
+    manifest: Manifest, built_ticks: dict[str, int], lines: ManifestLines
+) -> Iterator[Finding]:
+    for name, move in manifest.moves.items():
+        ticks = move.ticks or built_ticks.get(name)
+        windows: list[tuple[str, Hit | Window]] = [("hits", hit) for hit in move.hits]
+        for key, window in windows + [("invulnerable", each) for each in move.invulnerable]:
+            if ticks and (over := window.start + window.ticks - ticks) > 0:
+                message = (
+                    f"moves.{name}.{key}: the window of ticks {window.start} to {ticks + over - 1}"
+                    f" runs {over} past the move's last tick, {ticks - 1}"
+                )
+                fix = "Shorten or move the window, or give the move more ticks."
+                keys, figure = ("moves", name, key), (over, "ticks")
+                yield lines.found(
+                    "window-outside-move", keys, message, fix, clip=name, figure=figure
+                )
+
+
+class Content:
+    """`bake` has the points and tracks that `sidecar` lists. `model` loads the built model."""
+
+    def __init__(
+        self,
+        project: Project,
+        lines: ManifestLines,
+        sidecar: Sidecar,
+        bake: Bake,
+        model: Callable[[], Model],
+    ) -> None:
+        self.path, self.manifest, self.lines = project.path, project.manifest, lines
+        self.sidecar, self.bake, self.model = sidecar, bake, model
+        self.parts = [parse_name(point) for point in bake.points]
+
+    def check(self, skipped: Collection[str] = ()) -> Iterator[Finding]:
+        """`skipped` are states whose clips are stand-ins."""
+        states = {n: state for n, state in self.sidecar.states.items() if n not in skipped}
+        for name, state in states.items():
+            faults = [*self._motion(state), *(self._move(name, state) if state.is_move else ())]
+            yield from self._at(("moves" if state.is_move else "states", name), faults)
+        heights_m = self.sidecar.height, self.sidecar.capsule.height
+        yield from self._at(("capsule", "height"), stance.capsule_height(self.path, *heights_m))
+        yield from self._feet(states)
+        yield from self._at(("facing",), self._facing())
+        if not skipped:
+            yield from self._unreachable()
+
+    def _at(self, keys: Keys, findings: Iterable[Finding]) -> Iterator[Finding]:
+        return (replace(each, line=self.lines.line(keys)) for each in findings)
+
+    def _metres(self, track: str) -> Floats:
+        return self.bake.tracks[track] * np.float64(self.sidecar.hurtbox_bone_scale)
+
+    def _motion(self, state: State) -> Iterator[Finding]:
+        height_m, manifest = self.sidecar.height, self.manifest
+        choices = [manifest.root_motion, *(edit.root_motion for edit in manifest.clips.values())]
+        keeps_travel = any(c is not None and "horizontal" not in c and c != "lock" for c in choices)
+        for track in state.tracks:
+            if state.loop == "linear":
+                yield from loop_pop(
+                    self.path, track, self._metres(track), self.bake.points, height_m
+                )
+            if keeps_travel:
+                hips = [i for i, (_, part) in enumerate(self.parts) if part in ("hips", "pelvis")]
+                body = self._metres(track)[:, hips or slice(None)]
+                fix = 'Add "horizontal" to its root_motion.'
+                yield from root_travel(self.path, track, body, height_m, fix)
+
+    def _move(self, name: str, state: State) -> Iterator[Finding]:
+        speed = self.sidecar.tracks[state.tracks[0]].source_speed
+        if speed > _FASTEST:
+            message = f"{name!r} plays its clip at {speed:.1f} times its speed"
+            fix = "Give it more ticks, or use part of the clip with `start` and `end`."
+            yield found("move-speed", self.path, message, fix, clip=name, figure=(speed, "x"))
+        if hits := [hit for hit in state.hits if hit.start < state.ticks]:
+            positions = self._metres(state.tracks[0])
+            if state.reach:
+                yield from self._reach(name, hits, state.reach.tick, positions)
+            for hit in hits:
+                yield from self._tunnels(name, hit, positions)
+
+    def _reach(self, name: str, hits: list[Hitbox], tick: int, at: Floats) -> Iterator[Finding]:
+        def miss(hit: Hitbox) -> int:
+            return max(hit.start - tick, tick - (hit.start + hit.ticks - 1))
+
+        hit, tip = min(hits, key=miss), hits[0].b
+        open_at = at[hit.start : hit.start + hit.ticks, tip]
+        if miss(hit) > 0 and length(open_at - at[tick, tip]).min() > _AT_REACH_M:
+            when = "opens {} ticks after" if hit.start > tick else "closes {} ticks before"
+            message = (
+                f"the hit window of {name!r} {when.format(miss(hit))} the limb is furthest out,"
+                f" on tick {tick}"
+            )
+            fix = f"Move the window, or set pin = {{ tick = {hit.start} }}."
+            figure = miss(hit), "ticks"
+            yield found("window-misses-reach", self.path, message, fix, clip=name, figure=figure)
+
+    def _tunnels(self, name: str, hit: Hitbox, positions: Floats) -> Iterator[Finding]:
+        ends = positions[hit.start : hit.start + hit.ticks, [hit.a, hit.b]]
+        steps_mm, width_mm = length(np.diff(ends, axis=0)).max(axis=1) * 1000, hit.radius * 2000
+        if (step_mm := float(steps_mm.max(initial=0))) > width_mm:
+            message = (
+                f"hitbox {hit.name} of {name!r} moves {step_mm:.0f} mm into tick"
+                f" {hit.start + steps_mm.argmax() + 1}, and is {width_mm:.0f} mm wide"
+            )
+            enough_m = step_mm / 2000 + 0.005
+            fix = f"It can pass through a target: slow the move, or use radius {enough_m:.2f}."
+            yield found(
+                "hitbox-tunnels", self.path, message, fix, clip=name, figure=(step_mm, "mm")
+            )
+
+    def _feet(self, states: dict[str, State]) -> Iterator[Finding]:
+        """A build stands idle on the ground; a walk or run should come down to the same level."""
+        roles, height_m = state_roles(self.manifest), self.sidecar.height
+        idles = [name for name in states if roles.get(name) == "idle"]
+        home = states.get(next(iter(idles or self.sidecar.states)))
+        if home is None:
+            return
+        if self.manifest.ground == "none":
+            model, track = self.model(), home.tracks[0]
+            clip = next((each for each in model.clips if each.name == track), None)
+            feet_m = stance.feet_height(model, clip) * self.sidecar.visual_scale
+            faults = stance.feet_off_ground(self.path, track, feet_m, height_m, "Remove `ground`.")
+            yield from self._at(("ground",), faults)
+        if not idles or not any("foot" in part or "toe" in part for _, part in self.parts):
+            return
+        floor_m = self._metres(home.tracks[0])[0, :, 1].min()
+        fix = "Raise or lower that clip to the level of idle."
+        for name in filter(None, (best_for(role, states) for role in ("walk", "run"))):
+            for track in states[name].tracks if name in roles else ():
+                feet_m = float(self._metres(track)[..., 1].min() - floor_m)
+                # Twice the usual slack: points aren't soles, and heels lift in a gait.
+                faults = stance.feet_off_ground(self.path, track, feet_m, 2 * height_m, fix)
+                yield from self._at(("states", name), faults)
+
+    def _facing(self) -> Iterator[Finding]:
+        wanted = "-Z" if self.manifest.facing == "-Z" else "+Z"
+        sides = [
+            {p: i for i, (s, p) in enumerate(self.parts) if s == side} for side in ("Left", "Right")
+        ]
+        left, right = ([side[part] for part in sides[0] if part in sides[1]] for side in sides)
+        firsts = np.array([frames[0] for frames in self.bake.tracks.values()], float)
+        across = (firsts[:, left] - firsts[:, right]).sum(axis=(0, 1))
+        # Where the baked left and right agree with the manifest, the model needn't be loaded.
+        if unit(np.cross(across, AXES["+Y"])) @ AXES[wanted] < 0.7:
+            fix = 'Set facing = "+Z", and `forward` to the way that the source faces.'
+            model = self.model()
+            yield from stance.wrong_facing(self.path, model, measure_body(model), wanted, fix)
+
+    def _unreachable(self) -> Iterator[Finding]:
+        states, links = self.sidecar.states, [(t.source, t.to) for t in self.sidecar.transitions]
+        for name in unreachable(list(states), links, next(iter(states))):
+            keys = ("moves" if states[name].is_move else "states", name)
+            text = unreachable_text(name), UNREACHABLE_FIX
+            yield self.lines.found("unreachable-state", keys, *text, clip=name)

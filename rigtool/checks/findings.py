@@ -1,0 +1,112 @@
+"""What `check` reports, and the name and severity of every rule."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from rigtool.errors import InputError
+from rigtool.files import StrPath
+
+Severity = Literal["error", "warning"]
+
+BUILD = "Run `rigtool build`."
+
+RULES: dict[str, Severity] = {
+    "missing-clip": "error",
+    "missing-bone": "error",
+    "clip-renamed": "warning",
+    "clip-loops": "warning",
+    "clip-collision": "warning",
+    "scale-mismatch": "error",
+    "pose-drift": "error",
+    "point-order": "error",
+    "missing-track": "error",
+    "extra-track": "warning",
+    "damaged-bin": "error",
+    "import-settings": "warning",
+    "not-built": "warning",
+    "build-fails": "error",
+    "stale-output": "error",
+    "edited-output": "error",
+    "damaged-file": "error",
+    "unknown-waiver": "error",
+    "not-checked": "warning",
+    "missing-state": "error",
+    "duplicate-transition": "error",
+    "unreachable-state": "warning",
+    "unknown-parameter": "error",
+    "second-tree": "error",
+    "bad-node-path": "error",
+    "missing-resource": "error",
+    "degenerate-blend": "error",
+    "broken-connection": "error",
+    "roster-height": "warning",
+    "capsule-height": "warning",
+    "feet-off-ground": "warning",
+    "wrong-facing": "warning",
+    "root-travel": "warning",
+    "loop-pop": "warning",
+    "move-speed": "warning",
+    "window-outside-move": "error",
+    "window-misses-reach": "warning",
+    "hitbox-tunnels": "warning",
+}
+
+
+class Finding(Struct, frozen=True):
+    rule: str
+    severity: Severity
+    file: str
+    line: int | None
+    message: str
+    fix: str
+    clip: str | None = None
+    """The clip, track or move that it is about."""
+    measured: float | None = None
+    unit: str | None = None
+    """Of `measured`: mm, m, x (a ratio), ticks or degrees."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: {self.severity}: {self.message} [{self.rule}]"
+
+
+class CheckReport(Struct):
+    findings: list[Finding]
+    waived: list[Finding] = []
+    checked: list[str] = []
+    """The manifests, scenes, models and bakes that were looked at."""
+
+    def passed(self, *, strict: bool = False) -> bool:
+        """With `strict`, warnings fail too."""
+        return not any(strict or each.severity == "error" for each in self.findings)
+
+
+def found(
+    rule: str,
+    file: StrPath,
+    message: str,
+    fix: str,
+    *,
+    line: int | None = None,
+    clip: str | None = None,
+    figure: tuple[float, str] | None = None,
+) -> Finding:
+    """A finding with its rule's severity. `figure` is the measured value and its unit."""
+    measured, unit = (float(f"{figure[0]:.5g}"), figure[1]) if figure else (None, None)
+    texts = encodable(message), encodable(fix), clip and encodable(clip)
+    return Finding(rule, RULES[rule], encodable(file), line, *texts, measured, unit)
+
+
+def from_error(rule: str, error: InputError) -> Finding:
+    return found(rule, error.file, error.cause, error.fix, line=error_line(error))
+
+
+def error_line(error: InputError) -> int | None:
+    _, named, number = error.cause.rpartition(" on line ")
+    return int(number) if named and number.isdecimal() else None
+
+
+def encodable(text: object) -> str:
+    """File names and Godot's escapes can hold lone surrogates, which JSON and XML can't."""
+    return str(text).encode(errors="backslashreplace").decode()

@@ -1,0 +1,110 @@
+"""Whether a character's files on disk are what a build of its manifest writes."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rigtool.baked.sidecar import Sidecar
+from rigtool.baked.skel import read_bake
+from rigtool.character.assemble import Character
+from rigtool.character.joints import bake_joints
+from rigtool.character.outputs import render_outputs
+from rigtool.checks import likeness
+from rigtool.checks.bakes import Pair, built_shots, point_order
+from rigtool.checks.findings import BUILD, Finding, found, from_error
+from rigtool.errors import InputError
+from rigtool.files import read_text
+from rigtool.godot.names import imported_nodes
+from rigtool.manifest.load import Project
+from rigtool.rig.load import load_gltf
+from rigtool.rig.model import Model
+
+
+def check_changed(
+    project: Project,
+    sidecar: Sidecar,
+    changed: list[Path],
+    fresh: Character | None,
+    tolerance_mm: float,
+) -> list[Finding]:
+    """Judge the outputs that differ from their hashes.
+
+    `fresh` is a new build from the same inputs, where one can be had. Without it, the model and
+    the bakes vouch for one another.
+    """
+    findings: list[Finding] = []
+    unread: set[Path] = set()
+    pair = _pair(project, sidecar, tolerance_mm, findings)
+    if pair:
+        wanted = [point.bone for point in sidecar.points]
+        findings += [
+            *point_order(pair.file, pair.bake.points, wanted),
+            *pair.check(any_height=False),
+        ]
+    else:
+        unread = {Path(each.file) for each in findings}
+    agree = pair is not None and not findings
+    rendered = render_outputs(fresh) if fresh else {}
+
+    for path in changed:
+        try:
+            if not path.exists():
+                findings.append(found("stale-output", path, "this output is missing", BUILD))
+            elif path not in unread and not (
+                _as_fresh(path, sidecar, fresh, rendered)
+                if fresh
+                else agree and pair and _vouched_for(path, project, sidecar, pair.model)
+            ):
+                message = f"it was edited, or comes from another build than {project.json.name}"
+                if path == project.json:
+                    message = "it was edited after it was built"
+                fix = f"Make the change in {project.path.name}. {BUILD}"
+                findings.append(found("edited-output", path, message, fix))
+        except InputError as error:
+            findings.append(_damage(project, error))
+    return findings
+
+
+def _damage(project: Project, error: InputError) -> Finding:
+    is_bake = Path(error.file) in (project.bin, project.joints)
+    return replace(from_error("damaged-bin" if is_bake else "damaged-file", error), fix=BUILD)
+
+
+def _pair(
+    project: Project, sidecar: Sidecar, tolerance_mm: float, faults: list[Finding]
+) -> Pair | None:
+    """The model and .bin on disk, if both can be read. What can't is added to `faults`."""
+    try:
+        bake = read_bake(project.bin) if project.bin.exists() else None
+        model = load_gltf(project.glb) if project.glb.exists() else None
+    except InputError as error:
+        faults.append(_damage(project, error))
+        return None
+    if not bake or not model:
+        return None
+    scales = sidecar.visual_scale, sidecar.hurtbox_bone_scale
+    shots = built_shots(model, sidecar)
+    return Pair(project.bin, bake, model, shots, sidecar, sidecar.tick_rate, *scales, tolerance_mm)
+
+
+def _as_fresh(path: Path, sidecar: Sidecar, fresh: Character, rendered: dict[Path, bytes]) -> bool:
+    project = fresh.project
+    if path == project.json:
+        return likeness.same_sidecar(sidecar, fresh.sidecar)
+    if path == project.bin:
+        return likeness.same_bake(read_bake(path), fresh.bake)
+    if path == project.joints:
+        return likeness.same_bake(read_bake(path), fresh.joints, least=1)
+    if path == project.glb:
+        return likeness.same_model(load_gltf(path), fresh.model, fresh.sidecar.tick_rate)
+    text = next((data for own, data in rendered.items() if own.resolve() == path.resolve()), b"")
+    return likeness.same_text(read_text(path), text.decode())
+
+
+def _vouched_for(path: Path, project: Project, sidecar: Sidecar, model: Model) -> bool:
+    if path != project.joints:
+        return path in (project.glb, project.bin)
+    names, shots = imported_nodes(model.skeleton), list(built_shots(model, sidecar).values())
+    chain = [names.index(joint.name) for joint in sidecar.joints if joint.name in names]
+    _, joints = bake_joints(replace(model, clips=[clip for clip, _ in shots]), shots, chain, names)
+    return likeness.same_bake(read_bake(path), joints, least=1)

@@ -1,0 +1,115 @@
+"""The clips and bones that a manifest asks for, against those that its model has."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from rigtool.checks.findings import Finding
+from rigtool.checks.manifest_lines import Keys, ManifestLines
+from rigtool.errors import InputError, suggest
+from rigtool.manifest.schema import Manifest, Shape, State
+from rigtool.ops.armatures import keep_armature
+from rigtool.ops.edit import rename_bones
+from rigtool.ops.options import ClipFrame
+from rigtool.ops.root_bone import add_root_bone
+from rigtool.rig.anatomy import find_bone, match_bone
+from rigtool.rig.clip_names import clips_by_name, kept_names
+from rigtool.rig.model import Model
+
+
+def check_edits(
+    manifest: Manifest, model: Model, lines: ManifestLines
+) -> tuple[list[Finding], Manifest]:
+    """Give the source the names that a build would. Returns the manifest without its bad edits."""
+    if manifest.armature:
+        keep_armature(model, manifest.armature)
+    index_of = clips_by_name(model.clips)
+    asked: list[tuple[Keys, str]] = [(("clips", name), name) for name in manifest.clips]
+    if isinstance(frame := manifest.rest_pose, ClipFrame):
+        asked.append((("rest_pose",), frame.clip))
+        manifest = manifest if frame.clip in index_of else replace(manifest, rest_pose="keep")
+    bones = [(("rename_bones", bone), bone) for bone in manifest.rename_bones]
+    findings = [*_missing_clips(asked, model, lines), *_missing_bones(bones, model, lines)]
+
+    clips = {name: edit for name, edit in manifest.clips.items() if name in index_of}
+    renames = {old: new for old, new in manifest.rename_bones.items() if _has_bone(model, old)}
+    dropped = {index_of[name] for name, edit in clips.items() if edit.drop}
+    for name, edit in clips.items():
+        model.clips[index_of[name]].name = edit.rename or model.clips[index_of[name]].name
+    model.clips = [clip for index, clip in enumerate(model.clips) if index not in dropped]
+    rename_bones(model, manifest.bone_prefix, renames, lines.path)
+    if manifest.root_bone:
+        add_root_bone(model)
+    return findings, replace(manifest, clips=clips, rename_bones=renames)
+
+
+def check_requests(manifest: Manifest, model: Model, lines: ManifestLines) -> list[Finding]:
+    """`model` has the names of a built character."""
+    clips = [(tuple(key.split(".", 1)), clip) for key, clip in manifest.clip_requests()]
+    shapes: list[tuple[Keys, Shape]] = [(("hurtboxes",), box) for box in manifest.hurtboxes]
+    shapes += [(("moves", n), hit) for n, move in manifest.moves.items() for hit in move.hits]
+    bones = [(keys, bone) for keys, shape in shapes for bone in (shape.bone, shape.to) if bone]
+    return [*_missing_clips(clips, model, lines), *_missing_bones(bones, model, lines)]
+
+
+def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]]:
+    """A manifest that builds, so that the other rules can run; and the states it changed."""
+    known = clips_by_name(model.clips)
+    broken = {key.split(".", 1)[1] for key, clip in manifest.clip_requests() if clip not in known}
+    clip = next(iter(known), None)
+
+    def fits(shape: Shape) -> bool:
+        return all(_has_bone(model, bone) for bone in (shape.bone, shape.to) if bone)
+
+    states = {
+        name: State(clip=clip, role="other") if name in broken else state
+        for name, state in manifest.states.items()
+    }
+    moves = {
+        name: replace(move, clip=clip, start=None, end=None, pin=None, hits=[])
+        if name in broken
+        else replace(move, hits=list(filter(fits, move.hits)))
+        for name, move in manifest.moves.items()
+    }
+    hurtboxes = list(filter(fits, manifest.hurtboxes))
+    return replace(manifest, states=states, moves=moves, hurtboxes=hurtboxes), broken
+
+
+def missing_clip_text(
+    clip: str, askers: Iterable[str], model_name: str, known: Collection[str]
+) -> tuple[str, str]:
+    """The message and fix of a `missing-clip`."""
+    asked_by = ", ".join(dict.fromkeys(askers))
+    return f"there is no clip {clip!r} in {model_name}, for {asked_by}", suggest(clip, known)
+
+
+def _has_bone(model: Model, bone: str) -> bool:
+    return len(match_bone(model, bone)) == 1
+
+
+def _by_name(asked: Iterable[tuple[Keys, str]]) -> dict[str, list[Keys]]:
+    askers: dict[str, list[Keys]] = {}
+    for keys, name in asked:
+        askers.setdefault(name, []).append(keys)
+    return askers
+
+
+def _missing_clips(
+    asked: Iterable[tuple[Keys, str]], model: Model, lines: ManifestLines
+) -> Iterator[Finding]:
+    known, names = clips_by_name(model.clips), kept_names(model.clips)
+    for clip, askers in _by_name(asked).items():
+        if clip not in known:
+            text = missing_clip_text(clip, map(".".join, askers), model.path.name, names)
+            yield lines.found("missing-clip", askers[0], *text, value=clip, clip=clip)
+
+
+def _missing_bones(
+    asked: Iterable[tuple[Keys, str]], model: Model, lines: ManifestLines
+) -> Iterator[Finding]:
+    for bone, askers in _by_name(asked).items():
+        try:
+            find_bone(model, bone)
+        except InputError as error:
+            message = f"{error.cause}, for {', '.join(dict.fromkeys(map('.'.join, askers)))}"
+            yield lines.found("missing-bone", askers[0], message, error.fix, value=bone)

@@ -1,0 +1,233 @@
+"""The AnimationTrees of a hand-written .tscn or .tres, against the models that they play."""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from rigtool.checks.findings import Finding, found, from_error
+from rigtool.checks.importing import clips_in_godot, usable_import_settings
+from rigtool.checks.requests import missing_clip_text
+from rigtool.checks.resources import Files, Resource, TextFile, argument
+from rigtool.checks.scene_nodes import MODEL_SUFFIXES, Node, Scene
+from rigtool.checks.trees import Tree
+from rigtool.errors import InputError, suggest
+from rigtool.gltf.read import read_document
+from rigtool.godot.names import imported_nodes
+from rigtool.godot.text import Section
+from rigtool.rig.load import load_gltf
+
+_PLAYER = "AnimationPlayer"
+
+
+class SceneReport(Struct):
+    findings: list[Finding]
+    models: list[Path]
+    """Those that its trees play."""
+
+
+class _Clips(Struct):
+    """What a tree can play."""
+
+    owner: str
+    names: list[str] = field(default_factory=list)
+    unread: set[str] = field(default_factory=set)
+    """The libraries whose clips can't be known. The default one is ``."""
+
+
+def check_scene(model: Path | None, path: Path) -> SceneReport:
+    """`model`, if given, stands in for the one that the scene's tree plays."""
+    run = _Run(path, model)
+    run.check()
+    return SceneReport(list(dict.fromkeys(run.findings)), list(dict.fromkeys(run.models)))
+
+
+class _Run:
+    def __init__(self, path: Path, model: Path | None) -> None:
+        self.files, self.given = Files(), model
+        self.file = self.files.open(path)
+        self.scene = Scene(self.files, self.file)
+        self.findings: list[Finding] = []
+        self.models: list[Path] = []
+        self.replaced: Section | None = None
+        self.tree_files = {path: self.file}
+
+    def check(self) -> None:
+        trees = [node for node in self.scene.nodes.values() if node.type == "AnimationTree"]
+        for node in trees:
+            # A tree that is only instanced here is checked in its own scene.
+            if self.given or node.layers[-1].file is self.file:
+                self._check_tree(node)
+        self.findings += self._second_trees(trees)
+        if root := self.file.main():
+            clips = self._model_clips(self.given) if self.given else _Clips("", unread={""})
+            self._walk(root, clips)
+        elif self.given and not trees:
+            message, fix = "it has no AnimationTree", "Pass the scene that holds the tree."
+            self.findings.append(found("not-checked", self.file.path, message, fix))
+        for file in self.tree_files.values():
+            self.findings += self.files.missing(file, self.replaced)
+
+    def _check_tree(self, node: Node) -> None:
+        self.findings += self._root_node(node)
+        clips, setter = self._playable(node), node.setter("tree_root")
+        root = setter and self.files.resource(setter.file, node.get("tree_root"))
+        if root:
+            self.findings += _parameters(node, self._walk(root, clips))
+        elif setter:
+            message = f"the tree_root of {node.path} can't be read, so it was not checked"
+            self.findings.append(setter.found("not-checked", "tree_root", message, "Use a .tres."))
+
+    def _walk(self, root: Resource, clips: _Clips | None) -> Tree:
+        tree = Tree(self.files, root)
+        self.tree_files[root.file.path] = root.file
+        self.findings += tree.findings
+        if clips is None:
+            return tree
+        known, unread = set(clips.names), 0
+        for clip, askers in tree.clips.items():
+            if clip not in known and clip.rpartition("/")[0] in clips.unread:
+                unread += 1
+            elif clip not in known:
+                text = missing_clip_text(
+                    clip, (path for _, path in askers), clips.owner, clips.names
+                )
+                self.findings.append(askers[0][0].found("missing-clip", "animation", *text, clip))
+        if unread:
+            message = f"{unread} clip names were not checked: their model or library can't be read"
+            fix = "Pass the model as a GLB with --model, and this file with --scene."
+            self.findings.append(found("not-checked", self.file.path, message, fix))
+        return tree
+
+    def _root_node(self, tree: Node) -> Iterator[Finding]:
+        target = tree.follow("root_node")
+        if target is not None and not self._exists(target):
+            yield self._bad_path(tree, "root_node", "no node", "Point it at the model.")
+
+    def _exists(self, path: str) -> bool:
+        host = self.scene.host(path)
+        if path in self.scene.nodes or host is None:
+            return path in self.scene.nodes
+        if (model := self._model_of(host)) is None:
+            return True  # as far as can be told
+        inside = {_PLAYER, "Skeleton3D", *imported_nodes(load_gltf(model).skeleton)}
+        return set(posixpath.relpath(path, host.path).split("/")) <= inside
+
+    def _bad_path(self, tree: Node, key: str, leads_to: str, fix: str) -> Finding:
+        message = (
+            f"{key} {argument(tree.get(key), 'NodePath')!r} of {tree.path} leads to {leads_to}"
+        )
+        return (tree.setter(key) or tree.layers[0]).found("bad-node-path", key, message, fix)
+
+    def _playable(self, tree: Node) -> _Clips | None:
+        """The clips of the tree's player. If the path to that is wrong, of the likeliest one."""
+        target, players = tree.follow("anim_player"), self._players()
+        if target in players:
+            return self._clips_of(target)
+        if not argument(tree.get("anim_player"), "NodePath"):
+            if dict(_libraries(tree)):
+                return self._with_libraries(_Clips(tree.path), tree)
+            message = f"{tree.path} has neither an anim_player nor libraries, so it plays nothing"
+            fix = "Set anim_player to the model's AnimationPlayer."
+            self.findings.append(tree.layers[0].found("bad-node-path", "anim_player", message, fix))
+        elif target is not None:
+            host = self.scene.host(target)
+            if host and not _is_model(host) and target not in self.scene.nodes:
+                return self._model_clips(self.given) if self.given else _Clips("", unread={""})
+            paths = (posixpath.relpath(f"/{path}", f"/{tree.path}") for path in players)
+            fix = suggest(argument(tree.get("anim_player"), "NodePath") or "", paths)
+            self.findings.append(self._bad_path(tree, "anim_player", "no AnimationPlayer", fix))
+        if len(players) == 1:
+            return self._clips_of(players[0])
+        return self._model_clips(self.given) if self.given else None
+
+    def _players(self) -> list[str]:
+        nodes = self.scene.nodes.values()
+        inside = [posixpath.normpath(f"{node.path}/{_PLAYER}") for node in nodes if _is_model(node)]
+        return [node.path for node in nodes if node.type == _PLAYER] + inside
+
+    def _clips_of(self, player: str) -> _Clips:
+        node, clips = self.scene.nodes.get(player), _Clips(player)
+        if not (node and node.type) and (host := self.scene.host(player)) and host.instance:
+            self.replaced = host.instance[1] if self.given else None
+            model = self._model_of(host)
+            clips = self._model_clips(model) if model else _Clips(player, unread={""})
+        return self._with_libraries(clips, node) if node else clips
+
+    def _model_of(self, host: Node) -> Path | None:
+        path = self.given or (host.instance and self.files.locate(*host.instance))
+        return path if path and (self.given or path.suffix.lower() in MODEL_SUFFIXES) else None
+
+    def _model_clips(self, model: Path) -> _Clips:
+        try:
+            names = [clip.name for clip in read_document(model)[0].animations]
+        except InputError as error:
+            self.findings += [] if model == self.given else [from_error("damaged-file", error)]
+            return _Clips(model.name, unread={""})
+        self.models.append(model)
+        return _Clips(model.name, clips_in_godot(names, usable_import_settings(model)[0]))
+
+    def _with_libraries(self, clips: _Clips, node: Node) -> _Clips:
+        for name, (file, value) in dict(_libraries(node)).items():
+            path, library = (
+                self.files.locate(file, file.external(value)),
+                self.files.resource(file, value),
+            )
+            own = _Clips(name, unread={""})
+            if library:
+                data = library.section.properties.get("_data")
+                own = _Clips(name, list(map(str, data)) if isinstance(data, dict) else [])
+            elif path and path.suffix.lower() in MODEL_SUFFIXES:
+                own = self._model_clips(path)
+            clips.names += [f"{name}/{clip}" if name else clip for clip in own.names]
+            clips.unread |= {name} if own.unread else set()
+        return clips
+
+    def _second_trees(self, trees: list[Node]) -> Iterator[Finding]:
+        active = [tree for tree in trees if tree.get("active") is not False]
+        first_on: dict[str | None, Node] = {}
+        for tree in active:
+            player = tree.follow("anim_player")
+            outer = [n for n in self.scene.lineage(tree.path)[1:] if n.type == "AnimationTree"]
+            first = first_on.setdefault(player, tree)
+            if outer:
+                message = f"AnimationTree {tree.path} is nested in another, {outer[0].path}"
+            elif player and first is not tree:
+                message = f"AnimationTrees {first.path} and {tree.path} both drive {player}"
+            else:
+                continue
+            # Two that come from one instanced scene are reported there.
+            own = [n.layers[-1] for n in (tree, *outer, first) if n.layers[-1].file is self.file]
+            if own:
+                yield own[0].found("second-tree", "", message, "Keep one: each undoes the other.")
+
+
+def _is_model(node: Node) -> bool:
+    written = str(node.instance[1].attributes.get("path")) if node.instance else ""
+    return written.lower().endswith(MODEL_SUFFIXES)
+
+
+def _libraries(node: Node) -> Iterator[tuple[str, tuple[TextFile, Any]]]:
+    """Godot 4.6 writes `libraries/NAME = ...`, and earlier versions one dictionary."""
+    for layer in node.layers:
+        for key, value in layer.section.properties.items():
+            if key.startswith("libraries/"):
+                yield key.removeprefix("libraries/"), (layer.file, value)
+            elif key == "libraries" and isinstance(value, dict):
+                yield from ((str(name), (layer.file, each)) for name, each in value.items())
+
+
+def _parameters(node: Node, tree: Tree) -> Iterator[Finding]:
+    layer, opaque = node.layers[-1], tuple(tree.opaque)
+    lines = layer.section.lines
+    has_root = any("tree_root" in each.section.lines for each in node.layers[:-1])
+    for key in (key for key in lines if key.startswith("parameters/")):
+        if key not in tree.parameters and not key.startswith(opaque):
+            settable = sorted(p for p in tree.parameters if "/current_" not in p)
+            message = f"{key} matches nothing in the tree, so Godot ignores it"
+            yield layer.found("unknown-parameter", key, message, suggest(key, settable))
+        elif not has_root and lines[key] < lines.get("tree_root", 0):
+            message = f"{key} comes before tree_root, so Godot ignores it"
+            yield layer.found("unknown-parameter", key, message, "Move it below tree_root.")

@@ -1,0 +1,79 @@
+"""How a character stands: its height, its feet and its facing."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rigtool.baked.points import standard_nodes
+from rigtool.checks.findings import Finding, found
+from rigtool.ops.ground import floor_height
+from rigtool.ops.orient import AXES, find_orientation
+from rigtool.rig.body import Body
+from rigtool.rig.model import Clip, Model
+
+OFF_GROUND = 0.05
+"""As a share of the character's height."""
+_ROSTER_RATIO = 1.5
+_CAPSULE_RATIO = 4 / 3
+_PERSON_M = 1.8
+
+
+def reference_height(heights_m: Sequence[float]) -> float:
+    """The median. Of two in the middle, the one more like a person: their mean fits neither."""
+    ranked = sorted(heights_m)
+    middle = ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2]
+    return min(middle, key=lambda height_m: _apart(height_m, _PERSON_M))
+
+
+def roster_height(file: Path, height_m: float, reference_m: float) -> Iterator[Finding]:
+    if _apart(height_m, reference_m) > _ROSTER_RATIO:
+        fix = f"Multiply its visual scale by {reference_m / height_m:.3g} to match."
+        yield _height("roster-height", file, height_m, reference_m, "the roster's", fix)
+
+
+def capsule_height(file: Path, height_m: float, capsule_m: float) -> Iterator[Finding]:
+    if _apart(height_m, capsule_m) > _CAPSULE_RATIO:
+        fix = "Change its visual scale or its capsule's height."
+        yield _height("capsule-height", file, height_m, capsule_m, "its capsule's", fix)
+
+
+def _height(
+    rule: str, file: Path, height_m: float, wanted_m: float, whose: str, fix: str
+) -> Finding:
+    ratio = height_m / wanted_m
+    message = f"it is {height_m:.3g} m tall, {ratio:.3g} times {whose} {wanted_m:.3g} m"
+    return found(rule, file, message, fix, figure=(ratio, "x"))
+
+
+def _apart(a: float, b: float) -> float:
+    return max(a, b) / max(min(a, b), 1e-12)
+
+
+def feet_height(model: Model, clip: Clip | None, lift: float = 0.0) -> float:
+    """Of the soles or the lowest standard point, whichever is nearer Y=0 once raised by `lift`."""
+    nodes = standard_nodes(model)[0]
+    soles, bones = (floor_height(model, clip, part, nodes) for part in ("soles", "bones"))
+    return min(soles + lift, bones + lift, key=abs)
+
+
+def feet_off_ground(
+    file: Path, clip: str | None, feet_m: float, height_m: float, fix: str
+) -> Iterator[Finding]:
+    if abs(feet_m) > OFF_GROUND * height_m:
+        mm, side = abs(feet_m) * 1000, "above" if feet_m > 0 else "below"
+        message = f"its feet are {mm:.0f} mm {side} the ground" + (f" in {clip!r}" if clip else "")
+        yield found("feet-off-ground", file, message, fix, clip=clip, figure=(feet_m * 1000, "mm"))
+
+
+def wrong_facing(file: Path, model: Model, body: Body, wanted: str, fix: str) -> Iterator[Finding]:
+    """Silent when the cues disagree, as they do on a rig whose left and right are swapped."""
+    stands = find_orientation(model, body)
+    for verb, axis, right in (
+        ("has its top at", stands.up, "+Y"),
+        ("faces", stands.forward, wanted),
+    ):
+        if axis and axis != right:
+            degrees = math.degrees(math.acos(float(AXES[axis] @ AXES[right])))
+            message = f"it {verb} {axis}, {degrees:.0f} degrees from {right}"
+            yield found("wrong-facing", file, message, fix, figure=(degrees, "degrees"))
+            return

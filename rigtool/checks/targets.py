@@ -1,0 +1,57 @@
+"""Sorting the given files and folders into the things that get checked."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from rigtool.checks.bakes import BIN_ENDING
+from rigtool.checks.character import GLTF_SUFFIXES
+from rigtool.errors import InputError, RigtoolError
+from rigtool.files import read_bytes
+from rigtool.manifest.load import SUFFIX, find_files
+
+
+class Targets(Struct):
+    manifests: list[Path] = []
+    scenes: list[Path] = []
+    models: list[Path] = []
+    bins: list[Path] = []
+    met: set[Path] = set()
+    """Those found by walking a folder. Damage in one is a finding, not bad usage."""
+    errors: list[RigtoolError] = []
+
+    def add(self, path: Path) -> None:
+        kinds = dict.fromkeys(GLTF_SUFFIXES, self.models) | {".bin": self.bins}
+        kinds |= {".toml": self.manifests, ".tscn": self.scenes, ".tres": self.scenes}
+        if not os.path.exists(path):  # noqa: PTH110 (false, not an error, for an impossible name)
+            self.errors.append(InputError(path, "there is no such file", "Check the path."))
+        elif path.is_dir():
+            self._add_folder(path)
+        elif path.suffix.lower() in kinds:
+            kinds[path.suffix.lower()].append(path)
+        else:
+            fix = f"Pass a folder, or a {SUFFIX}, .tscn, .tres, .glb or .bin file."
+            self.errors.append(InputError(path, "`check` can't read this kind of file", fix))
+
+    def _add_folder(self, folder: Path) -> None:
+        files = find_files(folder, "")
+        manifests = [path for path in files if path.name.endswith(SUFFIX)]
+        scenes = [path for path in files if path.suffix == ".tscn" and _may_have_tree(path)]
+        bins = [path for path in files if path.name.endswith(BIN_ENDING)]
+        if not (manifests or scenes or bins):
+            cause = f"it holds no {SUFFIX} file, no scene with an AnimationTree and no bake"
+            self.errors.append(InputError(folder, cause, "Make a manifest with `rigtool add`."))
+        self.manifests += manifests
+        self.scenes += scenes
+        self.bins += bins
+        self.met |= {*scenes, *bins}
+
+
+def _may_have_tree(scene: Path) -> bool:
+    """A scene that inherits a tree names no type, but may set the tree's properties."""
+    try:
+        data = read_bytes(scene)
+    except InputError:
+        return True  # checking it says what is wrong
+    return any(mark in data for mark in (b"AnimationTree", b"\ntree_root", b"\nparameters/"))

@@ -1,0 +1,163 @@
+"""`check`: the faults that Godot keeps quiet about. It needs no outside tool and writes nothing."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from rigtool.batch import SERIAL, Batch, attempt_all
+from rigtool.checks.character import Checked, check_character
+from rigtool.checks.findings import RULES, CheckReport, encodable, from_error
+from rigtool.checks.models import Game, check_lone_bin, check_model
+from rigtool.checks.stance import reference_height, roster_height
+from rigtool.checks.targets import Targets
+from rigtool.errors import BatchError, InputError, RigtoolError, suggest
+from rigtool.files import Paths, StrPath, as_paths
+from rigtool.manifest.load import Project, load_project
+
+Result = TypeVar("Result")
+
+
+def check(
+    paths: Paths = (),
+    *,
+    model: StrPath | None = None,
+    bin: StrPath | None = None,
+    visual_scale: float | None = None,
+    hurtbox_scale: float | None = None,
+    scene: StrPath | None = None,
+    bones: Sequence[str] = (),
+    tick_rate: int | None = None,
+    capsule_height: float | None = None,
+    reference_height: float | None = None,
+    tolerance_mm: float = 1.0,
+    ignore: Collection[str] = (),
+    batch: Batch = SERIAL,
+) -> CheckReport:
+    """Check manifests, scenes and folders, and a `model` with its `bin` and `scene`.
+
+    With nothing given, the current folder. If a given file can't be used, the rest are still
+    checked, and BatchError is raised with the report as its one result.
+    """
+    for rule in ignore:
+        if rule not in RULES:
+            raise RigtoolError(f"There is no rule {rule!r} to ignore. {suggest(rule, RULES)}")
+    if model is None and (visual_scale or hurtbox_scale or capsule_height):
+        raise RigtoolError("The scales and the capsule's height describe a model. Pass --model.")
+    run = _Run(batch)
+    for path in as_paths(paths) or ([] if model or bin or scene else [Path()]):
+        run.targets.add(path)
+    game = Game(visual_scale, hurtbox_scale, capsule_height, tick_rate, bones, tolerance_mm)
+    run.check_manifests(tolerance_mm)
+    model, bin, scene = (None if path is None else Path(path) for path in (model, bin, scene))
+    run.check_given(model, bin, scene, game)
+    run.check_the_rest(Game(tick_rate=tick_rate, bones=bones))
+
+    report, errors = _report(run.checked, reference_height, ignore), run.targets.errors
+    if errors:
+        raise BatchError(errors, [report]) if run.checked or errors[1:] else errors[0]
+    return report
+
+
+class _Run:
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.targets = batch, Targets()
+        self.checked: list[Checked] = []
+        self._covered: set[Path] = set()
+
+    def check_manifests(self, tolerance_mm: float) -> None:
+        loaded = self._each(load_project, self._new(self.targets.manifests), SERIAL)
+        projects: list[Project] = list(loaded.values())
+        outcomes = attempt_all(partial(check_character, tolerance_mm), projects, self.batch)
+        for project, outcome in zip(projects, outcomes, strict=True):
+            if isinstance(outcome, RigtoolError):
+                self.targets.errors.append(outcome)
+                continue
+            self.checked.append(outcome)
+            # Its manifest speaks for these. A scene edited by hand is checked like any other.
+            self._new(
+                [project.glb, project.bin, project.scene, project.playable_scene, project.tree]
+            )
+            edited = {Path(each.file) for each in outcome.findings if each.rule == "edited-output"}
+            if edited & {project.scene, project.tree} and project.scene.exists():
+                self._covered.discard(project.scene.resolve())
+                self.targets.scenes.append(project.scene)
+                self.targets.met.add(project.scene)
+
+    def check_given(
+        self, model: Path | None, bin: Path | None, scene: Path | None, game: Game
+    ) -> None:
+        if bin and not (model and bin.is_file()):
+            self.targets.add(bin)
+            bin = None
+        if model:
+            self._new([model, *([bin] if bin else [])])
+            for findings, height_m in self._each(
+                partial(check_model, bin, game), [model], SERIAL
+            ).values():
+                self.checked += [
+                    Checked(model, findings, height_m),
+                    *([Checked(bin, [])] if bin else []),
+                ]
+        if scene:
+            self._new([scene])
+            self._check_scenes([scene], model)
+
+    def check_the_rest(self, game: Game) -> None:
+        self._check_scenes(self._new(self.targets.scenes), None)
+        # A game may scale these as it runs, so their heights say nothing about the roster.
+        models = self._each(
+            partial(check_model, None, game), self._new(self.targets.models), self.batch
+        )
+        self.checked += [Checked(path, findings) for path, (findings, _) in models.items()]
+        self.checked += [Checked(p, check_lone_bin(p, game)) for p in self._new(self.targets.bins)]
+
+    def _check_scenes(self, scenes: list[Path], model: Path | None) -> None:
+        if scenes:
+            from rigtool.checks.scenes import check_scene
+
+            for path, report in self._each(partial(check_scene, model), scenes, self.batch).items():
+                self.checked.append(Checked(path, report.findings))
+                self.targets.models += report.models
+                self.targets.met.update(report.models)
+
+    def _new(self, paths: Iterable[Path]) -> list[Path]:
+        """Those that nothing has covered yet, however they are spelt. Now they are covered."""
+        new = {real: path for path in paths if (real := path.resolve()) not in self._covered}
+        self._covered.update(new)
+        return list(new.values())
+
+    def _each(
+        self, job: Callable[[Path], Result], paths: list[Path], batch: Batch
+    ) -> dict[Path, Result]:
+        results = {}
+        for path, outcome in zip(paths, attempt_all(job, paths, batch), strict=True):
+            if not isinstance(outcome, RigtoolError):
+                results[path] = outcome
+            elif isinstance(outcome, InputError) and path in self.targets.met:
+                self.checked.append(Checked(path, [from_error("damaged-file", outcome)]))
+            else:
+                self.targets.errors.append(outcome)
+        return results
+
+
+def _report(
+    checked: list[Checked], reference_m: float | None, ignore: Collection[str]
+) -> CheckReport:
+    heights_m = [each.height_m for each in checked if each.height_m]
+    reference_m = reference_m or (reference_height(heights_m) if heights_m else None)
+    report, seen = CheckReport([]), set()
+    for each in checked:
+        report.checked.append(encodable(each.path))
+        if each.height_m and reference_m:
+            each.findings += roster_height(each.path, each.height_m, reference_m)
+        for finding in sorted(each.findings, key=lambda f: (f.severity, f.file, f.line or 0)):
+            waivers = {(finding.rule, finding.clip), (finding.rule, None)}
+            is_waived = finding.rule in ignore or not waivers.isdisjoint(each.waivers)
+            # States can share a track, and scenes a tree.
+            if (
+                key := (finding.file, finding.message, finding.line if each.height_m is None else 0)
+            ) not in seen:
+                seen.add(key)
+                (report.waived if is_waived else report.findings).append(finding)
+    return report
