@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+import rigtool
+from rigtool.cli import options
+from rigtool.cli.output import print_json, say, say_each
+from rigtool.viewer import MOST_CELLS, VIEWS
+
+
+@click.command("preview")
+@click.argument("manifest", type=options.PATH, required=False, metavar="MANIFEST")
+@click.option("--out", type=options.PATH, help="A file or folder. Default: beside the build.")
+@click.option(
+    "--sheet",
+    is_flag=False,
+    flag_value="",
+    metavar="[MOVE]",
+    help="Write a PNG contact sheet instead: of one move, or of all.",
+)
+@click.option(
+    "--cells",
+    type=click.IntRange(1, MOST_CELLS),
+    help="The sheet's pictures for each move. Default: 12 for one, 6 for several.",
+)
+@click.option(
+    "--view", type=click.Choice(VIEWS), default="side", show_default=True, help="The sheet's view."
+)
+@click.option(
+    "--exclude", multiple=True, metavar="MESH", help="A mesh to leave out, by name or glob."
+)
+@options.blender
+@options.as_json
+@click.pass_context
+def command(
+    ctx: click.Context, /, manifest: Path | None, sheet: str | None, as_json: bool, **settings: Any
+) -> None:
+    """Write a page that shows the character with its hurtboxes and hitboxes."""
+    if manifest is None:
+        if not sheet:
+            raise click.UsageError("Missing argument 'MANIFEST'.")
+        manifest, sheet = Path(sheet), ""  # in `--sheet MANIFEST`, the option took it
+    for name in ("cells", "view") if sheet is None else ():
+        if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name} is for a contact sheet: add --sheet.")
+    report = rigtool.preview(manifest, sheet=sheet or sheet is not None, **settings)
+    if as_json:
+        print_json(report)
+    else:
+        say(f"wrote {report.output} ({report.size_bytes / 1e6:.2f} MB)")
+        say_each("note: ", report.notes)

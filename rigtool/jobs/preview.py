@@ -1,0 +1,111 @@
+"""`preview`: a page to scrub a character's moves in, or a contact sheet of them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigtool.baked.sidecar import GENERATOR
+from rigtool.errors import InputError, suggest
+from rigtool.files import StrPath, read_bytes, refuse_clashes, write_files
+from rigtool.jobs.frames import frame_data_of
+from rigtool.manifest.load import Project, load_project
+from rigtool.viewer import VIEWS
+from rigtool.viewer.meshes import Look, load_look
+from rigtool.viewer.stage import Stage, load_stage
+
+
+class PreviewReport(Struct):
+    output: Path
+    size_bytes: int
+    is_built: bool
+    """False if the character was assembled in memory, for want of built files."""
+    ticks: dict[str, list[int]]
+    """Those on the sheet, by move. Empty for a page."""
+    notes: list[str]
+
+
+def preview(
+    manifest: StrPath,
+    *,
+    out: StrPath | None = None,
+    sheet: bool | str = False,
+    cells: int | None = None,
+    view: str = "side",
+    exclude: str | Iterable[str] = (),
+    blender: StrPath | None = None,
+) -> PreviewReport:
+    """Write one offline HTML page of the built files as they are on disk.
+
+    With `sheet`, write a PNG instead: of every move, or of the one named. It has `cells` pictures
+    a move, seen from `view`. `out` is a file or a folder. `exclude` holds names or globs of
+    meshes to leave out.
+    """
+    project = load_project(Path(manifest))
+    if view not in VIEWS:
+        raise InputError(project.path, f"there is no view {view!r}", suggest(view, VIEWS))
+    output = _output_path(project, out, sheet)
+    stage = load_stage(project, blender)
+    _refuse_to_replace(output, stage)
+    patterns = [exclude] if isinstance(exclude, str) else list(exclude)
+    look = load_look(stage.model, patterns, stage.notes)
+    if sheet:
+        data, ticks = _sheet(stage, look, None if sheet is True else sheet, cells, view)
+    else:
+        data, ticks = _page(stage, look, patterns), {}
+    write_files({output: data})
+    return PreviewReport(output, len(data), stage.is_built, ticks, stage.notes)
+
+
+def _page(stage: Stage, look: Look, exclude: list[str]) -> bytes:
+    from rigtool.fitting.coverage import measure_coverage
+    from rigtool.jobs.check import check
+    from rigtool.viewer.page import render_page
+
+    character = stage.as_character()
+    findings = check([stage.project.path]).findings
+    reports = {
+        "frameData": frame_data_of(stage.sidecar),
+        "coverage": measure_coverage(character, exclude) if character else None,
+        "findings": [replace(each, file=Path(each.file).name) for each in findings],
+    }
+    return render_page(stage, look, reports)
+
+
+def _sheet(
+    stage: Stage, look: Look, move: str | None, cells: int | None, view: str
+) -> tuple[bytes, dict[str, list[int]]]:
+    from rigtool.viewer.sheet import plan_sheet, render_sheet
+
+    takes = plan_sheet(stage, move, cells)
+    summaries = {
+        row.move: f"startup {row.startup}, active {row.active}, recovery {row.recovery}; "
+        f"reach {row.reach_m:.2f} m on tick {row.reach_tick}"
+        for row in frame_data_of(stage.sidecar)
+    }
+    return render_sheet(stage, look, takes, view, summaries), {e.name: t for e, t in takes}
+
+
+def _output_path(project: Project, out: StrPath | None, sheet: bool | str) -> Path:
+    move = "_" + re.sub(r"[^\w-]", "_", sheet)[:40] if isinstance(sheet, str) else ""
+    default = project.output(f"{move}_sheet.png" if sheet else "_preview.html")
+    path = project.out if out is None else Path(out)
+    if out is None or not path.suffix or path.is_dir():
+        return path / default.name
+    if path.suffix.lower() != default.suffix:
+        cause = f"this preview is a {default.suffix} file"
+        raise InputError(path, cause, f"End the name with {default.suffix}, or name a folder.")
+    return path
+
+
+def _refuse_to_replace(output: Path, stage: Stage) -> None:
+    """A PNG may be a texture, and a page the user's own. Ours name rigtool near their start."""
+    project = stage.project
+    kept = [project.path, *project.inputs(), *project.own_outputs()]
+    refuse_clashes([(project.path, output)], kept)
+    head = read_bytes(output)[:200] if output.is_file() else b""
+    if head and f"{GENERATOR.split()[0]} ".encode() not in head:
+        cause = "rigtool didn't write this file, and won't replace it"
+        raise InputError(output, cause, "Move it away, or pass another --out.")

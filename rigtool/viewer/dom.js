@@ -1,0 +1,30 @@
+// Building elements. Strings only ever become text nodes, so no name can become markup.
+
+const byId = (id) => document.getElementById(id);
+const fill = (id, ...children) => byId(id).replaceChildren(...children.flat().filter(Boolean));
+const metres = (value) => `${value.toFixed(2)} m`;
+const percent = (share) => `${(share * 100).toFixed(1)}%`;
+
+/** `kind` is a tag with any classes, as in "p.faint". */
+function element(kind, properties = {}, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const made = Object.assign(document.createElement(tag), properties);
+  made.classList.add(...classes);
+  made.append(...children.flat().filter((child) => child || child === 0));
+  return made;
+}
+
+const text = (kind, ...children) => element(kind, {}, ...children);
+
+function styled(target, variables) {
+  for (const [name, value] of Object.entries(variables)) target.style.setProperty(`--${name}`, value);
+  return target;
+}
+
+/** Rows that are not [term, value] pairs are left out. */
+function definitions(rows) {
+  return rows.filter(Array.isArray).flatMap(([term, value]) => [text("dt", term), text("dd", value)]);
+}
+
+const tableRow = (cells, properties) => element("tr", { title: cells[0], ...properties }, cells.map((cell) => text("td", cell)));
+const table = (headings, rows) => text("table", text("thead", text("tr", headings.map((h) => text("th", h)))), text("tbody", rows));

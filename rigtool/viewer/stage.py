@@ -1,0 +1,155 @@
+"""What a preview shows: the body from the GLB and the shapes from the .bin, even if they differ."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.baked.sidecar import Shape, Sidecar, State, read_sidecar
+from rigtool.baked.skel import Bake, read_bake
+from rigtool.character.assemble import Character, assemble
+from rigtool.character.stamps import staleness
+from rigtool.files import StrPath
+from rigtool.godot.names import imported_nodes
+from rigtool.manifest.load import Project
+from rigtool.maths.arrays import Floats, length
+from rigtool.ops.repair import RepairReport
+from rigtool.rig.load import load_gltf
+from rigtool.rig.model import TRS, Model
+from rigtool.rig.sampler import Shot, scene_positions
+from rigtool.sources import Sources
+
+
+class Entry(Struct, frozen=True):
+    """A state, a move, or a track that neither plays."""
+
+    name: str
+    kind: Literal["state", "move", "clip"]
+    state: State
+
+
+class Stage(Struct):
+    project: Project
+    model: Model
+    bake: Bake
+    sidecar: Sidecar
+    is_built: bool
+    """False if it was assembled in memory."""
+    notes: list[str]
+
+    def entries(self) -> list[Entry]:
+        states = self.sidecar.states
+        played = {track for state in states.values() for track in state.tracks}
+        return [Entry(n, "move" if s.is_move else "state", s) for n, s in states.items()] + [
+            Entry(name, "clip", State([name], track.frames, track.loop))
+            for name, track in self.sidecar.tracks.items()
+            if name not in played
+        ]
+
+    def shot(self, track: str) -> Shot:
+        """What the client plays on each tick of a track."""
+        clip = next((clip for clip in self.model.clips if clip.name == track), None)
+        return clip, np.arange(self.sidecar.tracks[track].frames) / self.sidecar.tick_rate
+
+    def points(self, track: str) -> Floats:
+        """(ticks, points, 3) float32: what a server reads on each tick. No points if none."""
+        ticks = np.arange(self.sidecar.tracks[track].frames)
+        if (frames := self.bake.tracks.get(track)) is None:
+            return np.zeros((len(ticks), 0, 3), np.float32)
+        # Both rules give frame = tick, unless the .bin is from another build.
+        is_move = any(s.is_move and track in s.tracks for s in self.sidecar.states.values())
+        rows = ticks * len(frames) // len(ticks) if is_move else ticks % len(frames)
+        return frames[rows].astype(np.float32)
+
+    def gaps_m(self) -> dict[str, Floats]:
+        """By track, how far the worst point of the .bin lies from its bone on each tick."""
+        sidecar = self.sidecar
+        node_of = {name: node for node, name in enumerate(imported_nodes(self.model.skeleton))}
+        known = [
+            index
+            for index, point in enumerate(sidecar.points[: len(self.bake.points)])
+            if point.bone in node_of
+        ]
+        tracks = [track for track in sidecar.tracks if track in self.bake.tracks]
+        if not known or not tracks:
+            return {}
+        drawn = scene_positions(
+            self.model.skeleton,
+            [self.shot(track) for track in tracks],
+            [node_of[sidecar.points[index].bone] for index in known],
+            np.array([sidecar.points[index].offset for index in known]),
+        )
+        return {
+            track: length(
+                self.points(track)[:, known] * sidecar.hurtbox_bone_scale
+                - bones * sidecar.visual_scale
+            ).max(axis=1)
+            for track, bones in zip(tracks, drawn, strict=True)
+        }
+
+    def bone_links(self) -> list[tuple[int, int]]:
+        """(parent, child) for each bone that hangs from another."""
+        bones, parents = self.model.bones(), self.model.skeleton.parents
+        inside = set(bones)
+        return [(parents[bone], bone) for bone in bones if parents[bone] in inside]
+
+    def as_character(self) -> Character | None:
+        """To measure what is shown. None if a track or point is missing from the files."""
+        tracks = {track: self.points(track) for track in self.sidecar.tracks}
+        if any(
+            self.shot(track)[0] is None or points.shape[1] < len(self.sidecar.points)
+            for track, points in tracks.items()
+        ):
+            return None
+        bake, repairs = Bake(self.bake.points, tracks), RepairReport(0.0, None, [], [], [])
+        return Character(self.project, self.model, bake, Bake([], {}), self.sidecar, repairs, {})
+
+
+def has_points(shape: Shape, points: Floats) -> bool:
+    return bool(max(shape.a, shape.b) < points.shape[-2])
+
+
+def load_stage(project: Project, blender: StrPath | None) -> Stage:
+    files = [project.json, project.glb, project.bin]
+    missing = [path for path in files if not path.exists()]
+    stage = _assembled(project, blender) if missing else _on_disk(project)
+    if missing:
+        cause = "It has not been built" if missing == files else f"{missing[0].name} is missing"
+        stage.notes.append(f"{cause}, so this shows what `rigtool build` would write.")
+    if stage.sidecar.root_bone in stage.model.skeleton.names:  # the tree takes its motion out
+        bone = stage.model.skeleton.names.index(stage.sidecar.root_bone)
+        for clip in stage.model.clips:
+            for path in TRS:
+                clip.curves.pop((bone, path), None)
+    return stage
+
+
+def _assembled(project: Project, blender: StrPath | None) -> Stage:
+    character = assemble(project, Sources(blender))
+    return Stage(character.project, character.model, character.bake, character.sidecar, False, [])
+
+
+def _on_disk(project: Project) -> Stage:
+    sidecar, model, bake = (
+        read_sidecar(project.json),
+        load_gltf(project.glb),
+        read_bake(project.bin),
+    )
+    stale, clips = staleness(project, sidecar), {clip.name for clip in model.clips}
+    faults = {
+        "Changed since the build": [path.name for path in stale.inputs],
+        "Not as the build wrote it": [path.name for path in stale.outputs],
+        f"Tracks that {project.bin.name} lacks": [
+            t for t in sidecar.tracks if t not in bake.tracks
+        ],
+        f"Points that {project.bin.name} lacks": [
+            p.bone for p in sidecar.points[len(bake.points) :]
+        ],
+        f"Clips that {project.glb.name} lacks": [t for t in sidecar.tracks if t not in clips],
+    }
+    notes = [
+        f"{fault}: {', '.join(names[:5])}{', ...' * (len(names) > 5)}. Run `rigtool build`."
+        for fault, names in faults.items()
+        if names
+    ]
+    return Stage(project, model, bake, sidecar, True, notes)

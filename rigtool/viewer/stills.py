@@ -1,0 +1,112 @@
+"""Pictures of a character on chosen ticks: the body, with the shapes drawn over it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import Image
+
+from rigtool.baked.sidecar import Shape
+from rigtool.maths.arrays import Floats
+from rigtool.rig.sampler import scene_matrices
+from rigtool.viewer.meshes import Look, Mesh
+from rigtool.viewer.raster import Canvas
+from rigtool.viewer.stage import Entry, Stage, has_points
+
+Take = tuple[Entry, list[int]]
+"""An entry, and the ticks of its first track to show."""
+
+BACKGROUND, GROUND, BONE = (38, 43, 53), (88, 96, 112), (226, 222, 210)
+HURT, HIT, INVULNERABLE = (84, 200, 255), (255, 84, 96), (255, 214, 102)
+
+_AXES = {  # right, down, away
+    "side": [[0, 0, 1], [0, -1, 0], [1, 0, 0]],
+    "front": [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
+    "top": [[0, 0, 1], [-1, 0, 0], [0, -1, 0]],
+}
+_SIDE_PIXELS = 230
+_MARGIN_PIXELS = 10
+_FRAMING_VERTICES = 500
+
+
+class Stills:
+    """All pictures share one size and one orthographic camera, which holds every take."""
+
+    def __init__(self, stage: Stage, look: Look, takes: list[Take], view: str) -> None:
+        self._stage, self._meshes, self._view = stage, look.meshes, view
+        self._texels = {i: np.asarray(image.convert("RGBA")) for i, image in look.images.items()}
+        self._axes = np.array(_AXES[view], float)
+        seen = np.concatenate([spots for take in takes for spots in self._extremes(take)])
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        spans_m = np.maximum(high - low, 1e-6)[:2]
+        self._pixels_per_m = _SIDE_PIXELS / max(spans_m[1], spans_m[0] / 1.25)
+        size = np.maximum(spans_m * self._pixels_per_m + 2 * _MARGIN_PIXELS, 130).astype(int)
+        self.width, self.height = size.tolist()
+        self._origin = np.append(size / 2, 0) - (low + high) / 2 * self._pixels_per_m
+
+    def draw(self, take: Take) -> Iterator[Image.Image]:
+        for tick, matrices, points_m in self._moments(take):
+            canvas = self._body(matrices)
+            ends, state = self._pixels(points_m @ self._axes.T), take[0].state
+            is_safe = any(0 <= tick - each.start < each.ticks for each in state.invulnerable)
+            for shape in self._shapes(take[0], tick, points_m):
+                hurt = (INVULNERABLE if is_safe else HURT), 0.1
+                style = (HIT, 0.5) if shape in state.hits else hurt
+                radius = shape.radius * self._pixels_per_m
+                canvas.draw_capsule(ends[shape.a], ends[shape.b], radius, *style)
+            yield Image.fromarray(canvas.pixels.round().astype(np.uint8))
+
+    def _moments(self, take: Take) -> Iterator[tuple[int, Floats, Floats]]:
+        """Each tick, every node's transform into view metres, and the points in game metres."""
+        (entry, ticks), stage = take, self._stage
+        skeleton, track = stage.model.skeleton, entry.state.tracks[0]
+        clip, times_s = stage.shot(track)
+        to_view = np.eye(4)
+        to_view[:3, :3] = self._axes * stage.sidecar.visual_scale
+        poses = to_view @ scene_matrices(skeleton, clip, times_s[ticks], range(len(skeleton.names)))
+        points_m = stage.points(track)[ticks] * stage.sidecar.hurtbox_bone_scale
+        return zip(ticks, poses.swapaxes(0, 1), points_m, strict=True)
+
+    def _shapes(self, entry: Entry, tick: int, points: Floats) -> list[Shape]:
+        hits = [hit for hit in entry.state.hits if 0 <= tick - hit.start < hit.ticks]
+        return [s for s in (*self._stage.sidecar.hurtboxes, *hits) if has_points(s, points)]
+
+    def _extremes(self, take: Take) -> Iterator[Floats]:
+        """(N, 3) spots in view metres that the pictures must hold."""
+        parts = [mesh.part.thinned(_FRAMING_VERTICES) for mesh in self._meshes]
+        yield np.zeros((1, 3))
+        for tick, matrices, points_m in self._moments(take):
+            yield from [p.posed(matrices) for p in parts] or [
+                matrices[self._stage.model.bones(), :3, 3]
+            ]
+            for shape in self._shapes(take[0], tick, points_m):
+                ends = points_m[[shape.a, shape.b]] @ self._axes.T
+                yield from (ends - shape.radius, ends + shape.radius)
+
+    def _pixels(self, view_m: Floats) -> Floats:
+        pixels: Floats = view_m * self._pixels_per_m + self._origin
+        return pixels
+
+    def _body(self, matrices: Floats) -> Canvas:
+        large = Canvas(2 * self.width, 2 * self.height, BACKGROUND)
+        if self._view != "top":
+            floor = round(2 * self._origin[1])
+            large.pixels[floor : floor + 2] = GROUND
+        for mesh in self._meshes:
+            positions = (2 * self._pixels(mesh.part.posed(matrices))).astype(np.float32)
+            texels = None if mesh.material.image is None else self._texels[mesh.material.image]
+            large.draw_mesh(mesh, positions, _posed_normals(mesh, matrices), texels)
+        canvas, joints = large.halved(), self._pixels(matrices[:, :3, 3])
+        for parent, child in () if self._meshes else self._stage.bone_links():
+            canvas.draw_capsule(joints[parent], joints[child], 1.2, BONE, 1)
+        return canvas
+
+
+def _posed_normals(mesh: Mesh, matrices: Floats) -> Floats | None:
+    """By each vertex's main bone, which is near enough for a small picture."""
+    if mesh.normals is None:
+        return None
+    part = mesh.part
+    bases = (matrices[part.bones] @ part.inverse_binds)[:, :3, :3].astype(np.float32)
+    slots = np.take_along_axis(part.slots, part.weights.argmax(axis=1)[:, None], 1)[:, 0]
+    normals: Floats = np.einsum("vij,vj->vi", bases.take(slots, axis=0), mesh.normals)
+    return normals
