@@ -1,29 +1,58 @@
-"""Loading the model files that users bring."""
+"""Loading the model files that users bring. Only FBX, .blend and clip files cost more imports."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from rigtool.errors import InputError
+from rigtool.errors import RigtoolError
 from rigtool.files import StrPath
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
 
+NEED_BLENDER = (".fbx", ".blend")
+SUFFIXES = (".glb", ".gltf", ".vrm", *NEED_BLENDER)
+
 
 class Sources(Struct, frozen=True):
     blender: StrPath | None = None
+    failures: dict[Path, RigtoolError] = {}
+    """From `fetch`, so that a bad file is not sent to Blender again."""
 
     def fetch(self, paths: Iterable[Path]) -> None:
-        """Get a batch of files ready to load."""
+        """Convert a batch of files with one Blender. A file that fails raises when it is loaded."""
+        wanted = [p for p in paths if p.suffix.lower() in NEED_BLENDER and p not in self.failures]
+        if wanted:
+            from rigtool.blender.convert import convert_missing
+
+            self.failures.update(convert_missing(dict.fromkeys(wanted), self.blender))
 
     def load(self, path: Path) -> Model:
-        return load_gltf(path)
+        model = self._read(path)
+        if path.suffix.lower() in NEED_BLENDER:
+            from rigtool.rig.takes import name_clips
+
+            name_clips(model, set(), is_clip_file=False)
+        return model
 
     def load_character(
         self, source: Path, clip_files: Sequence[Path], bone_map: Mapping[str, str]
     ) -> Model:
         """The source with the clips of the other files on its own skeleton."""
-        if clip_files:
-            raise InputError(clip_files[0], "clip files can't be merged", "Pass one GLB.")
-        return self.load(source)
+        if not clip_files:
+            return self.load(source)
+        from rigtool.retarget.merge import merge_clips
+
+        self.fetch([source, *clip_files])
+        model = self.load(source)
+        merge_clips(model, map(self._read, clip_files), bone_map)
+        return model
+
+    def _read(self, path: Path) -> Model:
+        if path.suffix.lower() not in NEED_BLENDER:
+            return load_gltf(path)
+        if path in self.failures:
+            raise self.failures[path]
+        from rigtool.blender.convert import load_converted
+
+        return load_converted(path, self.blender)

@@ -1,5 +1,6 @@
 """`add`: draft a manifest for a model, and build it."""
 
+import glob
 import os
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from rigtool.manifest.draft import draft_keys, draft_manifest
 from rigtool.manifest.load import SUFFIX, Project, parse_manifest
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
 from rigtool.ops.options import Axis
-from rigtool.sources import Sources
+from rigtool.sources import SUFFIXES, Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 
@@ -44,10 +45,10 @@ def add(
         fix = "Edit it and run `rigtool build`, or choose another --name."
         raise InputError(path, "this manifest exists, and `add` never overwrites one", fix)
 
-    others = [file for file in as_paths(clip_files) if file.resolve() != source.resolve()]
+    named = [entry for file in as_paths(clip_files) for entry in _entries(file, source, out)]
     keys: dict[str, object] = {"name": name, "source": _as_written(source, out)}
     optional = {
-        "clip_files": [_as_written(file, out) for file in others],
+        "clip_files": named,
         "armature": armature,
         "forward": forward,
         "up": up,
@@ -61,7 +62,42 @@ def add(
     prepared = prepare(bare, sources)
     text, guesses = draft_manifest(prepared.model, keys, prepared.repairs.height, height, tick_rate)
     project = Project(path, parse_manifest(text, path))
-    return AddReport(path, guesses, build_project(sources, project, {path: text.encode()}))
+    report = build_project(sources, project, {path: text.encode()})
+    report.notes += _imported_twice(project.inputs())
+    return AddReport(path, guesses, report)
+
+
+def _entries(given: Path, source: Path, out: Path) -> list[str]:
+    """What `clip_files` says for a file, a folder or a glob. Globs let later downloads join."""
+    if given.is_dir():
+        files = [file for file in given.iterdir() if not file.name.startswith(".")]
+        suffixes = sorted({file.suffix for file in files if file.suffix.lower() in SUFFIXES})
+        if not suffixes:
+            raise InputError(given, "it holds no FBX, glTF or .blend file", "Check the path.")
+        return [f"{glob.escape(_as_written(given, out))}/*{suffix}" for suffix in suffixes]
+    if given.exists():
+        return [] if given.resolve() == source.resolve() else [_as_written(given, out)]
+    folder = next(parent for parent in given.parents if parent.is_dir())
+    pattern = given.relative_to(folder).as_posix()
+    if not glob.glob(pattern, root_dir=folder, recursive=True):  # noqa: PTH207
+        raise InputError(given, "there is no such file", "Check the path.")
+    return [f"{glob.escape(_as_written(folder, out))}/{pattern}"]
+
+
+def _imported_twice(inputs: list[Path]) -> list[str]:
+    """A note for each folder of sources that a Godot project would import as well."""
+    notes = []
+    for folder in dict.fromkeys(path.resolve().parent for path in inputs):
+        for above in (folder, *folder.parents):
+            if (above / ".gdignore").exists() or above.name.startswith("."):
+                break
+            if (above / "project.godot").exists():
+                notes.append(
+                    f"Godot will import the sources in {folder} too. Keep them in a folder of"
+                    " their own, with an empty file named .gdignore"
+                )
+                break
+    return notes
 
 
 def _as_written(path: Path, folder: Path) -> str:

@@ -1,0 +1,50 @@
+"""Handing a scene to rigtool: a GLB at rest, and Blender's own evaluation of each take.
+
+`rigtool.blender.snapshot` reads these files. Blender's exporter could write the clips too, but it
+samples whole frames only, and slowly.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .stage import Stage
+from .takes import Take, armatures, frames_per_second
+
+
+def export_gltf(path: Path, **settings: Any) -> None:
+    """The scene as it renders, with modifiers applied and the skeleton at rest."""
+    defaults = {
+        "export_format": "GLB",
+        "export_yup": True,
+        "use_active_scene": True,
+        "use_renderable": True,
+        "export_apply": True,
+        "export_rest_position_armature": True,
+        # A Rigify rig has hundreds of controls. Other rigs' bare bones are toe tips and sockets.
+        "export_def_bones": any("rig_id" in rig.data for rig in armatures()),
+    }
+    bpy.ops.export_scene.gltf(filepath=str(path), **defaults | settings)
+
+
+def write_snapshot(
+    folder: Path, stage: Stage, takes: list[Take], tick_rate: int | None, **settings: Any
+) -> None:
+    with stage.at_rest():
+        np.save(folder / "rest.npy", stage.matrices())
+        export_gltf(folder / "model.glb", export_animations=False, **settings)
+    fps = frames_per_second()
+    for index, take in enumerate(takes):
+        frames = stage.frames(take, tick_rate)
+        poses, weights = stage.sample(take, frames)
+        np.savez(folder / f"{index}.npz", *weights, times_s=(frames - frames[0]) / fps, poses=poses)
+    facts = {
+        "things": stage.things,
+        "morphs": [each.name for each in stage.morphs],
+        "takes": [take.name for take in takes],
+        "fps": fps,
+    }
+    (folder / "snapshot.json").write_text(json.dumps(facts), encoding="utf-8")

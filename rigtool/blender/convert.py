@@ -1,0 +1,108 @@
+"""FBX and .blend files as models: from the cache, or else through Blender."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from rigtool.blender import cache
+from rigtool.blender.headers import read_takes
+from rigtool.errors import InputError, RigtoolError, ToolError
+from rigtool.files import StrPath, read_bytes
+from rigtool.rig.load import load_gltf
+from rigtool.rig.model import Model
+from rigtool.rig.takes import is_unnamed
+
+_NOTES = "rigtool_notes"
+
+
+def convert_missing(paths: Iterable[Path], blender: StrPath | None) -> dict[Path, RigtoolError]:
+    """Put the files into the cache, with at most one Blender. Returns those that failed."""
+    failures: dict[Path, RigtoolError] = {}
+    missing = {}
+    for path in paths:
+        try:
+            data = read_bytes(path)
+            if cache.find(path, key := cache.source_key(data)) is None:
+                missing[path] = key, read_takes(path, data)
+        except InputError as error:
+            failures[path] = error
+    if not missing:
+        return failures
+
+    from tempfile import TemporaryDirectory
+
+    from rigtool.blender.run import Job, run_jobs
+
+    with TemporaryDirectory(prefix="rigtool-", ignore_cleanup_errors=True) as scratch:
+        jobs = []
+        for path, (_, takes) in missing.items():
+            jobs.append(
+                Job(path.parent.resolve() / path.name, takes, Path(scratch, str(len(jobs))))
+            )
+            jobs[-1].folder.mkdir()
+        try:
+            results = run_jobs(blender, jobs, Path(scratch))
+        except ToolError as error:
+            return failures | {path: ToolError(f"{path}: {error}") for path in missing}
+        for (path, (key, takes)), job, result in zip(missing.items(), jobs, results, strict=True):
+            try:
+                if result.error:
+                    cause, _, fix = result.error.rpartition(". ")
+                    raise InputError(path, cause, fix)
+                glb = _encode(path, job.folder, list(takes or ()), result.notes)
+                if cache.source_key(read_bytes(path)) != key:
+                    raise InputError(path, "it changed while Blender read it", "Run this again.")
+                cache.store(path, key, result.side_files, glb)
+            except InputError as error:
+                failures[path] = error
+    return failures
+
+
+def load_converted(path: Path, blender: StrPath | None) -> Model:
+    """Its clips are named as its takes or actions are."""
+    if (model := _load_cached(path)) is None:
+        if failures := convert_missing([path], blender):
+            raise failures[path]
+        if (model := _load_cached(path)) is None:
+            cause = f"its conversion vanished from {cache.cache_folder()}"
+            raise InputError(path, cause, "Run this again.")
+    return model
+
+
+def _load_cached(path: Path) -> Model | None:
+    if (found := cache.find(path, cache.source_key(read_bytes(path)))) is None:
+        return None
+    entry, side_files = found
+    try:
+        model = load_gltf(entry)
+    except InputError:  # damaged on disk: convert again
+        entry.unlink(missing_ok=True)
+        return None
+    model.path = model.document.path = path
+    model.notes = [f"{path.name}: {note}" for note in model.document.json.pop(_NOTES, [])]
+    model.document.side_files = side_files
+    return model
+
+
+def _encode(path: Path, folder: Path, takes: list[str], notes: list[str]) -> bytes:
+    from rigtool.blender.snapshot import read_snapshot
+    from rigtool.rig.model import constant_curve
+    from rigtool.rig.save import encode_glb
+
+    snapshot = read_snapshot(folder, path)
+    model = snapshot.model
+    if not model.bones():
+        raise InputError(path, "its scene has nothing that renders", "Pass the character's file.")
+    keyed = {clip.name for clip in model.clips}
+    notes = notes + [f"dropped the empty take {name!r}" for name in takes if name not in keyed]
+    for clip in list(model.clips):
+        # A character comes with a take that only holds its pose for two frames.
+        is_pose = clip.duration_s * snapshot.fps < 1.01 and is_unnamed(clip.name)
+        if is_pose and takes and model.document.items("meshes"):
+            model.clips = [other for other in model.clips if other is not clip]
+            notes.append(f"dropped {clip.name!r}, a two-frame pose")
+        elif not clip.curves:
+            bone = model.bones()[0]
+            held = constant_curve(model.skeleton.rest["translation"][bone], clip.duration_s)
+            clip.curves[bone, "translation"] = held
+    model.document.json[_NOTES] = notes
+    return encode_glb(model)

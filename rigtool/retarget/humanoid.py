@@ -1,0 +1,63 @@
+"""A rig measured for retargeting."""
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.maths import affine, quat
+from rigtool.maths.arrays import Floats
+from rigtool.retarget import stance
+from rigtool.retarget.parts import Parts
+from rigtool.retarget.tpose import Link, links_of, straighten
+from rigtool.rig.model import Model, Skeleton
+from rigtool.rig.sampler import pose_matrices
+
+
+class Humanoid(Struct):
+    model: Model
+    parts: Parts
+    links: list[Link]
+    reference: Skeleton
+    """The model's skeleton, at rest in its bind pose if that is the better one."""
+    matrices: Floats
+    """(N, 4, 4) of the reference pose, turned into body space."""
+    is_standing: bool
+    to_tpose: dict[int, Floats]
+    """For each linked bone, the rotation from `matrices` to the T-pose."""
+    clips_to_body: Floats
+    """(4, 4) rotation that stands the model's clips up and faces them +Z."""
+    leg: float
+    """Thigh plus shin, in scene units."""
+
+    def tpose_basis(self, bone: int, like: int | None = None) -> Floats:
+        """A bone's (3, 3) axes in the T-pose. One with no link goes with the bone `like`."""
+        turn = self.to_tpose[bone if like is None else like]
+        basis: Floats = quat.to_matrix(turn) @ self.matrices[bone, :3, :3]
+        return basis
+
+
+def measure_humanoid(model: Model, parts: Parts) -> Humanoid | str:
+    """The measurements, or the reason why this is no humanoid."""
+    if missing := parts.missing():
+        return f"no bone was found for {', '.join(missing)}"
+    reference = stance.reference_skeleton(model, parts)
+    matrices = pose_matrices(reference)
+    positions = matrices[:, :3, 3]
+    leg = stance.leg_length(parts, positions)
+    if not leg > 0 or not affine.mean_scale(matrices[list(parts.roles.values())]).all():
+        return "its legs have no length, or a bone has no size"
+    is_standing = stance.is_standing(parts, positions)
+    if stance.is_quadruped(parts, positions) and model.document.items("meshes"):
+        return "it stands on four legs"
+    if is_standing and stance.toes_point_back(parts, positions):
+        parts = parts.mirrored()
+
+    turn = stance.body_turn(parts, positions, is_standing)
+    matrices = affine.compose(np.zeros(3), turn) @ matrices
+    links = links_of(parts)
+    positions, rotations, _ = affine.decompose(matrices)
+    to_tpose = straighten(parts, links, positions, rotations, is_standing)
+    clips_turn = stance.clip_turn(model, parts, turn if is_standing else None)
+    clips_to_body = affine.compose(np.zeros(3), clips_turn)
+    return Humanoid(
+        model, parts, links, reference, matrices, is_standing, to_tpose, clips_to_body, leg
+    )

@@ -1,0 +1,133 @@
+"""Choosing how one file's clips get onto the character: copied, retargeted, or not at all."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from rigtool.errors import InputError
+from rigtool.maths import quat
+from rigtool.retarget.copy import Copy, plan_copy
+from rigtool.retarget.humanoid import Humanoid, measure_humanoid
+from rigtool.retarget.parts import NEEDED, find_parts
+from rigtool.retarget.soles import Soles, measure_soles
+from rigtool.retarget.transfer import Transfer, match_drives
+from rigtool.rig.anatomy import match_bone, strip_prefix
+from rigtool.rig.model import Model
+
+_MOST = 0.8
+"""The share of a rig's bones that must match by name, where nothing else says what they are."""
+
+
+class Rig:
+    """One armature of a file. Its measurements are taken once, when first needed."""
+
+    def __init__(self, model: Model, bones: list[int], *, is_character: bool) -> None:
+        self.model, self.is_character = model, is_character
+        items = model.document.items("nodes")
+        below = model.skeleton.subtree(*bones)
+        self.bones = bones
+        self.nodes = [node for node in below if node in bones or "mesh" not in items[node]]
+        self.parts = find_parts(model, bones, {})
+
+    def with_roles(self, given: Mapping[int, str]) -> "Rig":
+        if not given:
+            return self
+        rig = Rig(self.model, self.bones, is_character=self.is_character)
+        rig.parts = find_parts(self.model, self.bones, given)
+        return rig
+
+    @cached_property
+    def humanoid(self) -> Humanoid | str:
+        return measure_humanoid(self.model, self.parts)
+
+    @cached_property
+    def soles(self) -> Soles:
+        assert isinstance(self.humanoid, Humanoid)
+        return measure_soles(self.humanoid, is_character=self.is_character)
+
+    def find(self, name: str) -> int | None:
+        return next((node for node in match_bone(self.model, name) if node in self.nodes), None)
+
+
+def plan_transfer(source: Rig, target: Rig, bone_map: Mapping[str, str]) -> Copy | Transfer:
+    found = [(target.find(ours), source.find(theirs)) for theirs, ours in bone_map.items()]
+    mapped = {node: other for node, other in found if node is not None and other is not None}
+    pairs = _pair_by_name(source, target, mapped)
+    source, target = _share_roles(source, target, mapped)
+    copy = plan_copy(source.model, target.model, pairs) if _covers(target, pairs) else None
+    if copy and copy.is_exact and copy.rest_turn is not None and abs(copy.rest_turn[3]) > 1 - 1e-6:
+        return copy  # the very same rig
+
+    theirs, ours = source.humanoid, target.humanoid
+    if isinstance(theirs, Humanoid) and isinstance(ours, Humanoid):
+        if copy and copy.is_exact:
+            copy.turn = quat.from_matrix((ours.clips_to_body.T @ theirs.clips_to_body)[:3, :3])
+            return copy
+        drives = match_drives(theirs, ours)
+        extras = _extras(theirs, ours, pairs)
+        return Transfer(theirs, ours, source.soles, target.soles, drives, extras)
+    if copy:
+        if copy.rest_turn is not None:
+            copy.turn = quat.from_matrix(np.round(quat.to_matrix(copy.rest_turn), 4))
+        return copy
+
+    culprit, reason = (source, theirs) if isinstance(theirs, str) else (target, ours)
+    names = [repr(clip.name) for clip in source.model.clips]
+    clips = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+    cause = (
+        f"{clips} can't be put on {target.model.path.name}: the skeletons differ, and"
+        f" {culprit.model.path.name} is no humanoid that rigtool knows ({reason})"
+    )
+    fix = 'Pair the bones under [bone_map], as "clip bone" = "character bone", or leave it out.'
+    raise InputError(source.model.path, cause, fix)
+
+
+def _pair_by_name(source: Rig, target: Rig, mapped: dict[int, int]) -> dict[int, int]:
+    """The source's node for each of the character's, parents first."""
+    pairs = dict(mapped)
+    for spell in (str, _plain):
+        taken, free = set(pairs.values()), dict[str, list[int]]()
+        # Joints first: an armature or a mesh may be named as a bone is.
+        for other in sorted(source.nodes, key=lambda n: n not in source.model.skeleton.joints):
+            if other not in taken:
+                free.setdefault(spell(source.model.skeleton.label(other)), []).append(other)
+        for node in target.nodes:
+            if node not in pairs and (left := free.get(spell(target.model.skeleton.label(node)))):
+                pairs[node] = left.pop(0)
+    return {node: pairs[node] for node in target.nodes if node in pairs}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", strip_prefix(name)).casefold()
+
+
+def _share_roles(source: Rig, target: Rig, mapped: dict[int, int]) -> tuple[Rig, Rig]:
+    """A mapped bone takes the role of its partner."""
+    theirs, ours = {}, {}
+    for node, other in mapped.items():
+        if role := source.parts.role_of(other) or target.parts.role_of(node):
+            theirs[other] = ours[node] = role
+    return source.with_roles(theirs), target.with_roles(ours)
+
+
+def _covers(target: Rig, pairs: dict[int, int]) -> bool:
+    """Whether names alone account for the character's body."""
+    if not target.parts.missing():
+        return all(target.parts.roles[role] in pairs for role in NEEDED)
+    return sum(bone in pairs for bone in target.bones) >= _MOST * len(target.bones)
+
+
+def _extras(source: Humanoid, target: Humanoid, pairs: dict[int, int]) -> dict[int, int]:
+    """Paired bones with no role that hang from the body on both rigs, and carry no part of it."""
+    carrying = set(target.reference.with_ancestors(target.to_tpose)) | target.parts.helpers.keys()
+    their_carrying = set(source.reference.with_ancestors(source.to_tpose))
+    extras: dict[int, int] = {}
+    for node, other in pairs.items():
+        parent = target.reference.parents[node]
+        hangs = parent in target.to_tpose or parent in extras
+        they_hang = not source.to_tpose.keys().isdisjoint(source.reference.lineage(other))
+        if hangs and they_hang and node not in carrying and other not in their_carrying:
+            extras[node] = other
+    return extras

@@ -1,0 +1,152 @@
+"""Bringing any humanoid to one T-pose, whatever its rest pose and its bones' axes.
+
+Body space has +X to the character's left, +Y up and +Z forward. Two rigs in this pose look alike,
+so a turn away from it means the same on both.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.maths import quat
+from rigtool.maths.arrays import Floats, dot, length, unit
+from rigtool.retarget.parts import FINGERS, Parts
+from rigtool.rig.anatomy import SIDES
+
+X, Y, Z = np.eye(3)
+_BENT = np.cos(np.radians(25))
+"""A joint bent further than this shows which way its hinge lies."""
+_FOOT_SLOPE = unit(np.array([0.0, -0.6, 1.0]))
+_THUMB = unit(np.array([1.0, -0.4, 0.7]))
+
+
+class Link(Struct, frozen=True):
+    """A bone in the body's own hierarchy, which the file's need not follow."""
+
+    bone: int
+    parent: int
+    """-1 for the hips."""
+    role: str
+    """Empty for the lower spine."""
+    child: int | None
+    """The joint that it points at."""
+
+
+def swing(start: Floats, end: Floats) -> Floats:
+    """The shortest rotation from one direction to another; none if either is zero."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    q = np.concatenate([np.cross(start, end), 1 + dot(start, end)[..., None]], axis=-1)
+    across = np.cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)])
+    half_turn = np.concatenate([across, q[..., 3:] * 0], axis=-1)
+    return unit(np.where(q[..., 3:] < 1e-9, half_turn, q))
+
+
+def to_body_space(left: Floats, up: Floats) -> Floats:
+    """The rotation that takes `up` to +Y, and `left` as near to +X as that allows."""
+    forward = unit(np.cross(left, up))
+    return quat.from_matrix(np.stack([np.cross(unit(up), forward), unit(up), forward], axis=-2))
+
+
+def links_of(parts: Parts) -> list[Link]:
+    """Parents first."""
+    roles = parts.roles
+    trunk = [(roles["Hips"], "Hips"), *((bone, parts.role_of(bone) or "") for bone in parts.spine)]
+
+    def present(*wanted: str) -> list[tuple[int, str]]:
+        return [(roles[role], role) for role in wanted if role in roles]
+
+    def chain(parent: int, members: list[tuple[int, str]]) -> Iterator[Link]:
+        for index, (bone, role) in enumerate(members):
+            yield Link(bone, parent, role, members[index + 1][0] if members[index + 1 :] else None)
+            parent = bone
+
+    links = list(chain(-1, trunk + present("Neck", "Head")))
+    for side in SIDES:
+        arm = present(*(side + role for role in ("Shoulder", "Arm", "ForeArm", "Hand")))
+        leg = present(*(side + role for role in ("UpLeg", "Leg", "Foot", "ToeBase", "Toe_End")))
+        links += [*chain(trunk[-1][0], arm), *chain(roles["Hips"], leg)]
+        for finger in FINGERS:
+            links += chain(arm[-1][0], present(*(f"{side}Hand{finger}{n}" for n in range(1, 5))))
+    first: dict[int, Link] = {}
+    return [link for link in links if first.setdefault(link.bone, link) is link]
+
+
+def straighten(
+    parts: Parts, links: list[Link], positions: Floats, rotations: Floats, is_standing: bool
+) -> dict[int, Floats]:
+    """For each linked bone, the turn from the given pose, in body space, to the T-pose.
+
+    In a standing pose the trunk, head and feet are already right, wherever their joints were put.
+    In the middle of a move, they are straightened too.
+    """
+    turns = {-1: quat.IDENTITY}
+    for link in links:
+        side = next((side for side in SIDES if link.role.startswith(side)), "")
+        role, out = link.role.removeprefix(side), X if side == "Left" else -X
+        turn = turns[link.parent]
+        along = positions[link.bone if link.child is None else link.child] - positions[link.bone]
+        if role in ("Arm", "ForeArm", "UpLeg", "Leg"):
+            axis = out if "Arm" in role else -Y
+            turn = _aim(turn, along, axis)
+            if role in ("Arm", "UpLeg"):
+                turn = _face_hinge(parts, side, role, positions, turn, axis)
+        elif role == "Hand":
+            turn = _flatten_hand(parts, side, positions, turn, out)
+        elif role.startswith("Hand"):
+            turn = _aim(turn, along, _THUMB * [out[0], 1, 1] if "Thumb" in role else out)
+        elif role == "Foot" and is_standing:
+            toes_ahead = along[2] > abs(along[0])
+            turn = swing(along * (X + Z) * toes_ahead, Z)
+        elif not is_standing:
+            axis = {"Shoulder": out, "Foot": _FOOT_SLOPE, "ToeBase": Z, "Toe_End": Z}.get(role, Y)
+            turn = _square(_aim(turn, along, axis), rotations[link.bone], axis, along.any())
+        turns[link.bone] = turn
+    return turns
+
+
+def _aim(turn: Floats, along: Floats, axis: Floats) -> Floats:
+    return quat.multiply(swing(quat.rotate(turn, along), axis), turn)
+
+
+def _roll(turn: Floats, axis: Floats, have: Floats, want: Floats) -> Floats:
+    """Add the turn about `axis` that brings the direction `have` nearest to `want`."""
+    have = have - axis * (have @ axis)
+    angle_rad = np.arctan2(np.cross(have, want) @ axis, have @ want)
+    return quat.multiply(quat.from_rotation_vector(axis * angle_rad), turn)
+
+
+def _face_hinge(
+    parts: Parts, side: str, role: str, positions: Floats, turn: Floats, axis: Floats
+) -> Floats:
+    """Elbows bend forwards and knees backwards."""
+    middle, end, bend = ("ForeArm", "Hand", Z) if role == "Arm" else ("Leg", "Foot", -Z)
+    if side + end not in parts.roles:
+        return turn
+    lower = positions[parts.roles[side + end]] - positions[parts.roles[side + middle]]
+    lower = quat.rotate(turn, unit(lower))
+    return _roll(turn, axis, lower, bend) if lower @ axis < _BENT else turn
+
+
+def _flatten_hand(parts: Parts, side: str, positions: Floats, turn: Floats, out: Floats) -> Floats:
+    """Palm down, judged by the knuckles. A hand with too few stays in line with its forearm."""
+    roles = (f"{side}Hand{finger}1" for finger in ("Index", "Middle", "Ring", "Pinky"))
+    knuckles = positions[[parts.roles[role] for role in roles if role in parts.roles]]
+    if len(knuckles) < 3:
+        return turn
+    turn = _aim(turn, knuckles.mean(axis=0) - positions[parts.roles[side + "Hand"]], out)
+    return _roll(turn, out, quat.rotate(turn, knuckles[0] - knuckles[-1]), Z)
+
+
+def _square(turn: Floats, rotation: Floats, axis: Floats, is_aimed: bool) -> Floats:
+    """Take out a twist that joints don't show. Riggers lay a bone's own axes along the body's."""
+
+    def nearest_axis(to: Floats) -> Floats:
+        own = quat.to_matrix(quat.multiply(turn, rotation)).T
+        best: Floats = own[np.abs(own @ to).argmax()]
+        return best * np.sign(best @ to)
+
+    if not is_aimed:
+        turn = quat.multiply(swing(nearest_axis(axis), axis), turn)
+    across = Z if length(np.cross(axis, X)) < 0.5 else X
+    return _roll(turn, axis, nearest_axis(across), across)

@@ -1,0 +1,158 @@
+"""Retargeting between two humanoids: each bone turns away from the T-pose as its match does."""
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.maths import affine, quat
+from rigtool.maths.arrays import Floats, length, unit
+from rigtool.retarget.humanoid import Humanoid
+from rigtool.retarget.soles import Soles, floor_correction
+from rigtool.retarget.tpose import Link, swing
+from rigtool.rig.anatomy import SIDES
+from rigtool.rig.model import TRS, Clip, constant_curve
+from rigtool.rig.posed import curves_from_scene
+from rigtool.rig.sampler import scene_matrices
+
+_LIMBS = tuple(side + role for side in SIDES for role in ("Arm", "ForeArm", "UpLeg", "Leg"))
+
+
+class Drive(Struct, frozen=True):
+    """A character's bone turns as one source bone does, or as a blend of two."""
+
+    first: int
+    second: int
+    share: float = 0.0
+    """Of the second."""
+
+
+class Transfer(Struct):
+    source: Humanoid
+    target: Humanoid
+    source_soles: Soles
+    target_soles: Soles
+    drives: dict[int, Drive]
+    extras: dict[int, int]
+    """Bones with no role, such as a tail's, by the character's node. Parents first."""
+
+    def used(self) -> set[int]:
+        """The source's bones that count."""
+        ends = {bone for drive in self.drives.values() for bone in (drive.first, drive.second)}
+        return ends | set(self.extras.values()) | set(self.source.parts.spine)
+
+    def apply(self, clip: Clip, times_s: Floats) -> Clip:
+        source, target = self.source, self.target
+        nodes = [*(link.bone for link in source.links), *self.extras.values()]
+        sampled = source.clips_to_body @ scene_matrices(source.model.skeleton, clip, times_s, nodes)
+        played = dict(zip(nodes, sampled, strict=True))
+        turns = {
+            link.bone: _turn_from(source.tpose_basis(link.bone), played[link.bone])
+            for link in source.links
+        }
+        posed = self._pose(played, turns)
+        shift = self._placement(played, posed)
+        for matrices in posed.values():
+            matrices[:, :3, 3] += shift
+        scene = {bone: target.clips_to_body.T @ matrices for bone, matrices in posed.items()}
+        curves = curves_from_scene(target.reference, times_s, scene)
+        for path in TRS:  # what has no curve must rest in the reference pose, not the file's
+            wanted, rest = target.reference.rest[path], target.model.skeleton.rest[path]
+            for node in np.flatnonzero((wanted != rest).any(axis=1)).tolist():
+                curves.setdefault((node, path), constant_curve(wanted[node], clip.duration_s))
+        return Clip(clip.name, clip.duration_s, curves)
+
+    def _pose(self, played: dict[int, Floats], turns: dict[int, Floats]) -> dict[int, Floats]:
+        """(F, 4, 4) in body space for each bone that moves, with the hips at the origin."""
+        target = self.target
+        posed: dict[int, Floats] = {}
+        moves: dict[int, Floats] = {}
+        """(F, 3, 3) away from the reference pose."""
+
+        def place(bone: int, parent: int) -> None:
+            matrices = posed[bone] = np.tile(np.eye(4), (len(moves[bone]), 1, 1))
+            matrices[:, :3, :3] = moves[bone] @ target.matrices[bone, :3, :3]
+            if parent >= 0:
+                reach = target.matrices[bone, :3, 3] - target.matrices[parent, :3, 3]
+                matrices[:, :3, 3] = posed[parent][:, :3, 3] + moves[parent] @ reach
+
+        for link in target.links:
+            if drive := self.drives.get(link.bone):
+                turn = _blend(turns[drive.first], turns[drive.second], drive.share)
+                turn = self._aimed(link, quat.multiply(turn, target.to_tpose[link.bone]), played)
+                moves[link.bone] = quat.to_matrix(turn)
+            else:
+                moves[link.bone] = moves[link.parent]
+            place(link.bone, link.parent)
+        for bone, role in target.parts.helpers.items():
+            moves[bone] = moves[target.parts.roles[role]]
+            place(bone, target.parts.roles[role])
+        for bone, other in self.extras.items():
+            basis = self.source.tpose_basis(other, _linked_above(self.source, other))
+            to_tpose = target.to_tpose[_linked_above(target, bone)]
+            moves[bone] = quat.to_matrix(quat.multiply(_turn_from(basis, played[other]), to_tpose))
+            place(bone, target.reference.parents[bone])
+        return posed
+
+    def _aimed(self, link: Link, turn: Floats, played: dict[int, Floats]) -> Floats:
+        """A limb points from joint to joint as the source's does, whatever lies between those."""
+        if link.role not in _LIMBS or link.child not in self.drives:
+            return turn
+        start, end = (played[self.drives[bone].first][:, :3, 3] for bone in (link.bone, link.child))
+        along = self.target.matrices[link.child, :3, 3] - self.target.matrices[link.bone, :3, 3]
+        return quat.multiply(swing(quat.rotate(turn, along), end - start), turn)
+
+    def _placement(self, played: dict[int, Floats], posed: dict[int, Floats]) -> Floats:
+        """(F, 3): the hip joints move as the source's do, by leg length; then feet meet the floor."""
+        theirs, ours = self.source_soles, self.target_soles
+        ratio = self.target.leg / self.source.leg
+        shift = _hip_joints(self.source, played) * ratio - _hip_joints(self.target, posed)
+        shift[:, 1] += ours.floor + ours.ankle_height - (theirs.floor + theirs.ankle_height) * ratio
+        source_gap = (theirs.lowest(played) - theirs.floor) * ratio
+        target_gap = ours.lowest(posed) + shift[:, 1] - ours.floor
+        shift[:, 1] += floor_correction(source_gap, target_gap, self.target.leg)
+        return shift
+
+
+def match_drives(source: Humanoid, target: Humanoid) -> dict[int, Drive]:
+    theirs, ours = source.parts.roles, target.parts.roles
+    drives = {
+        bone: Drive(theirs[role], theirs[role]) for role, bone in ours.items() if role in theirs
+    }
+    trunk, own_trunk = ([rig.parts.roles["Hips"], *rig.parts.spine] for rig in (source, target))
+    if "Neck" in ours and "Neck" not in theirs and "Head" in theirs:
+        drives[ours["Neck"]] = Drive(trunk[-1], theirs["Head"], 0.5)
+    # Spines of different lengths share their bend out by how far up each bone is.
+    steps = np.arange(len(trunk), dtype=float)
+    if len(trunk) != len(own_trunk):
+        steps = np.interp(_heights(target, own_trunk), _heights(source, trunk), steps)
+    for bone, step in list(zip(own_trunk, steps, strict=True))[1:]:
+        drives[bone] = Drive(trunk[int(step)], trunk[int(np.ceil(step))], float(step % 1))
+    return drives
+
+
+def _heights(rig: Humanoid, trunk: list[int]) -> Floats:
+    """From 0 at the hips to 1 at the chest."""
+    along = np.cumsum([0.0, *length(np.diff(rig.matrices[trunk, :3, 3], axis=0)) + 1e-9])
+    heights: Floats = along / (along[-1] or 1.0)
+    return heights
+
+
+def _linked_above(rig: Humanoid, bone: int) -> int:
+    return next(node for node in rig.reference.lineage(bone) if node in rig.to_tpose)
+
+
+def _hip_joints(rig: Humanoid, matrices: dict[int, Floats]) -> Floats:
+    left, right = (matrices[rig.parts.roles[side + "UpLeg"]][:, :3, 3] for side in SIDES)
+    return (left + right) / 2
+
+
+def _turn_from(basis: Floats, matrices: Floats) -> Floats:
+    """(F, 4) rotations from (3, 3) axes to those of (F, 4, 4) transforms. Scale is ignored."""
+    start, ends = (unit(each.swapaxes(-1, -2)) for each in (basis, matrices[:, :3, :3]))
+    return quat.from_matrix(ends.swapaxes(-1, -2) @ start)
+
+
+def _blend(first: Floats, second: Floats, share: float) -> Floats:
+    if not share:
+        return first
+    step = quat.to_rotation_vector(quat.multiply(second, quat.inverse(first)))
+    return quat.multiply(quat.from_rotation_vector(step * share), first)

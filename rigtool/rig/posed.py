@@ -1,0 +1,51 @@
+"""From scene transforms back to curves: the sampler's inverse."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rigtool.maths import affine, quat
+from rigtool.maths.arrays import Floats, length
+from rigtool.rig.model import TRS, Curve, Skeleton
+from rigtool.rig.sampler import pose_matrices
+
+_NOISE = 4e-6
+"""Of single-precision transforms that went down a chain of bones, relative to the rig's size."""
+
+
+def follow(skeleton: Skeleton, scene: Mapping[int, Floats], nodes: list[int]) -> dict[int, Floats]:
+    """Scene transforms of `nodes` and their ancestors. Those not in `scene` ride along at rest."""
+    local = affine.compose(*(skeleton.rest[path] for path in TRS))
+    found: dict[int, Floats] = {-1: np.eye(4)[None]}
+    for node in skeleton.with_ancestors(nodes):
+        found[node] = scene[node] if node in scene else found[skeleton.parents[node]] @ local[node]
+    return found
+
+
+def curves_from_scene(
+    skeleton: Skeleton, times_s: Floats, scene: Mapping[int, Floats]
+) -> dict[tuple[int, str], Curve]:
+    """Curves that give nodes these (F, 4, 4) transforms. What stays at rest gets no curve."""
+    placed, rest_matrices = follow(skeleton, scene, list(scene)), pose_matrices(skeleton)
+    size = max((float(length(each[:, :3, 3]).max()) for each in scene.values()), default=0.0)
+    inverses = {p: affine.invert(placed[p]) for p in {skeleton.parents[node] for node in scene}}
+    scales = np.append(affine.mean_scale(rest_matrices), 1.0)  # the last is for parent -1
+    ends_s = times_s[[0, -1]] if len(times_s) > 1 else times_s
+    curves = {}
+    for node, matrices in scene.items():
+        parent = skeleton.parents[node]
+        for path, values in zip(TRS, affine.decompose(inverses[parent] @ matrices), strict=True):
+            rest, noise = skeleton.rest[path][node], _NOISE / 2
+            if path == "rotation":
+                values = quat.continuous(values)
+                values = values if values[0] @ rest >= 0 else -values
+            elif path == "translation":
+                noise = _NOISE / 2 * size / (float(scales[parent]) or 1.0)
+            else:
+                noise = _NOISE * float(np.abs(rest).max())
+            if np.abs(values - rest).max() <= noise:
+                continue
+            is_still = np.abs(values - values[0]).max() <= noise
+            keys = (ends_s, values[[0] * len(ends_s)]) if is_still else (times_s, values)
+            curves[node, path] = Curve(keys[0], keys[1].astype(np.float32))
+    return curves
