@@ -88,6 +88,13 @@ def _decode_draco(document: Document, primitive: Json) -> None:
             accessor = document.accessors[index]
             values = np.asarray(mesh.get_attribute_by_unique_id(unique_id)["data"])
             values = values.reshape(len(mesh.points), WIDTHS[accessor.type])
+            if (
+                name == "WEIGHTS_0"
+                and "WEIGHTS_1" not in packed.attributes
+                and values.dtype.kind == "f"
+            ):
+                # Draco rounds each weight, and the spec wants their sum to be 1.
+                values = values / np.maximum(values.sum(axis=1, keepdims=True), 1e-20)
             document.store(index, values.astype(DTYPES[accessor.component_type]), vertex_data=True)
     except Exception as error:  # DracoPy's errors share no narrower base
         raise damaged(document.path, f"a Draco mesh doesn't decode ({error})") from None

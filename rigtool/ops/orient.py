@@ -51,7 +51,7 @@ class Orientation(Struct):
         if self.confidence not in ("conflicting", "likely") or set(cues.values()) == {facing}:
             return None
         if what == "forward" and facing in map(cues.get, _GAIT_CUES):
-            return f"not turned: its gait faces {facing} already, though some cues at rest differ"
+            return f"not turned: its gait faces {facing}, but not all else does (see --forward)"
         said = ", ".join(f"{cue} {axis}" for cue, axis in cues.items())
         doubt = "disagree" if self.confidence == "conflicting" else "are too few"
         text = f"not turned: the cues for {what} {doubt} ({said})."

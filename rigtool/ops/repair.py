@@ -13,7 +13,7 @@ from rigtool.ops.orient import Orientation, orient
 from rigtool.ops.resample import mend_keys
 from rigtool.ops.rest_pose import rest_from_bind, rest_from_clip, undo_applied_pose
 from rigtool.ops.root_motion import RootPath, remove_root_motion
-from rigtool.ops.transform import apply_transforms, transform_scene
+from rigtool.ops.transform import apply_transforms, respell_mirrors, transform_scene
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.clip_names import find_clip, kept_names
 from rigtool.rig.model import Model
@@ -80,7 +80,9 @@ def repair(
     named = zip(kept_names(model.clips), paths, strict=True)
     root_motion = [_summary(name, path) for name, path in named if path is not None]
     changes += [f"took root motion out of {len(root_motion)} clips"] if root_motion else []
-    reasons = {reason for clip in model.clips for reason in mend_keys(model, clip, tick_rate)}
+    reasons = {reason for clip in model.clips for reason in mend_keys(clip, tick_rate)}
+    if respell_mirrors(model):
+        reasons.add("mirrored bones, which Godot flips")
     changes += [f"rewrote {reason}" for reason in sorted(reasons)]
     return RepairReport(body.height, orientation, root_motion, changes, notes), paths
 

@@ -28,7 +28,7 @@ def dense_times(clip: Clip, tick_rate: int, curves: Iterable[Curve] = ()) -> Flo
     return np.array([start_s, *inner_s, end_s] if end_s > start_s else [end_s], np.float32)
 
 
-def mend_keys(model: Model, clip: Clip, tick_rate: int) -> list[str]:
+def mend_keys(clip: Clip, tick_rate: int) -> list[str]:
     """Rewrite the curves that Godot misplays, without changing any tick. Returns the reasons."""
     reasons = set()
     for (node, path), curve in list(clip.curves.items()):
@@ -40,8 +40,6 @@ def mend_keys(model: Model, clip: Clip, tick_rate: int) -> list[str]:
             curve = _held_until(curve, clip.duration_s)
             reasons.add("tracks that end early, which drift in a loop")
         clip.curves[node, path] = curve
-    if _add_mirror_scales(model, clip):
-        reasons.add("mirrored bones with no scale track")
     return sorted(reasons)
 
 
@@ -53,17 +51,6 @@ def _held_until(curve: Curve, end_s: float) -> Curve:
     times_s = np.append(curve.times_s, np.float32(end_s))
     values = np.concatenate([curve.values, curve.values[-1:]])
     return replace(curve, times_s=times_s, values=values, tangents=tangents)
-
-
-def _add_mirror_scales(model: Model, clip: Clip) -> bool:
-    """Godot splits a mirrored rest pose into its own rotation and scale: key both or neither."""
-    rest, before = model.skeleton.rest, len(clip.curves)
-    for node in np.flatnonzero((rest["scale"] < 0).any(axis=1)).tolist():
-        if (node, "rotation") in clip.curves or (node, "scale") in clip.curves:
-            for path in ("rotation", "scale"):
-                held = constant_curve(rest[path][node], clip.duration_s)
-                clip.curves.setdefault((node, path), held)
-    return len(clip.curves) > before
 
 
 def key_times(keys: int, tick_rate: int) -> Floats:
@@ -100,7 +87,6 @@ def on_tick_grid(model: Model, clip: Clip, name: str, source_s: Floats, tick_rat
     if not any(node >= 0 for node, _ in curves):  # glTF has no way to say "nothing, this long"
         bone = model.bones()[0]
         curves[bone, "translation"] = constant_curve(rest["translation"][bone], result.duration_s)
-    _add_mirror_scales(model, result)
     return result
 
 

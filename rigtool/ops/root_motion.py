@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from msgspec import Struct
 
+from rigtool import limits
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, interpolate_rows, length
 from rigtool.ops.resample import dense_times
@@ -51,6 +52,8 @@ class RootPath(Struct, frozen=True):
 
 def centre_paths(model: Model, centre: int, tick_rate: int) -> list[tuple[Floats, Floats]]:
     """For each clip, its times and the (F, 3) scene positions of a node."""
+    frames = sum(clip.duration_s for clip in model.clips) * tick_rate
+    limits.enforce(model.path, "frames", frames, limits.FRAMES)
     shots = [(clip, dense_times(clip, tick_rate)) for clip in model.clips]
     positions = scene_positions(model.skeleton, shots, [centre])
     return [(times_s, path[:, 0]) for (_, times_s), path in zip(shots, positions, strict=True)]

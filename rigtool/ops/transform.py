@@ -1,6 +1,7 @@
 """Turning, scaling and moving a model, and applying its armature's transform."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -59,18 +60,40 @@ def transform_scene(
             _map_node(model, root, "scale", lambda s: s * scale)
 
 
+def respell_mirrors(model: Model) -> int:
+    """Write each negative scale as Godot does: on all three axes or none, with a half turn.
+
+    Godot respells the rest pose that way but not the keys, so the bone flips. Returns how many.
+    """
+    scales = model.skeleton.rest["scale"]
+    signs = np.where(scales < 0, -1.0, 1.0)
+    flips = signs * signs.prod(axis=1, keepdims=True)
+    mirrored = np.flatnonzero((flips < 0).any(axis=1)).tolist()
+    nodes = [
+        n
+        for n in mirrored
+        if any((n, p) in c.curves for c in model.clips for p in ("rotation", "scale"))
+    ]
+    for node in nodes:
+        half_turn = np.append(flips[node] > 0, 0.0)
+        _map_node(model, node, "rotation", partial(quat.multiply, b=half_turn))
+        _map_node(model, node, "scale", partial(np.multiply, flips[node]))
+    return len(nodes)
+
+
 def apply_transforms(model: Model) -> bool:
     """Move the scale and rotation above the bones into bones, meshes, binds and clips.
 
     No vertex moves on any tick. Returns whether there was anything to apply.
     """
     skeleton, document = model.skeleton, model.document
-    tops = skeleton.root_joints()
-    above = (
-        [n for n in skeleton.with_ancestors(tops) if n not in tops]
-        if tops
-        else skeleton.children(-1)
-    )
+    tops, surface = skeleton.root_joints(), load_surface(model)
+    above = [node for node in skeleton.with_ancestors(tops) if node not in tops]
+    if not tops:  # a rigid character: the roots that hold its parts
+        holders = {
+            skeleton.lineage(part.node)[-1] for part in surface if skeleton.parents[part.node] >= 0
+        }
+        above = sorted(holders)
     rest_matrices = pose_matrices(skeleton)
     rotations = affine.decompose(rest_matrices)[1]
 
@@ -90,7 +113,6 @@ def apply_transforms(model: Model) -> bool:
     if all(np.allclose(frame, np.eye(4), atol=1e-6) for frame in frames.values()):
         return False
 
-    surface = load_surface(model)
     for node in skeleton.order:
         _rebase(model, node, turns, sizes)
     moves: dict[int, Floats] = {}

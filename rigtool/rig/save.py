@@ -30,6 +30,7 @@ def _update_nodes(model: Model) -> None:
         if moved[index] or ("matrix" in node and index in animated):
             node.pop("matrix", None)
             node.update({path: skeleton.rest[path][index].tolist() for path in TRS})
+            node["rotation"] = np.clip(node["rotation"], -1, 1).tolist()  # rounding can pass 1
 
 
 def _animation(model: Model, clip: Clip, writer: GlbWriter) -> Animation:
