@@ -22,7 +22,7 @@ var _character: BakedCharacter
 
 func _init(character: BakedCharacter) -> void:
 	_character = character
-	state = character.facts.states.keys()[0]
+	state = character.facts.first_state
 
 
 ## Starts a state on this tick, fading from the current one. A running fade is cut.

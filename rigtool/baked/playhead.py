@@ -28,7 +28,7 @@ class Playhead:
     def __init__(self, sidecar: Sidecar) -> None:
         self._sidecar = sidecar
         self._fades_s = {(link.source, link.to): link.fade for link in sidecar.transitions}
-        self.state = next(iter(sidecar.states))
+        self.state = sidecar.first_state
         self.tick = 0
         self.blend: Position = (0.0, 0.0)
         """The position in the state's blend space; in 1D, x alone counts."""

@@ -136,6 +136,7 @@ class Sidecar(Struct, kw_only=True):
     fade: float
     root_bone: str | None
     blend_is_root: bool
+    first_state: str
     points: list[Point]
     hurtboxes: list[Shape]
     tracks: dict[str, Track]
@@ -183,13 +184,13 @@ def _check_references(sidecar: Sidecar) -> None:
     states = sidecar.states.values()
     shapes = [*sidecar.hurtboxes, *(hit for state in states for hit in state.hits)]
     ends = {name for link in sidecar.transitions for name in (link.source, link.to)}
+    ends.add(sidecar.first_state)
     rules = {
         "a shape's point": all(max(s.a, s.b) < len(sidecar.points) for s in shapes),
         "a point's joint": all(point.joint < len(sidecar.joints) for point in sidecar.points),
         "a joint's parent": all(-1 <= joint.parent < i for i, joint in enumerate(sidecar.joints)),
         "a state's track": all(s.tracks and set(s.tracks) <= sidecar.tracks.keys() for s in states),
-        "a state": bool(states)
-        and ends | {s.next for s in states if s.next} <= sidecar.states.keys(),
+        "a state": ends | {s.next for s in states if s.next} <= sidecar.states.keys(),
         "a blend point": all(
             len(s.blend.positions) == len(s.tracks) > max(map(max, s.blend.triangles), default=0)
             for s in states

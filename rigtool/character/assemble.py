@@ -98,8 +98,8 @@ def _standing_clip(project: Project, model: Model) -> Clip | None:
     return None if index is None else model.clips[index]
 
 
-def assemble(project: Project, sources: Sources) -> Character:
-    project, model, report, removed = astuple(prepare(project, sources))
+def assemble(given: Project, sources: Sources) -> Character:
+    project, model, report, removed = astuple(prepare(given, sources))
     manifest, rate = project.manifest, project.manifest.tick_rate
     height_m = report.height * manifest.visual_scale
     root_bone = add_root_bone(model) if manifest.root_bone else None
@@ -154,6 +154,7 @@ def assemble(project: Project, sources: Sources) -> Character:
         fade=manifest.fade,
         root_bone=None if root_bone is None else ROOT_BONE,
         blend_is_root=any(state.root for state in manifest.states.values()),
+        first_state=next(iter(states)),
         points=[
             sidecar.Point(names[node], chain.index(node), offset)
             for node, offset in zip(points.nodes, points.offsets, strict=True)
@@ -165,7 +166,7 @@ def assemble(project: Project, sources: Sources) -> Character:
         joints=joints,
     )
     source_times_s = {name: cut.source_s for name, cut in cuts.items()}
-    return Character(project, model, bake, joint_bake, facts_of_all, report, source_times_s)
+    return Character(given, model, bake, joint_bake, facts_of_all, report, source_times_s)
 
 
 def _track(cut: Cut, source_clip: str, path: RootPath | None, visual_scale: float) -> sidecar.Track:

@@ -10,6 +10,8 @@ from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats, length, unit
 
 _FLAT = 1e-6
+_SLIVER = 0.05
+"""A triangle's height over its longest side."""
 
 
 def lay_out_blend(project: Project, name: str, tracks: list[Track]) -> Blend:
@@ -103,4 +105,9 @@ def _delaunay(points: Floats) -> list[tuple[int, int, int]]:
     plane = np.column_stack([points, np.ones(len(points))])
     slopes = np.linalg.solve(plane[triples], lifts[triples][..., None])[..., 0]
     lowest = (slopes @ plane.T <= lifts + 1e-11).all(axis=1)
-    return [(a, b, c) for a, b, c in triples[lowest].tolist()]
+    triples = triples[lowest]
+    # Godot's float32 weights are poor in a sliver, and the nearest edge does as well there.
+    longest = length(points[triples] - points[np.roll(triples, 1, axis=1)]).max(axis=1)
+    stout = triples[np.abs(_areas(points[triples])) > _SLIVER * longest**2]
+    kept = stout if set(stout.flat) == set(triples.flat) else triples
+    return [(a, b, c) for a, b, c in kept.tolist()]

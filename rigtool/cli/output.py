@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
@@ -91,12 +91,11 @@ def report_batch(
 ) -> list[Report]:
     """Run a batch and print what was done, also when part of it failed."""
     failure = None
-    reports: list[Any]
     try:
         with _progress(workers) as batch:
             reports = job(batch)
     except BatchError as error:
-        failure, reports = error, error.results
+        failure, reports = error, cast("list[Report]", error.results)
     if as_json:
         print_json(
             {key: reports, "errors": [str(each) for each in failure.errors] if failure else []}

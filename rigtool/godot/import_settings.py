@@ -1,7 +1,7 @@
 """The `.import` file beside a model: what it does to bones, and the settings that do nothing."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -9,6 +9,10 @@ from rigtool.errors import InputError
 from rigtool.files import read_text
 from rigtool.godot.text import Section, format_sections, parse
 
+if TYPE_CHECKING:
+    from rigtool.baked.sidecar import Sidecar
+
+LOOP_MODE = "settings/loop_mode"
 _PLAYER = "PATH:AnimationPlayer"
 _PLAYER_OPTIONS: dict[str, Any] = {"optimizer/enabled": False, "compression/enabled": False}
 
@@ -51,6 +55,21 @@ class ImportSettings(Struct):
             found = found[key] if isinstance(found.get(key), dict) else {}
         return found
 
+    def edit(self, *keys: str) -> dict[str, Any]:
+        """The table below these keys of `[params]`, made if it isn't there."""
+        if not any(section.tag == "remap" for section in self.sections):
+            self.sections.insert(
+                0, Section("remap", {}, {"importer": "scene", "importer_version": 1})
+            )
+        if not any(section.tag == "params" for section in self.sections):
+            self.sections.append(Section("params"))
+        table = self.params
+        for key in keys:
+            if not isinstance(table.get(key), dict):
+                table[key] = {}
+            table = table[key]
+        return table
+
     def inexact(self, tick_rate: int) -> dict[str, Any]:
         """The settings that differ from those of a built character, with their right values."""
         return {key: value for key, value in _exact(tick_rate).items() if self.get(key) != value}
@@ -80,27 +99,29 @@ def _exact(tick_rate: int) -> dict[str, Any]:
 
 def with_settings(settings: ImportSettings, values: dict[str, Any]) -> str:
     """The file's text with `values` set. Its uid and the user's other choices are kept."""
-    sections = settings.sections
-    if not any(section.tag == "remap" for section in sections):
-        sections.insert(0, Section("remap", {}, {"importer": "scene", "importer_version": 1}))
-    if not any(section.tag == "params" for section in sections):
-        sections.append(Section("params"))
     for key, value in values.items():
-        holder = settings.params
-        for step in ("_subresources", "nodes", _PLAYER) if key in _PLAYER_OPTIONS else ():
-            if not isinstance(holder.get(step), dict):
-                holder[step] = {}
-            holder = holder[step]
-        holder[key] = value
-    return format_sections(sections, equals="=")
+        settings.edit(*(["_subresources", "nodes", _PLAYER] if key in _PLAYER_OPTIONS else []))[
+            key
+        ] = value
+    return format_sections(settings.sections, equals="=")
 
 
-def exact_import_file(model: Path, tick_rate: int) -> dict[Path, bytes]:
+def exact_import_file(model: Path, sidecar: "Sidecar") -> dict[Path, bytes]:
     """The file with which Godot plays `model` exactly; nothing if the one on disk already does."""
+    # Godot carries root motion across a loop's seam only if the clip itself loops.
+    looped = [
+        name
+        for name, track in sidecar.tracks.items()
+        if sidecar.root_bone and track.loop != "none" and track.root_motion
+        if len(track.root_motion.offsets) > track.frames
+    ]
     try:
         settings = read_import_settings(model)
-        if not settings.inexact(tick_rate):
+        modes = [settings.subresources("animations", name).get(LOOP_MODE) for name in looped]
+        if not settings.inexact(sidecar.tick_rate) and all(mode == 1 for mode in modes):
             return {}
     except InputError:  # Godot would reset this file too
         settings = ImportSettings(import_path(model), [])
-    return {settings.path: with_settings(settings, _exact(tick_rate)).encode()}
+    for name in looped:
+        settings.edit("_subresources", "animations", name)[LOOP_MODE] = 1
+    return {settings.path: with_settings(settings, _exact(sidecar.tick_rate)).encode()}

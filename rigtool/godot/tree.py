@@ -61,7 +61,7 @@ class _Tree:
         kind = "AnimationNodeStateMachineTransition"
         links: list[Any] = [
             "Start",
-            next(iter(states)),
+            self.sidecar.first_state,
             self.add(kind, "Start", {"advance_mode": _AUTO}),
         ]
         for link in self.sidecar.transitions:

@@ -73,7 +73,7 @@ def build_project(
 
     refuse_foreign_files(project)
     character = assemble(project, sources)
-    files = render_outputs(character) | exact_import_file(project.glb, project.manifest.tick_rate)
+    files = render_outputs(character) | exact_import_file(project.glb, character.sidecar)
     refuse_clashes(((project.path, path) for path in files), character.model.document.side_files)
     report = _report(project, character.sidecar, write_files((also or {}) | files))
     report.changes, report.notes = character.repairs.changes, character.repairs.notes
@@ -82,7 +82,7 @@ def build_project(
 
 def _report_if_current(project: Project) -> BuildReport | None:
     sidecar = current_sidecar(project)
-    if sidecar is None or exact_import_file(project.glb, sidecar.tick_rate):
+    if sidecar is None or exact_import_file(project.glb, sidecar):
         return None
     return _report(project, sidecar, [])
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from rigtool.baked.skel import read_bake
 from rigtool.errors import InputError, suggest
 from rigtool.files import StrPath
-from rigtool.godot.import_settings import read_import_settings
+from rigtool.godot.import_settings import LOOP_MODE, read_import_settings
 from rigtool.godot.names import imported_clips, imported_nodes
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import length
@@ -94,9 +94,7 @@ def _inspect_model(model: Model, tick_rate: int) -> ModelInfo:
     for clip, named, (_, path) in zip(
         model.clips, imported, centre_paths(model, body.centre, tick_rate), strict=True
     ):
-        loop = bool(
-            settings.subresources("animations", named.name).get("settings/loop_mode", named.loops)
-        )
+        loop = bool(settings.subresources("animations", named.name).get(LOOP_MODE, named.loops))
         frames = frame_count(clip.duration_s, tick_rate)
         looks = sounds_looped(clip.name)
         clips.append(

@@ -29,8 +29,8 @@ func _process(_delta: float) -> bool:
 func _open(path: String, points: Array) -> bool:
 	var packed := load(path) as PackedScene
 	_scene = packed.instantiate() if packed else null
-	if _scene == null or _scene.get_node_or_null("AnimationTree") is not AnimationTree:
-		_faults.append("Godot can't load %s with its AnimationTree" % path.get_file())
+	if _scene == null or not _scene.has_node("Model") or not _scene.has_node("AnimationTree"):
+		_faults.append("Godot can't load %s with its Model and AnimationTree" % path.get_file())
 		return false
 	_scene.set("automatic", false)
 	root.add_child(_scene)
