@@ -1,5 +1,6 @@
 """Tiny glTF files built in code. They owe nothing to rigtool's own writer."""
 
+import copy
 import json
 import struct
 from pathlib import Path
@@ -34,7 +35,7 @@ class Rig:
         return [node.get("name") for node in self.json["nodes"]].index(name)
 
     def node(self, name, parent=None, **properties):
-        index = self.append("nodes", {"name": name, **properties})
+        index = self.append("nodes", {"name": name, **copy.deepcopy(properties)})
         if parent is None:
             self.json["scenes"][0]["nodes"].append(index)
         else:

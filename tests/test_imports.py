@@ -1,0 +1,77 @@
+import ast
+import subprocess
+import sys
+
+import pytest
+from support.tools import FIGHTER, REPO
+
+import rigtool
+
+# A package may import only from those before it. The loose modules at the top come first.
+LAYERS = [
+    "maths",
+    "gltf",
+    "rig godot baked",
+    "ops",
+    "manifest retarget blender",
+    "sources",
+    "character",
+]
+LAYERS += ["verification checks fitting", "viewer", "jobs", "cli"]
+RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
+
+
+def imported_by(*arguments):
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "rigtool", *arguments],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+
+
+def test_help_imports_no_numpy():
+    modules = imported_by("--help")
+    assert "click" in modules
+    assert not modules & {"numpy", "rich", "msgspec"}
+
+
+def test_an_up_to_date_build_imports_no_numpy(manifest):
+    rigtool.build(path := manifest())
+    assert "numpy" not in imported_by("build", path)
+
+
+@pytest.mark.parametrize("command", ["bake", "fix"])
+def test_the_quick_commands_import_nothing_heavy(command, tmp_path):
+    heavy = {
+        "rich",
+        "trimesh",
+        "PIL",
+        "tomlkit",
+        "DracoPy",
+        "meshopt",
+        "multiprocessing",
+        "subprocess",
+    }
+    assert not imported_by(command, FIGHTER, "--out", tmp_path) & heavy
+
+
+def test_imports_run_one_way_and_only_the_cli_uses_click():
+    wrong = []
+    for path in (REPO / "rigtool").glob("*/*.py"):
+        own = path.parent.name
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
+                top, package, *_ = f"{name}.".split(".")
+                if (top == "click" and own != "cli") or (
+                    top == "rigtool" and RANKS.get(package, -1) > RANKS[own]
+                ):
+                    wrong.append(f"{own}/{path.name} imports {name}")
+    assert wrong == []
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(rigtool, name)) for name in rigtool.__all__)
+    assert not hasattr(rigtool, "nothing")
