@@ -20,9 +20,13 @@ if TYPE_CHECKING:
     from rigtool.jobs.add import add as add
     from rigtool.jobs.bake import bake as bake
     from rigtool.jobs.build import build as build
+    from rigtool.jobs.check import check as check
+    from rigtool.jobs.diff import diff as diff
+    from rigtool.jobs.fit import fit as fit
     from rigtool.jobs.fix import fix as fix
     from rigtool.jobs.frames import frame_data as frame_data
     from rigtool.jobs.inspect import inspect as inspect
+    from rigtool.jobs.preview import preview as preview
     from rigtool.jobs.readers import copy_readers as copy_readers
     from rigtool.jobs.timescales import timescales as timescales
     from rigtool.jobs.verify import verify as verify
@@ -39,9 +43,13 @@ _EXPORTS = {
     "jobs.add": ["add"],
     "jobs.bake": ["bake"],
     "jobs.build": ["build"],
+    "jobs.check": ["check"],
+    "jobs.diff": ["diff"],
+    "jobs.fit": ["fit"],
     "jobs.fix": ["fix"],
     "jobs.frames": ["frame_data"],
     "jobs.inspect": ["inspect"],
+    "jobs.preview": ["preview"],
     "jobs.readers": ["copy_readers"],
     "jobs.timescales": ["timescales"],
     "jobs.verify": ["verify"],

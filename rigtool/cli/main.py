@@ -12,11 +12,15 @@ COMMANDS = (
     "add",
     "build",
     "verify",
+    "check",
     "inspect",
     "fix",
     "bake",
+    "fit",
+    "preview",
     "frames",
     "timescales",
+    "diff",
     "readers",
 )
 

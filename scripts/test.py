@@ -1,0 +1,67 @@
+"""Set up all that the tests need, then lint, type-check and test. Arguments go to pytest.
+
+Python packages go to `.venv` and other tools to `.tools`. On Debian, missing programs are
+installed with apt; elsewhere, install them yourself (docs/contributing.md lists them).
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import get_godot
+from environment import REPO, python_with, run
+
+TOOLS = REPO / ".tools"
+PROGRAMS = {
+    "chromium": ["chromium"],
+    "git": ["git"],
+    "mcs": [
+        "mono-mcs",
+        "libmono-system-numerics4.0-cil",
+        "libmono-system-runtime-serialization4.0-cil",
+    ],
+    "npm": ["npm"],
+}
+BPY_LIBRARIES = [
+    "libgl1",
+    "libsm6",
+    "libxfixes3",
+    "libxi6",
+    "libxkbcommon0",
+    "libxrender1",
+    "libxxf86vm1",
+]
+
+
+def install_debian_packages() -> None:
+    wanted = [
+        name for program, names in PROGRAMS.items() if not shutil.which(program) for name in names
+    ]
+    if wanted or subprocess.run(["dpkg", "-s", *BPY_LIBRARIES], capture_output=True).returncode:
+        apt = [*(["sudo"] if os.geteuid() else []), "apt-get", "-qq"]
+        run(*apt, "update")
+        run(*apt, "install", "-y", "--no-install-recommends", *wanted, *BPY_LIBRARIES)
+
+
+def main() -> None:
+    if shutil.which("apt-get"):
+        install_debian_packages()
+        if "GODOT" not in os.environ:
+            os.environ["GODOT"] = str(get_godot.install(TOOLS / "godot"))
+    validator = TOOLS / "validator"
+    if not (validator / "node_modules").exists() and (npm := shutil.which("npm")):
+        validator.mkdir(parents=True, exist_ok=True)
+        run(
+            npm, "install", "--silent", "--no-package-lock", "--prefix", validator, "gltf-validator"
+        )
+    python = python_with(REPO / ".venv", "--editable", ".[blender,dev]")
+
+    run(python, "-m", "ruff", "check")
+    run(python, "-m", "ruff", "format", "--check")
+    run(python, "-m", "mypy")
+    run(python, "-m", "pytest", "-q", "-n", "auto", "--dist", "loadfile", *sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()
