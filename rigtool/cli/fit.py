@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 @options.blender
 @options.as_json
 @click.pass_context
-def command(ctx: click.Context, manifest: Path, as_json: bool, **settings: Any) -> None:
+def command(ctx: click.Context, /, manifest: Path, as_json: bool, **settings: Any) -> None:
     """Fit hurtboxes to the mesh, and write them into the manifest."""
     for name in ("count", "spheres", "cover") if settings["measure_only"] else ():
         if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:

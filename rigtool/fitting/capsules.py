@@ -58,8 +58,7 @@ def union_volume(ends: Floats, radii: Floats) -> float:
 def place(ends: Floats, radii: Floats, shares: Floats, normals: Floats) -> Floats:
     """The positions of `scatter`'s samples."""
     a, b = ends[:, 0, None, None], ends[:, 1, None, None]
-    positions: Floats = a + (b - a) * shares + normals * radii[:, None, None, None]
-    return positions
+    return np.asarray(a + (b - a) * shares + normals * radii[:, None, None, None])
 
 
 def count_holders(points: Floats, ends: Floats, radii: Floats) -> Ints:

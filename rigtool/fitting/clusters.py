@@ -1,25 +1,20 @@
-"""A first guess: the surface is cut up by bone, then split and merged into capsule-like parts."""
-
-from functools import cache
+"""One capsule round one part of the surface, along its longest axis."""
 
 import numpy as np
 from msgspec import Struct
 
-from rigtool.fitting.target import Capsules, Target
+from rigtool.fitting.target import Target
 from rigtool.maths import affine
-from rigtool.maths.arrays import Floats, Ints, dot, length
+from rigtool.maths.arrays import Floats, Ints, dot
 
 _POSES, _MOST_POINTS = 8, 400
-_SMALLEST_PART = 0.1
-"""As a share of one capsule's surface. A smaller part, such as a finger, joins its parent."""
-_NEIGHBOURS = 5
 _MISS_COST = 0.12
 """The volume that it is worth taking to hold one more unit of area."""
 _END_INSETS = np.array([0.2, 0.6, 1.0])[:, None]
 """How far inside a part's tips to try its capsule's ends, in radii."""
 
 
-class _Cluster(Struct, frozen=True, eq=False):
+class Cluster(Struct, frozen=True, eq=False):
     members: Ints
     bone: int
     ends: Floats
@@ -27,59 +22,11 @@ class _Cluster(Struct, frozen=True, eq=False):
     radius: float
     cost: float
     """The capsule's volume, plus the price of what it misses."""
+    path: Floats
+    """The members' centre in a few poses, end to end."""
 
 
-def first_guess(target: Target, count: int, *, spheres: bool) -> Capsules:
-    def fit(members: Ints) -> _Cluster:
-        return _fit(target, members, spheres)
-
-    clusters = [fit(members) for members in _by_bone(target, _SMALLEST_PART / count)]
-
-    @cache
-    def halves(cluster: _Cluster) -> list[_Cluster]:
-        cuts = [[fit(half) for half in cut] for cut in _cuts(target, cluster)]
-        return min(cuts, key=lambda pair: pair[0].cost + pair[1].cost, default=[])
-
-    def gain(cluster: _Cluster) -> float:
-        return cluster.cost - sum(h.cost for h in halves(cluster)) if halves(cluster) else -np.inf
-
-    # Splitting too far and merging back lets a big head trade places with two small bones.
-    for _ in range(max(count - len(clusters), 0) + count // 2):
-        if gain(worst := max(clusters, key=gain)) == -np.inf:
-            break
-        clusters = [each for each in clusters if each is not worst] + halves(worst)
-
-    @cache
-    def merged(first: _Cluster, second: _Cluster) -> _Cluster:
-        return fit(np.union1d(first.members, second.members))
-
-    @cache
-    def centres(cluster: _Cluster) -> Floats:
-        return target.points[:, cluster.members].mean(axis=1).ravel()
-
-    while len(clusters) > count:
-        places = np.array([centres(cluster) for cluster in clusters])
-        nearest = np.argsort(length(places[:, None] - places), axis=1)[:, : _NEIGHBOURS + 1]
-        near = {(min(i, j), max(i, j)) for i, row in enumerate(nearest.tolist()) for j in row}
-        pairs = [(clusters[i], clusters[j]) for i, j in sorted(near) if i != j]
-        pair = min(pairs, key=lambda two: merged(*two).cost - two[0].cost - two[1].cost)
-        clusters = [each for each in clusters if each not in pair] + [merged(*pair)]
-    return Capsules(
-        np.array([[cluster.bone] * 2 for cluster in clusters]),
-        np.array([cluster.ends for cluster in clusters], float),
-        np.array([cluster.radius for cluster in clusters]),
-    )
-
-
-def _by_bone(target: Target, least_share: float) -> list[Ints]:
-    owners = target.bones.copy()
-    for bone, parent in reversed(list(enumerate(target.parents))):
-        if parent >= 0 and (own := owners == bone).mean() < least_share:
-            owners[own] = parent
-    return [np.flatnonzero(owners == bone) for bone in np.unique(owners)]
-
-
-def _fit(target: Target, members: Ints, spheres: bool) -> _Cluster:
+def fit_cluster(target: Target, members: Ints, spheres: bool) -> Cluster:
     """The cheapest capsule along the members' longest axis, as their main bone sees them."""
     bone = int(np.bincount(target.bones[members]).argmax())
     some = members[:: -(-len(members) // _MOST_POINTS)]
@@ -96,14 +43,16 @@ def _fit(target: Target, members: Ints, spheres: bool) -> _Cluster:
     past = along - np.clip(along, stops[:, :1], stops[:, 1:])
     radii = np.sqrt(np.sort(across_squared + past**2, axis=1))
     missed = np.linspace(1, 0, len(some)) * len(members) / len(target.bones)
-    costs = np.pi * radii**2 * (np.diff(stops) + 4 / 3 * radii) + _MISS_COST * missed
+    # Half of the caps, as a rule, lies inside the neighbours.
+    costs = np.pi * radii**2 * (np.diff(stops) + 2 / 3 * radii) + _MISS_COST * missed
     costs[:, : len(some) // 2] = np.inf  # a capsule holds at least half of its part
     best = np.unravel_index(costs.argmin(), costs.shape)
     ends = centre + stops[best[0], :, None] * axes[0]
-    return _Cluster(members, bone, ends, float(radii[best]), float(costs[best]))
+    path = target.points[:: -(-len(target.points) // _POSES), some[:50]].mean(axis=1).ravel()
+    return Cluster(members, bone, ends, float(radii[best]), float(costs[best]), path)
 
 
-def _cuts(target: Target, cluster: _Cluster) -> list[tuple[Ints, Ints]]:
+def cuts_of(target: Target, cluster: Cluster) -> list[tuple[Ints, Ints]]:
     """The members halved across their longest axis, and along it."""
     members = cluster.members
     points = affine.transform_points(

@@ -6,21 +6,28 @@ import numpy as np
 
 from rigtool.character.assemble import Character
 from rigtool.character.shapes import PointSet
-from rigtool.fitting.clusters import first_guess
+from rigtool.fitting.guess import first_guess
 from rigtool.fitting.poses import pick_poses
-from rigtool.fitting.refine import hold_share, rebind, refine, survey
-from rigtool.fitting.samples import Samples, sample_surface
+from rigtool.fitting.refine import refine
+from rigtool.fitting.revise import hold_share, rebind, survey, without_spares
+from rigtool.fitting.samples import Samples, no_surface, sample_surface
 from rigtool.fitting.target import Capsules, Target
 from rigtool.godot.names import unique_name
 from rigtool.manifest.draft import bone_name
 from rigtool.manifest.schema import Hurtbox, Offset
 from rigtool.maths import affine
-from rigtool.maths.arrays import Floats
-from rigtool.rig.anatomy import strip_prefix
-from rigtool.rig.model import Model
+from rigtool.maths.arrays import Floats, Ints
+from rigtool.rig.anatomy import mirrored_pairs, strip_prefix
+from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.surface import Part
 
-_POSES, _SAMPLES = 40, 10_000
+_SMALLEST_PART = 0.2
+"""As a share of one capsule's surface. A smaller part, such as a finger, joins its parent."""
+_POSES = 40
+_DRAWS = (0.2, 8000), (0.8, 4000)
+"""The phase of the poses, and the number of samples."""
+_ROUNDS = (80, (0.003, 0.002)), (100, (0.003, 0.0015)), (220, (0.0025, 0.0002))
+"""Steps of descent, and their first and last length."""
 
 
 def fit_hurtboxes(
@@ -33,26 +40,55 @@ def fit_hurtboxes(
     spheres: bool,
 ) -> list[Hurtbox]:
     """At most `count`, parents first. `named` is the model with the names that manifests use."""
-    # Other poses and other samples than the report's, so that it can't flatter the fit.
-    matrices = pick_poses(character, _POSES, phase=0.2).matrices
-    samples = sample_surface(character.model, parts, matrices, _SAMPLES, seed=1)
-    if samples is None:
-        return []
-    carriers = set(samples.bones.tolist())
-    nodes = [node for node in named.skeleton.order if node in carriers]
-    unit_m = math.sqrt(samples.area_m2)
-    target = _target(character, samples, matrices, nodes, unit_m)
+    # Shapes are fitted on one draw and sized on another. The report has a third, so that it
+    # can't flatter the fit.
+    draws = []
+    for seed, (phase, samples_wanted) in enumerate(_DRAWS, start=1):
+        matrices = pick_poses(character, _POSES, phase).matrices
+        if not (samples := sample_surface(character.model, parts, matrices, samples_wanted, seed)):
+            raise no_surface(character.model)
+        draws.append((samples, matrices))
+    carriers = _carriers(named.skeleton, draws[0][0].bones, _SMALLEST_PART / count)
+    nodes = [node for node in named.skeleton.order if carriers.get(node) == node]
+    bone_of = {node: nodes.index(carrier) for node, carrier in carriers.items()}
+    unit_m = math.sqrt(draws[0][0].area_m2)
+    target, unseen = (_target(character, *draw, nodes, bone_of, unit_m) for draw in draws)
 
-    capsules = first_guess(target, count, spheres=spheres)
-    for steps, strides in ((60, (0.006, 0.004)), (100, (0.006, 0.002)), (240, (0.004, 0.0002))):
+    pairs = [pair for pair in mirrored_pairs(named) if set(pair) <= set(nodes)]
+    mirrors = [(bone_of[left], bone_of[right]) for left, right in pairs]
+    capsules = first_guess(target, mirrors, count, spheres=spheres)
+    for steps, strides in _ROUNDS:
         capsules = rebind(target, capsules, spheres=spheres)
         capsules = refine(target, capsules, share, steps=steps, strides=strides, spheres=spheres)
-    capsules = hold_share(target, capsules, share)
-    return _entries(named, nodes, target, capsules, unit_m)
+    capsules = without_spares(unseen, capsules)
+    return _entries(named, nodes, unseen, hold_share(unseen, capsules, share), unit_m)
+
+
+def _carriers(skeleton: Skeleton, owners: Ints, least_share: float) -> dict[int, int]:
+    """For each node with surface on or above it, the bone that stands for it."""
+    shares = np.bincount(owners, minlength=len(skeleton.names)) / len(owners)
+    above: dict[int, int] = {}
+    for node in skeleton.order:
+        if (parent := skeleton.parents[node]) >= 0 and (shares[parent] or parent in above):
+            above[node] = parent if shares[parent] else above[parent]
+    for node in reversed(skeleton.order):
+        if node in above and shares[node] < least_share:
+            shares[above[node]] += shares[node]
+            shares[node] = 0
+    carriers: dict[int, int] = {}
+    for node in skeleton.order:
+        if shares[node] or node in above:
+            carriers[node] = node if shares[node] else carriers[above[node]]
+    return carriers
 
 
 def _target(
-    character: Character, samples: Samples, matrices: Floats, nodes: list[int], unit_m: float
+    character: Character,
+    samples: Samples,
+    matrices: Floats,
+    nodes: list[int],
+    bone_of: dict[int, int],
+    unit_m: float,
 ) -> Target:
     points = PointSet(character.project, character.model, character.sidecar.height)
     frames = matrices[:, nodes].swapaxes(0, 1).copy()
@@ -61,16 +97,19 @@ def _target(
     ]
     centres_m = samples.positions_m.mean(axis=1)
     frames[..., :3, 3] = (frames[..., :3, 3] - centres_m) / unit_m
-    bone_of = {node: bone for bone, node in enumerate(nodes)}
-    lineage = character.model.skeleton.lineage
     return Target(
         ((samples.positions_m - centres_m[:, None]) / unit_m).astype(np.float32),
         samples.weights,
-        np.array([bone_of[node] for node in samples.bones.tolist()]),
+        np.array([bone_of.get(node, 0) for node in samples.bones.tolist()]),
         frames,
         affine.invert(frames),
-        [next((bone_of[n] for n in lineage(node)[1:] if n in bone_of), -1) for node in nodes],
     )
+
+
+def _main_bone(bones: Ints) -> int:
+    """The highest with a fair part of the samples, so that left and right get like names."""
+    counts = np.bincount(bones)
+    return int(np.argmax(counts >= 0.6 * counts.max()))
 
 
 def _entries(
@@ -87,7 +126,7 @@ def _entries(
         np.flatnonzero(((owners == i) & (gaps <= 0)).ravel()) for i in range(len(capsules.radii))
     ]
     main_bones = {
-        index: int(np.bincount(target.bones[rows % len(target.bones)]).argmax())
+        index: _main_bone(target.bones[rows % len(target.bones)])
         for index, rows in enumerate(held)
         if len(rows)
     }

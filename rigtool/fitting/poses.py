@@ -1,4 +1,4 @@
-"""The poses that hurtboxes are fitted to and measured in: ticks of the tracks the game plays."""
+"""The poses that hurtboxes are fitted to and measured in: frames of the built tracks."""
 
 import numpy as np
 from msgspec import Struct
@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from rigtool.character.assemble import Character
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, Ints
+from rigtool.rig.clip_roles import role_of
 from rigtool.rig.sampler import scene_matrices
 
 _GROUP_OF_ROLE = {"idle": "standing", "walk": "moving", "run": "moving"}
@@ -50,8 +51,16 @@ def _track_shares(character: Character) -> dict[str, float]:
     roles = state_roles(character.project.manifest)
     groups: dict[str, list[str]] = {}
     for name, state in character.sidecar.states.items():
-        group = "moves" if state.is_move else _GROUP_OF_ROLE.get(roles.get(name) or "", "other")
+        role: str | None = roles.get(name)  # none for the state of a manifest that lists no state
+        group = "moves" if state.is_move else _GROUP_OF_ROLE.get(role or "idle", "other")
         groups.setdefault(group, []).extend(state.tracks)
+    # A manifest may list a few states and leave the other clips to the game's own code.
+    facts, listed = character.sidecar.tracks, set(groups)
+    played = {facts[track].source_clip for tracks in groups.values() for track in tracks}
+    for track in (track for track in facts if facts[track].source_clip not in played):
+        role = role_of(track)
+        group = _GROUP_OF_ROLE.get(role, "other") if role else "moves"
+        groups.setdefault("other" if group in listed else group, []).append(track)
     shares: dict[str, float] = {}
     for group, tracks in groups.items():
         for track in tracks:

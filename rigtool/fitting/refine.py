@@ -1,17 +1,15 @@
 """Gradient descent on all capsules together: the least volume that holds a share of the surface."""
 
 import numpy as np
-from msgspec.structs import replace
 
 from rigtool.fitting.capsules import axis_distances, count_holders, place, scatter
-from rigtool.fitting.target import Capsules, Target
+from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, Target
 from rigtool.maths import affine
-from rigtool.maths.arrays import Floats, Ints, length, unit
+from rigtool.maths.arrays import Floats, length
 
 _BATCH_POSES, _BATCH_POINTS, _OUTSIDE_SAMPLES = 4, 500, 24
 _OVERLAP_COST = 0.15
 """Volume that another capsule already holds is not quite free, which keeps capsules distinct."""
-_SMALLEST_RADIUS = 0.003
 
 
 def refine(
@@ -36,7 +34,7 @@ def refine(
         first = random.integers(max(1, len(target.bones) - _BATCH_POINTS))
         batch = poses, slice(first, first + _BATCH_POINTS)
         held, *misses = _miss_slopes(
-            target.points[batch], target.weights[batch], ends, capsules.radii, 0.0015 + 1.2 * stride
+            target.points[batch], target.weights[batch], ends, capsules.radii, 0.0015 + 2 * stride
         )
         price = float(np.clip(price * np.exp(np.clip(2.5 * (share - held), -0.1, 0.1)), 0.005, 20))
         by_end, by_radius = _volume_slopes(ends[0], capsules.radii, random)
@@ -50,7 +48,7 @@ def refine(
         momentum += 0.2 * (slopes - momentum)
         power += max(0.03, 1 / step) * (slopes**2 - power)
         values -= stride * momentum / (np.sqrt(power) + 1e-12)
-        values[:, 6] = np.maximum(values[:, 6], _SMALLEST_RADIUS)
+        values[:, 6] = np.maximum(values[:, 6], SMALLEST_RADIUS)
         capsules = Capsules(capsules.bones, values[:, :6].reshape(count, 2, 3), values[:, 6])
     return capsules
 
@@ -90,45 +88,3 @@ def _volume_slopes(
     areas = areas * np.where(is_buried, _OVERLAP_COST, 1)
     by_end = [(normals * (areas * part)).sum(axis=(1, 2)) for part in (1 - shares, shares)]
     return np.stack(by_end, axis=1), areas.sum(axis=(1, 2, 3))
-
-
-def survey(target: Target, capsules: Capsules) -> tuple[Ints, Floats, Floats]:
-    """For each (P, S) sample: its nearest capsule, how far outside it lies, and how far along."""
-    found = []
-    for points, ends in zip(target.points, capsules.ends(target), strict=True):
-        distances, shares = axis_distances(points[None], ends[None])
-        gaps = distances[0] - capsules.radii.astype(np.float32)[:, None]
-        nearest = gaps.argmin(axis=0), np.arange(len(points))
-        found.append((nearest[0], gaps[nearest], shares[0][nearest]))
-    owners, gaps, shares = map(np.array, zip(*found, strict=True))
-    return owners, gaps, shares
-
-
-def rebind(target: Target, capsules: Capsules, *, spheres: bool) -> Capsules:
-    """Hang each end from the bone that best follows the surface around it."""
-    owners, _, shares = survey(target, capsules)
-    ends, bones, offsets = capsules.ends(target), capsules.bones.copy(), capsules.offsets.copy()
-    for index in range(len(bones)):
-        for end, nearness in enumerate([1.0, 1.0] if spheres else [1 - shares, shares]):
-            claims = ((owners == index) * nearness**2 * target.weights).sum(axis=0)
-            if not claims.any():
-                continue
-            by_bone = np.bincount(target.bones, claims)
-            options = np.flatnonzero(by_bone >= 0.1 * by_bone.max())
-            path = (claims / claims.sum()) @ target.points
-            seen = affine.transform_points(target.inverse_frames[options], path)
-            # Of bones that follow equally well, the one that owns the surface reads best.
-            drift = seen.std(axis=1).sum(axis=1) + 0.002 * (1 - by_bone[options] / by_bone.max())
-            bones[index, end] = bone = options[drift.argmin()]
-            seen = affine.transform_points(target.inverse_frames[bone], ends[:, index, end])
-            offsets[index, end] = np.median(seen, axis=0)
-    return replace(capsules, bones=bones, offsets=offsets)
-
-
-def hold_share(target: Target, capsules: Capsules, share: float) -> Capsules:
-    """Grow or shrink all radii alike, to hold just that share of the samples."""
-    gaps = survey(target, capsules)[1].ravel()
-    order = gaps.argsort()
-    held = np.cumsum(target.weights.ravel()[order], dtype=float)
-    margin = np.interp(share * held[-1], held, gaps[order])
-    return replace(capsules, radii=np.maximum(capsules.radii + margin, _SMALLEST_RADIUS))

@@ -107,7 +107,7 @@ def _cut_tables(statements: list[_Statement]) -> tuple[list[str], int, list[_Old
 def _tables(entries: list[dict[str, Any]], old: list[_OldBox]) -> str:
     """An old box's comments go above the new one of its name or bone, or else above them all."""
     above: list[list[str]] = [[] for _ in entries]
-    orphans = []
+    orphans: list[str] = []
     for box in old:
         heirs = (
             index

@@ -5,6 +5,7 @@ import trimesh
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rigtool.errors import InputError
 from rigtool.maths.arrays import Floats, Ints, length
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import pose_matrices
@@ -56,7 +57,7 @@ def sample_surface(
         _only(p, r - start) for p, r, start in zip(parts, rows, starts, strict=False) if len(r)
     ]
     posed = np.stack([_posed(parts, pose) for pose in matrices]).take(corners, axis=1)
-    weights = _areas(posed.reshape(-1, 3, 3)).reshape(len(posed), -1) / areas_m2[hit]
+    weights = _areas(posed.reshape(-1, 3, 3)).reshape(-1, count) / areas_m2[hit]
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
     strongest = np.concatenate([_strongest_bones(part) for part in parts])
     nearest_corners = corners[np.arange(count), blend.argmax(axis=1)]
@@ -66,6 +67,11 @@ def sample_surface(
         _carriers(model)[strongest[nearest_corners]],
         float(areas_m2.sum()),
     )
+
+
+def no_surface(model: Model) -> InputError:
+    fix = "Export it with its skin, or place the hurtboxes by hand."
+    return InputError(model.path, "it has no mesh for hurtboxes to cover", fix)
 
 
 def _posed(parts: list[Part], matrices: Floats) -> Floats:

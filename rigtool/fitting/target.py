@@ -1,6 +1,7 @@
 """What the fit works on, and what it makes.
 
-Lengths are in units of the square root of the surface's area, so that no size is special.
+Bones are numbered parents first. Lengths are in units of the square root of the surface's area,
+so that no size is special.
 """
 
 import numpy as np
@@ -8,6 +9,8 @@ from msgspec import Struct
 
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
+
+SMALLEST_RADIUS = 0.003
 
 
 class Target(Struct, frozen=True):
@@ -22,8 +25,6 @@ class Target(Struct, frozen=True):
     frames: Floats
     """(B, P, 4, 4) from an offset on each bone into the scene."""
     inverse_frames: Floats
-    parents: list[int]
-    """The nearest of these bones above each, or -1. Parents come first."""
 
 
 class Capsules(Struct, frozen=True):

@@ -15,6 +15,7 @@ from rigtool.fitting.coverage import Coverage, make_gauge
 from rigtool.fitting.hurtboxes import fit_hurtboxes
 from rigtool.fitting.meshes import body_parts, excluded_meshes, likely_props
 from rigtool.fitting.rewrite import replace_hurtboxes
+from rigtool.fitting.samples import no_surface
 from rigtool.manifest.load import Project, load_project, parse_manifest
 from rigtool.manifest.schema import Hurtbox
 from rigtool.sources import Sources
@@ -60,8 +61,7 @@ def fit(
     parts = body_parts(model, [exclude] if isinstance(exclude, str) else list(exclude))
     gauge = make_gauge(character, parts)
     if gauge.samples is None:
-        fix = "Export it with its skin, or place the hurtboxes by hand."
-        raise InputError(project.source, "it has no mesh for hurtboxes to cover", fix)
+        raise no_surface(model)
     before, old = None if notes else gauge.measure(character), project.manifest.hurtboxes
     meshes = excluded_meshes(model, parts), likely_props(model, parts)
     report = FitReport(project.path, before, None, old, False, *meshes, notes)
@@ -76,8 +76,10 @@ def fit(
     fitted = Project(project.path, parse_manifest(text, project.path))
     report.after = gauge.measure(assemble(fitted, sources))
     if report.hurtboxes != old and not dry_run:
-        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        report.written = bool(write_files({project.path.resolve(): mark + text.encode()}))
+        encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+        file, mode = project.path.resolve(), project.path.stat().st_mode  # a link stays a link
+        report.written = bool(write_files({file: text.encode(encoding)}))
+        file.chmod(mode)
     return report
 
 
