@@ -10,7 +10,9 @@ def run() -> None:
     # Our matrices are tiny: BLAS threads would only cost time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Models hold no reference cycles, and collecting during imports costs milliseconds.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
+    # Freeing one large block teaches glibc to keep freed memory, not fault it in again each time.
+    bytes(30 * 2**20)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     from rigtool.cli.main import main

@@ -23,6 +23,7 @@ DTYPES: dict[int, np.dtype[Any]] = {
 }
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 TYPES: dict[int, Any] = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_FLOAT32 = DTYPES[FLOAT]
 _COMPONENT_TYPES: dict[np.dtype[Any], Any] = {dtype: code for code, dtype in DTYPES.items()}
 
 
@@ -81,9 +82,9 @@ class Document(Struct):
     def read_floats(self, index: int) -> Floats:
         """An accessor as (count, width) float32, with normalized integers scaled."""
         values = self.read(index)
-        accessor = self.accessors[index]
-        if accessor.component_type == FLOAT:
+        if values.dtype is _FLOAT32:
             return values
+        accessor = self.accessors[index]
         floats = values.astype(np.float32)
         return (
             np.maximum(floats / np.iinfo(values.dtype).max, -1) if accessor.normalized else floats

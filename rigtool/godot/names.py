@@ -22,7 +22,7 @@ def spell_node(name: str) -> str:
 
 
 def spell_bone(name: str) -> str:
-    return re.sub("[:/]", "_", name)
+    return name.replace(":", "_").replace("/", "_")
 
 
 def spell_clip(name: str) -> str:

@@ -89,11 +89,19 @@ def _slerp(keys: Floats, span: Ints, fraction: Floats) -> Floats:
     if ((fraction == 0) | (fraction == 1)).all():
         on_keys: Floats = keys.take(span + (fraction == 1), axis=2)
         return on_keys
-    cosine = np.einsum("i...,i...->...", keys[..., :-1], keys[..., 1:]).take(span, axis=1)
-    angle_rad = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-9)
-    sine = np.sin(angle_rad)
-    after = np.copysign(np.sin(angle_rad * fraction) / sine, cosine)  # the short way round
-    return _mix(keys, span, np.sin(angle_rad * (1 - fraction)) / sine, after)
+    # Turn from each key towards the unit quaternion at right angles to it, the short way round.
+    cosine = np.einsum("i...,i...->...", keys[..., :-1], keys[..., 1:])
+    across = (keys[..., 1:] - keys[..., :-1] * cosine) * np.copysign(1, cosine)
+    sine = np.sqrt(np.einsum("i...,i...->...", across, across))
+    across /= np.maximum(sine, 1e-30)
+    # The tangent of half the angle gives its sine and cosine with one transcendental call.
+    tangent = np.tan(np.arctan2(sine, np.abs(cosine)).take(span, axis=1) * (fraction / 2))
+    scale = 2 / (1 + tangent * tangent)
+    values, turned = keys.take(span, axis=2), across.take(span, axis=2)
+    values *= scale - 1
+    turned *= scale * tangent
+    values += turned
+    return values
 
 
 def _hermite(keys: Floats, members: Sequence[Curve], span: Ints, t: Floats) -> Floats:

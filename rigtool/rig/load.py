@@ -82,41 +82,45 @@ def _load_clip(
     def fault(cause: str) -> Exception:
         return damaged(document.path, f"clip {animation.name!r} {cause}")
 
-    samplers, read_floats = animation.samplers, document.read_floats
-    inputs = {sampler.input for sampler in samplers}
-    if max([*inputs, *(s.output for s in samplers)], default=-1) >= len(document.accessors):
-        raise fault("refers to an accessor that isn't there")
-    for index in inputs.difference(times):
-        times_s = times[index] = read_floats(index).ravel()
-        if not (times_s[0] >= 0 and times_s[-1] < np.inf and (times_s[1:] >= times_s[:-1]).all()):
-            raise fault("has key times that are unsorted, negative or NaN")
-        limits.enforce(document.path, "seconds in one clip", times_s[-1], limits.CLIP_SECONDS)
+    samplers = animation.samplers
+    try:
+        for index in {sampler.input for sampler in samplers}.difference(times):
+            times[index] = _load_times(document, index, animation)
+        outputs = [document.read_floats(sampler.output) for sampler in samplers]
+    except IndexError:
+        raise fault("refers to an accessor that isn't there") from None
+    limits.enforce(document.path, "keys in one clip", sum(map(len, outputs)), limits.SAMPLES)
+    if outputs and not np.abs(np.concatenate(outputs, axis=None)).max() < _LARGEST_VALUE:
+        raise fault("has keys that are NaN or infinite")
 
     curves: dict[tuple[int, str], Curve] = {}
-    outputs, used_inputs = [], set()
     for channel in animation.channels:
-        node, path = channel.target.node, channel.target.path
-        if channel.sampler >= len(samplers) or (node is not None and node >= node_count):
+        node, path, index = channel.target.node, channel.target.path, channel.sampler
+        if index >= len(samplers) or (node is not None and node >= node_count):
             raise fault("refers to a sampler or node that isn't there")
-        sampler = samplers[channel.sampler]
-        times_s, values = times[sampler.input], read_floats(sampler.output)
-        outputs.append(values)
-        used_inputs.add(sampler.input)
-        is_cubic = sampler.interpolation == "CUBICSPLINE"
+        sampler, values, tangents = samplers[index], outputs[index], None
+        times_s, is_cubic = times[sampler.input], sampler.interpolation == "CUBICSPLINE"
         rows = len(times_s) * 3 if is_cubic else len(times_s)
-        if path not in _WIDTHS and len(values) % rows == 0:
+        if values.shape != (rows, _WIDTHS.get(path)):
+            if path in _WIDTHS or len(values) % rows:
+                raise fault(f"has a {path} channel whose values don't match its key times")
             values = values.reshape(rows, -1)  # morph weights are stored as a run of scalars
-        elif values.shape != (rows, _WIDTHS.get(path)):
-            raise fault(f"has a {path} channel whose values don't match its key times")
-        tangents = None
         if is_cubic:
             triples = values.reshape(len(times_s), 3, -1)
             values, tangents = triples[:, 1], triples[:, ::2]
         curve = Curve(times_s, values, sampler.interpolation, tangents, (channel, sampler))
         curves[-1 - len(curves) if node is None else node, path] = curve
 
-    limits.enforce(document.path, "keys in one clip", sum(map(len, outputs)), limits.SAMPLES)
-    if outputs and not np.abs(np.concatenate(outputs, axis=None)).max() < _LARGEST_VALUE:
-        raise fault("has keys that are NaN or infinite")
+    used_inputs = {samplers[channel.sampler].input for channel in animation.channels}
     duration_s = max((float(times[index][-1]) for index in used_inputs), default=0.0)
     return Clip(animation.name, duration_s, curves, animation.extras, animation.extensions)
+
+
+def _load_times(document: Document, index: int, animation: Animation) -> Floats:
+    times_s = document.read_floats(index).ravel()
+    first_s, last_s = times_s.item(0), times_s.item(-1)
+    if not (0 <= first_s <= last_s and (len(times_s) < 3 or (times_s[1:] >= times_s[:-1]).all())):
+        cause = f"clip {animation.name!r} has key times that are unsorted, negative or NaN"
+        raise damaged(document.path, cause)
+    limits.enforce(document.path, "seconds in one clip", last_s, limits.CLIP_SECONDS)
+    return times_s

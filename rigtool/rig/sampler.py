@@ -20,7 +20,7 @@ Shot = tuple[Clip | None, Floats]
 START: Floats = np.zeros(1)
 """The times of a first frame alone."""
 
-_NODE_FRAMES_AT_ONCE = 24_000
+_NODE_FRAMES_AT_ONCE = 12_000
 """Keeps the working arrays in cache, and memory flat for long clips."""
 
 
@@ -93,13 +93,13 @@ def _scene_chunks(
     chain = skeleton.with_ancestors(nodes)
     row_of = {node: row for row, node in enumerate(chain)}
     links = [(row_of[n], row_of[skeleton.parents[n]]) for n in chain if skeleton.parents[n] >= 0]
+    most_frames = max(64, _NODE_FRAMES_AT_ONCE // max(1, len(chain)))
+    # One buffer serves every run: touching fresh memory costs more than the maths.
+    buffer = np.empty((3, 4, len(chain), min(most_frames, sum(len(t) for _, t in shots))))
     start = 0
-    for chunk in _chunks(shots, max(64, _NODE_FRAMES_AT_ONCE // max(1, len(chain)))):
-        pose = _local(skeleton, chunk, chain)
-        transforms = np.empty((3, 4, *pose["scale"].shape[1:]))
-        quat.write_basis(pose["rotation"], transforms[:, :3])
-        transforms[:, :3] *= pose["scale"]
-        transforms[:, 3] = pose["translation"]
+    for chunk in _chunks(shots, most_frames):
+        transforms = buffer[..., : sum(len(times_s) for _, times_s in chunk)]
+        _write_transforms(_local(skeleton, chunk, chain), transforms)
         for row, parent_row in links:
             parent = transforms[:, :, parent_row]
             product = np.einsum("ijf,jkf->ikf", parent[:, :3], transforms[:, :, row])
@@ -107,6 +107,12 @@ def _scene_chunks(
             transforms[:, :, row] = product
         frames = slice(start, start := start + transforms.shape[3])
         yield frames, [row_of[node] for node in nodes], transforms
+
+
+def _write_transforms(pose: dict[str, Floats], transforms: Floats) -> None:
+    quat.write_basis(pose["rotation"], transforms[:, :3])
+    transforms[:, :3] *= pose["scale"]
+    transforms[:, 3] = pose["translation"]
 
 
 def _chunks(shots: Sequence[Shot], most_frames: int) -> Iterator[list[Shot]]:
