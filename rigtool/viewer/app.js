@@ -5,7 +5,16 @@ const REST_S = 0.35; // on the last tick of what doesn't loop, before it plays a
 
 class Player {
   camera = new Camera();
-  layers = { body: true, hurt: true, hit: true, capsule: true, bones: !meshes.length, grid: true, path: true, travel: false };
+  layers = {
+    body: true,
+    hurt: true,
+    hit: true,
+    capsule: true,
+    bones: !meshes.length,
+    grid: true,
+    path: true,
+    travel: false,
+  };
   tick = 0;
   speed = 1;
   isPlaying = false;
@@ -31,7 +40,10 @@ class Player {
   startGraphics() {
     const gl = byId("canvas").getContext("webgl2", { stencil: true, preserveDrawingBuffer: true });
     if (gl) this.renderer = new Renderer(gl);
-    else byId("viewport").append(text("p.failure", "This browser has no WebGL2. `rigtool preview --sheet` needs none."));
+    else
+      byId("viewport").append(
+        text("p.failure", "This browser has no WebGL2. `rigtool preview --sheet` needs none."),
+      );
     this.redraw();
   }
 
@@ -40,9 +52,15 @@ class Player {
     this.clock = this.tick = entry === this.entry ? this.tick % track.ticks : 0;
     Object.assign(this, { entry, track });
     const inPlace = { entry, track, layers: {} };
-    const corners = ({ a, b, radius }) => [a, b].flatMap((end) => [-radius, radius].map((by) => add(end, [0, by, 0])));
-    this.camera.setSubject([[0, 0, 0], ...spread(track.ticks, FRAMING_TICKS).flatMap((tick) =>
-      [...landmarks(track.pose(tick, false)), ...serverShapes(inPlace, tick).flatMap(corners)])]);
+    const corners = ({ a, b, radius }) =>
+      [a, b].flatMap((end) => [-radius, radius].map((by) => add(end, [0, by, 0])));
+    this.camera.setSubject([
+      [0, 0, 0],
+      ...spread(track.ticks, FRAMING_TICKS).flatMap((tick) => [
+        ...landmarks(track.pose(tick, false)),
+        ...serverShapes(inPlace, tick).flatMap(corners),
+      ]),
+    ]);
     showEntry(this, this.select);
     showTimeline(this);
     this.redraw();
@@ -50,7 +68,8 @@ class Player {
 
   selectNeighbour(by) {
     const listed = listedEntries();
-    if (listed.length) this.select(listed[clamp(listed.indexOf(this.entry) + by, 0, listed.length - 1)]);
+    if (listed.length)
+      this.select(listed[clamp(listed.indexOf(this.entry) + by, 0, listed.length - 1)]);
   }
 
   seek(tick) {
@@ -61,14 +80,21 @@ class Player {
 
   step(by) {
     const { ticks, facts } = this.track;
-    this.seek(facts.loop === "none" ? this.tick + by : (((this.tick + by) % ticks) + ticks) % ticks);
+    this.seek(
+      facts.loop === "none" ? this.tick + by : (((this.tick + by) % ticks) + ticks) % ticks,
+    );
   }
 
   /** To the nearest tick in that direction on which something happens. */
   jump(direction) {
     const { hits, invulnerable, reach } = this.entry.state;
-    const edges = [...hits, ...invulnerable].flatMap(({ start, ticks }) => [start, start + ticks - 1]);
-    const ahead = [0, this.track.ticks - 1, reach?.tick ?? 0, ...edges].map((tick) => (tick - this.tick) * direction).filter((gap) => gap > 0);
+    const edges = [...hits, ...invulnerable].flatMap(({ start, ticks }) => [
+      start,
+      start + ticks - 1,
+    ]);
+    const ahead = [0, this.track.ticks - 1, reach?.tick ?? 0, ...edges]
+      .map((tick) => (tick - this.tick) * direction)
+      .filter((gap) => gap > 0);
     if (ahead.length) this.seek(this.tick + direction * Math.min(...ahead));
   }
 
@@ -102,9 +128,17 @@ class Player {
     const link = new URLSearchParams(location.hash.slice(1));
     const kind = Object.keys(HEADINGS).find((each) => link.has(each));
     const named = data.entries.filter(({ name }) => name === link.get(kind));
-    const entry = named.find((each) => each.kind === kind) ?? named[0] ?? data.entries.find(({ name }) => name === character.first_state);
-    this.camera.setView(Object.hasOwn(VIEWS, link.get("view")) ? link.get("view") : this.camera.view);
-    this.select(entry, entry.state.tracks.find((name) => name === link.get("track")));
+    const entry =
+      named.find((each) => each.kind === kind) ??
+      named[0] ??
+      data.entries.find(({ name }) => name === character.first_state);
+    this.camera.setView(
+      Object.hasOwn(VIEWS, link.get("view")) ? link.get("view") : this.camera.view,
+    );
+    this.select(
+      entry,
+      entry.state.tracks.find((name) => name === link.get("track")),
+    );
     this.seek(parseInt(link.get("tick"), 10) || 0);
   }
 
@@ -115,7 +149,8 @@ class Player {
     byId("link").href = `#${link}`;
     // Browsers limit how often the address may change, so it waits for a pause.
     clearTimeout(this.linkTimer);
-    if (!this.isPlaying) this.linkTimer = setTimeout(() => history.replaceState(null, "", `#${link}`), 200);
+    if (!this.isPlaying)
+      this.linkTimer = setTimeout(() => history.replaceState(null, "", `#${link}`), 200);
   }
 
   redraw() {
@@ -135,7 +170,9 @@ class Player {
     const ticksPerS = character.tick_rate * this.speed;
     const elapsedS = Math.min((ms - (this.lastMs ?? ms)) / 1000, 0.25);
     this.lastMs = ms;
-    this.clock = (this.clock + elapsedS * ticksPerS) % (ticks + (facts.loop === "none" ? REST_S * ticksPerS : 0));
+    this.clock =
+      (this.clock + elapsedS * ticksPerS) %
+      (ticks + (facts.loop === "none" ? REST_S * ticksPerS : 0));
     const tick = Math.min(Math.floor(this.clock), ticks - 1);
     this.isStale ||= tick !== this.tick;
     this.tick = tick;
@@ -143,8 +180,11 @@ class Player {
 
   draw() {
     const canvas = byId("canvas");
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * Math.min(devicePixelRatio, 2)) || 1);
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(
+      (size) => Math.round(size * Math.min(devicePixelRatio, 2)) || 1,
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     this.isStale = false;
     this.camera.follow = transformPoint(this.track.root(this.tick, this.layers.travel), [0, 0, 0]);
     this.renderer?.draw(this, this.camera);

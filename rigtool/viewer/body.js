@@ -1,17 +1,28 @@
 // The skinned meshes. Their bones lie in a texture, so a rig may have any number.
 
 const PALETTE_ROW = 256;
-const LANDMARKS = 400;
+const LANDMARKS = 1000;
 
 const meshes = data.look.meshes.map(({ name, material, streams }) => {
-  const { triangles, ...attributes } = Object.fromEntries(Object.entries(streams).map(([key, ref]) => [key, unpack(ref)]));
-  for (const key of ["slots0", "slots1"]) if (attributes[key]) attributes[key] = new Float32Array(attributes[key]);
+  const { triangles, ...attributes } = Object.fromEntries(
+    Object.entries(streams).map(([key, ref]) => [key, unpack(ref)]),
+  );
+  for (const key of ["slots0", "slots1"])
+    if (attributes[key]) attributes[key] = new Float32Array(attributes[key]);
   return { name, material, attributes, triangles, isShown: true };
 });
 
-const bitmaps = new Map(await Promise.all(data.look.images.map(async ([index, ref]) => [
-  index, await createImageBitmap(new Blob([unpack(ref)]), { premultiplyAlpha: "none", colorSpaceConversion: "none" }),
-])));
+const bitmaps = new Map(
+  await Promise.all(
+    data.look.images.map(async ([index, ref]) => [
+      index,
+      await createImageBitmap(new Blob([unpack(ref)]), {
+        premultiplyAlpha: "none",
+        colorSpaceConversion: "none",
+      }),
+    ]),
+  ),
+);
 
 /** A few hundred posed vertices, each by its main bone: enough to aim the camera by. */
 function landmarks({ nodes, palette }) {
@@ -19,29 +30,43 @@ function landmarks({ nodes, palette }) {
   if (!shown.length) return data.links.map(([, node]) => nodePosition(nodes, node));
   return shown.flatMap(({ attributes: { position, slots0 } }) =>
     spread(position.length / 3, Math.ceil(LANDMARKS / shown.length)).map((vertex) =>
-      transformPoint(affineAt(palette, slots0[vertex * 4]), position.subarray(vertex * 3, vertex * 3 + 3))));
+      transformPoint(
+        affineAt(palette, slots0[vertex * 4]),
+        position.subarray(vertex * 3, vertex * 3 + 3),
+      ),
+    ),
+  );
 }
 
 class Body {
   constructor(gl) {
     this.gl = gl;
-    this.programs = { body: new Program(gl, SHADERS.body), shadow: new Program(gl, SHADERS.shadow) };
-    const textures = new Map([[null, this.upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1))]]);
+    this.programs = {
+      body: new Program(gl, SHADERS.body),
+      shadow: new Program(gl, SHADERS.shadow),
+    };
+    const textures = new Map([
+      [null, this.upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1))],
+    ]);
     for (const [index, bitmap] of bitmaps) textures.set(index, this.upload(bitmap));
     const blends = (mesh) => Number(mesh.material.alpha_mode === "BLEND");
-    this.parts = [...meshes].sort((a, b) => blends(a) - blends(b)).map((mesh) => ({
-      mesh, blends: blends(mesh),
-      geometry: createGeometry(gl, mesh.attributes, mesh.triangles),
-      texture: textures.get(mesh.material.image),
-      sampler: this.createSampler(mesh.material.sampler),
-    }));
+    this.parts = [...meshes]
+      .sort((a, b) => blends(a) - blends(b))
+      .map((mesh) => ({
+        mesh,
+        blends: blends(mesh),
+        geometry: createGeometry(gl, mesh.attributes, mesh.triangles),
+        texture: textures.get(mesh.material.image),
+        sampler: this.createSampler(mesh.material.sampler),
+      }));
 
     this.paletteRows = Math.ceil(data.look.paletteNodes.length / PALETTE_ROW) || 1;
     this.texels = new Float32Array(this.paletteRows * PALETTE_ROW * 12);
     gl.activeTexture(gl.TEXTURE1);
     gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
     gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA32F, PALETTE_ROW * 3, this.paletteRows);
-    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER])
+      gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
   }
 
   upload(image) {
@@ -56,10 +81,15 @@ class Body {
   createSampler({ wrapS, wrapT, magFilter }) {
     const gl = this.gl;
     const sampler = gl.createSampler();
-    const wrap = (mode) => ([gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT].includes(mode) ? mode : gl.REPEAT);
+    const wrap = (mode) =>
+      [gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT].includes(mode) ? mode : gl.REPEAT;
     gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_S, wrap(wrapS));
     gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_T, wrap(wrapT));
-    gl.samplerParameteri(sampler, gl.TEXTURE_MAG_FILTER, magFilter === gl.NEAREST ? gl.NEAREST : gl.LINEAR);
+    gl.samplerParameteri(
+      sampler,
+      gl.TEXTURE_MAG_FILTER,
+      magFilter === gl.NEAREST ? gl.NEAREST : gl.LINEAR,
+    );
     gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
     return sampler;
   }
@@ -68,7 +98,17 @@ class Body {
     const gl = this.gl;
     this.texels.set(palette);
     gl.activeTexture(gl.TEXTURE1);
-    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, PALETTE_ROW * 3, this.paletteRows, gl.RGBA, gl.FLOAT, this.texels);
+    gl.texSubImage2D(
+      gl.TEXTURE_2D,
+      0,
+      0,
+      0,
+      PALETTE_ROW * 3,
+      this.paletteRows,
+      gl.RGBA,
+      gl.FLOAT,
+      this.texels,
+    );
     gl.activeTexture(gl.TEXTURE0);
   }
 
@@ -93,7 +133,9 @@ class Body {
       gl.bindTexture(gl.TEXTURE_2D, texture);
       gl.bindSampler(0, sampler);
       this.programs.body.use({
-        factor: material.colour, blends, lit: material.is_unlit ? 0 : 1,
+        factor: material.colour,
+        blends,
+        lit: material.is_unlit ? 0 : 1,
         cutoff: material.alpha_mode === "MASK" ? material.alpha_cutoff : blends ? 0.02 : -1,
       });
       drawGeometry(gl, geometry);

@@ -25,8 +25,15 @@ class Camera {
 
   /** Right, up, and towards the viewer. */
   axes() {
-    const [sy, cy, sp, cp] = [this.yawRad, this.pitchRad].flatMap((t) => [Math.sin(t), Math.cos(t)]);
-    return [[cy, 0, -sy], [-sp * sy, cp, -sp * cy], [cp * sy, sp, cp * cy]];
+    const [sy, cy, sp, cp] = [this.yawRad, this.pitchRad].flatMap((t) => [
+      Math.sin(t),
+      Math.cos(t),
+    ]);
+    return [
+      [cy, 0, -sy],
+      [-sp * sy, cp, -sp * cy],
+      [cp * sy, sp, cp * cy],
+    ];
   }
 
   /** Hold new points in view, unless the user has zoomed or panned to something. */
@@ -36,13 +43,18 @@ class Camera {
   }
 
   frame() {
-    const middle = (values) => (Math.min(...values) + Math.max(...values)) / 2;
+    const middle = (values) => (least(values) + greatest(values)) / 2;
     const centre = range(3).map((axis) => middle(this.subject.map((point) => point[axis])));
     const [right, up, back] = this.axes();
     const slope = this.view === "orbit" ? HALF_VIEW_SLOPE : 0;
     const offsets = this.subject.map((point) => add(point, scaled(centre, -1)));
-    const half = (axis) => Math.max(...offsets.map((p) => Math.abs(dot(p, axis)) + slope * dot(p, back)));
-    return { centre, halfWidth: half(right), halfHeight: Math.max(half(up), character.height / 2, 1e-6) };
+    const half = (axis) =>
+      greatest(offsets.map((p) => Math.abs(dot(p, axis)) + slope * dot(p, back)));
+    return {
+      centre,
+      halfWidth: half(right),
+      halfHeight: Math.max(half(up), character.height / 2, 1e-6),
+    };
   }
 
   /** `matrix` takes world metres to clip space; `eye` is homogeneous, so far off in a flat view. */
@@ -51,16 +63,27 @@ class Camera {
     const half = (this.halfM = (1.2 * Math.max(halfHeight, halfWidth / aspect)) / this.zoom);
     const target = add(add(centre, this.pan), this.follow);
     const [right, up, back] = this.axes();
-    const row = (axis, factor, shift = 0) => [...scaled(axis, factor), shift - factor * dot(axis, target)];
+    const row = (axis, factor, shift = 0) => [
+      ...scaled(axis, factor),
+      shift - factor * dot(axis, target),
+    ];
     const across = [...row(right, 1 / (half * aspect)), ...row(up, 1 / half)];
     const depth = 40 * Math.max(half, halfHeight, halfWidth);
     if (this.view !== "orbit") {
-      return { target, eye: [...back, 0], matrix: [...across, ...row(back, -1 / depth), 0, 0, 0, 1] };
+      return {
+        target,
+        eye: [...back, 0],
+        matrix: [...across, ...row(back, -1 / depth), 0, 0, 0, 1],
+      };
     }
     const distance = half / HALF_VIEW_SLOPE;
     const w = row(back, -1 / distance, 1);
     const z = [...w.slice(0, 3), w[3] - 0.1]; // the near plane is a twentieth of the way; no far one
-    return { target, eye: [...add(target, scaled(back, distance)), 1], matrix: [...across, ...z, ...w] };
+    return {
+      target,
+      eye: [...add(target, scaled(back, distance)), 1],
+      matrix: [...across, ...z, ...w],
+    };
   }
 
   /** Drags are in heights of the viewport. */

@@ -12,11 +12,18 @@ const LAYERS = {
   travel: { label: "Travel", key: "t", colour: COLOURS.path },
 };
 const SHORTCUTS = [
-  ["Space", "Play or pause"], ["← →", "A tick back or on; ten with Shift"], ["Home, End", "First or last tick"],
-  [", .", "Previous or next window edge, or the reach"], ["↑ ↓", "Previous or next in the list"], ["[ ]", "Slower or faster"],
-  ["1 2 3 4", "Orbit, front, side or top view"], ["F", "Frame the character"], ["/", "Filter the list"],
+  ["Space", "Play or pause"],
+  ["← →", "A tick back or on; ten with Shift"],
+  ["Home, End", "First or last tick"],
+  [", .", "Previous or next window edge, or the reach"],
+  ["↑ ↓", "Previous or next in the list"],
+  ["[ ]", "Slower or faster"],
+  ["1 2 3 4", "Orbit, front, side or top view"],
+  ["F", "Frame the character"],
+  ["/", "Filter the list"],
   ...Object.values(LAYERS).map(({ key, label }) => [key.toUpperCase(), label]),
-  ["Drag", "Orbit; pan with Shift or the right button"], ["Wheel, pinch", "Zoom"],
+  ["Drag", "Orbit; pan with Shift or the right button"],
+  ["Wheel, pinch", "Zoom"],
 ];
 
 /** Returns a function that shows which buttons are on. */
@@ -27,13 +34,42 @@ function bindButtons(player) {
     toggles.push(() => (button.ariaPressed = isOn()));
     return button;
   };
-  fill("views", Object.keys(VIEWS).map((view, i) =>
-    toggle(view[0].toUpperCase() + view.slice(1), `Key ${i + 1}`, () => player.setView(view), () => player.camera.view === view)));
-  fill("speeds", SPEEDS.map((speed) => toggle(`${speed}×`, "Speed ([ and ])", () => player.setSpeed(speed), () => player.speed === speed)));
-  fill("layers", Object.entries(LAYERS).map(([name, { label, key, colour }]) => styled(
-    toggle(label, `Key ${key.toUpperCase()}`, () => player.toggleLayer(name), () => player.layers[name]),
-    { swatch: `rgb(${scaled(colour, 255).join(" ")})` },
-  )));
+  fill(
+    "views",
+    Object.keys(VIEWS).map((view, i) =>
+      toggle(
+        view[0].toUpperCase() + view.slice(1),
+        `Key ${i + 1}`,
+        () => player.setView(view),
+        () => player.camera.view === view,
+      ),
+    ),
+  );
+  fill(
+    "speeds",
+    SPEEDS.map((speed) =>
+      toggle(
+        `${speed}×`,
+        "Speed ([ and ])",
+        () => player.setSpeed(speed),
+        () => player.speed === speed,
+      ),
+    ),
+  );
+  fill(
+    "layers",
+    Object.entries(LAYERS).map(([name, { label, key, colour }]) =>
+      styled(
+        toggle(
+          label,
+          `Key ${key.toUpperCase()}`,
+          () => player.toggleLayer(name),
+          () => player.layers[name],
+        ),
+        { swatch: `rgb(${scaled(colour, 255).join(" ")})` },
+      ),
+    ),
+  );
   fill("keys", definitions(SHORTCUTS));
 
   byId("play").onclick = () => player.togglePlay();
@@ -47,7 +83,10 @@ function bindButtons(player) {
   byId("shapes").onpointerleave = () => player.pick(undefined);
   byId("link").onclick = async (event) => {
     event.preventDefault();
-    const said = await navigator.clipboard?.writeText(byId("link").href).then(() => "Copied", () => null);
+    const said = await navigator.clipboard?.writeText(byId("link").href).then(
+      () => "Copied",
+      () => null,
+    );
     fill("link", said ?? "Copy the address bar");
     setTimeout(() => fill("link", "Copy link"), 1500);
   };
@@ -55,7 +94,8 @@ function bindButtons(player) {
 }
 
 function bindKeys(player) {
-  const faster = (by) => player.setSpeed(SPEEDS[clamp(SPEEDS.indexOf(player.speed) + by, 0, SPEEDS.length - 1)]);
+  const faster = (by) =>
+    player.setSpeed(SPEEDS[clamp(SPEEDS.indexOf(player.speed) + by, 0, SPEEDS.length - 1)]);
   const whileTyping = {
     arrowup: () => player.selectNeighbour(-1),
     arrowdown: () => player.selectNeighbour(1),
@@ -81,11 +121,16 @@ function bindKeys(player) {
     "/": () => byId("filter").select(),
     "?": byId("help").onclick,
     ...Object.fromEntries(Object.keys(VIEWS).map((view, i) => [i + 1, () => player.setView(view)])),
-    ...Object.fromEntries(Object.entries(LAYERS).map(([name, { key }]) => [key, () => player.toggleLayer(name)])),
+    ...Object.fromEntries(
+      Object.entries(LAYERS).map(([name, { key }]) => [key, () => player.toggleLayer(name)]),
+    ),
   };
   addEventListener("keydown", (event) => {
-    const action = (event.target === byId("filter") ? whileTyping : actions)[event.key?.toLowerCase()];
-    const isForBrowser = (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
+    const action = (event.target === byId("filter") ? whileTyping : actions)[
+      event.key?.toLowerCase()
+    ];
+    const isForBrowser =
+      (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
     const isForCheckbox = event.key === " " && event.target.type === "checkbox";
     if (!action || isForBrowser || isForCheckbox || byId("shortcuts").open) return;
     event.preventDefault();
@@ -105,10 +150,13 @@ function bindPointers(player) {
   canvas.onpointermove = (event) => {
     const last = held.get(event.pointerId);
     if (!last) return;
-    const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY].map((d) => d / canvas.clientHeight);
+    const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY].map(
+      (d) => d / canvas.clientHeight,
+    );
     const other = [...held.values()].find((each) => each !== last);
     if (other) {
-      const gap = (from) => Math.hypot(from.clientX - other.clientX, from.clientY - other.clientY) || 1;
+      const gap = (from) =>
+        Math.hypot(from.clientX - other.clientX, from.clientY - other.clientY) || 1;
       camera.magnify(gap(event) / gap(last));
       camera.slide(dx / 2, dy / 2);
     } else if (event.shiftKey || event.buttons > 1) camera.slide(dx, dy);
@@ -116,11 +164,15 @@ function bindPointers(player) {
     held.set(event.pointerId, event);
     player.redraw();
   };
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    camera.magnify(Math.exp(-event.deltaY * (event.deltaMode ? 0.04 : 0.0015)));
-    player.redraw();
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      camera.magnify(Math.exp(-event.deltaY * (event.deltaMode ? 0.04 : 0.0015)));
+      player.redraw();
+    },
+    { passive: false },
+  );
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.ondblclick = () => player.setView(camera.view);
 

@@ -2,7 +2,13 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const character = data.character;
-const ARRAY_TYPES = { f4: Float32Array, u4: Uint32Array, u2: Uint16Array, u1: Uint8Array, i1: Int8Array };
+const ARRAY_TYPES = {
+  f4: Float32Array,
+  u4: Uint32Array,
+  u2: Uint16Array,
+  u1: Uint8Array,
+  i1: Int8Array,
+};
 
 async function inflate(base64) {
   const text = atob(base64);
@@ -27,6 +33,8 @@ function unpack([type, start, count]) {
 }
 
 const isOpen = (window, tick) => tick >= window.start && tick < window.start + window.ticks;
-const frameDataOf = (entry) => entry.kind === "move" ? data.frameData.find((row) => row.move === entry.name) : undefined;
+const frameDataOf = (entry) =>
+  entry.kind === "move" ? data.frameData.find((row) => row.move === entry.name) : undefined;
 const findingsOf = (entry) => data.findings.filter((finding) => isAbout(finding, entry));
-const isAbout = (finding, entry) => finding.clip === entry.name || entry.state.tracks.includes(finding.clip);
+const isAbout = (finding, entry) =>
+  finding.clip === entry.name || entry.state.tracks.includes(finding.clip);

@@ -17,14 +17,33 @@ function element(kind, properties = {}, ...children) {
 const text = (kind, ...children) => element(kind, {}, ...children);
 
 function styled(target, variables) {
-  for (const [name, value] of Object.entries(variables)) target.style.setProperty(`--${name}`, value);
+  for (const [name, value] of Object.entries(variables))
+    target.style.setProperty(`--${name}`, value);
   return target;
 }
 
 /** Rows that are not [term, value] pairs are left out. */
 function definitions(rows) {
-  return rows.filter(Array.isArray).flatMap(([term, value]) => [text("dt", term), text("dd", value)]);
+  return rows
+    .filter(Array.isArray)
+    .flatMap(([term, value]) => [text("dt", term), text("dd", value)]);
 }
 
-const tableRow = (cells, properties) => element("tr", { title: cells[0], ...properties }, cells.map((cell) => text("td", cell)));
-const table = (headings, rows) => text("table", text("thead", text("tr", headings.map((h) => text("th", h)))), text("tbody", rows));
+const tableRow = (cells, properties) =>
+  element(
+    "tr",
+    { title: cells[0], ...properties },
+    cells.map((cell) => text("td", cell)),
+  );
+const table = (headings, rows) =>
+  text(
+    "table",
+    text(
+      "thead",
+      text(
+        "tr",
+        headings.map((h) => text("th", h)),
+      ),
+    ),
+    text("tbody", rows),
+  );

@@ -29,7 +29,8 @@ class Program {
     });
     for (const name in ATTRIBUTES) gl.bindAttribLocation(this.handle, locationOf(name), name);
     gl.linkProgram(this.handle);
-    if (!gl.getProgramParameter(this.handle, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(this.handle));
+    if (!gl.getProgramParameter(this.handle, gl.LINK_STATUS))
+      throw new Error(gl.getProgramInfoLog(this.handle));
     this.locations = {};
   }
 
@@ -49,7 +50,11 @@ class Program {
 
 /** Upload the attributes, by name, and the triangles. */
 function createGeometry(gl, attributes, triangles) {
-  const types = new Map([[Float32Array, gl.FLOAT], [Uint16Array, gl.UNSIGNED_SHORT], [Int8Array, gl.BYTE]]);
+  const types = new Map([
+    [Float32Array, gl.FLOAT],
+    [Uint16Array, gl.UNSIGNED_SHORT],
+    [Int8Array, gl.BYTE],
+  ]);
   const geometry = { array: gl.createVertexArray(), corners: triangles.length, buffers: {} };
   gl.bindVertexArray(geometry.array);
   for (const [name, values] of Object.entries(attributes)) {
@@ -81,7 +86,12 @@ class CapsuleBatch {
       const pitch = ((ring - end) / quarter - 1) * (Math.PI / 2);
       return range(sides).flatMap((side) => {
         const yaw = (2 * Math.PI * side) / sides;
-        return [Math.cos(pitch) * Math.sin(yaw), Math.sin(pitch), Math.cos(pitch) * Math.cos(yaw), end];
+        return [
+          Math.cos(pitch) * Math.sin(yaw),
+          Math.sin(pitch),
+          Math.cos(pitch) * Math.cos(yaw),
+          end,
+        ];
       });
     });
     const triangles = range((2 * quarter + 1) * sides).flatMap((here) => {
@@ -90,14 +100,22 @@ class CapsuleBatch {
     });
     const none = new Float32Array();
     this.gl = gl;
-    this.geometry = createGeometry(gl, { ball: new Float32Array(ball), start: none, end: none, paint: none }, new Uint32Array(triangles));
+    this.geometry = createGeometry(
+      gl,
+      { ball: new Float32Array(ball), start: none, end: none, paint: none },
+      new Uint32Array(triangles),
+    );
     for (const name of ["start", "end", "paint"]) gl.vertexAttribDivisor(locationOf(name), 1);
   }
 
   /** A capsule's `fill` is how opaque it is inside its outline. */
   load(capsules) {
     const gl = this.gl;
-    const columns = { start: (c) => [...c.a, c.radius], end: (c) => c.b, paint: (c) => [...c.colour, c.fill ?? 1] };
+    const columns = {
+      start: (c) => [...c.a, c.radius],
+      end: (c) => c.b,
+      paint: (c) => [...c.colour, c.fill ?? 1],
+    };
     for (const [name, read] of Object.entries(columns)) {
       gl.bindBuffer(gl.ARRAY_BUFFER, this.geometry.buffers[name]);
       gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(capsules.flatMap(read)), gl.DYNAMIC_DRAW);

@@ -4,6 +4,8 @@ const add = (a, b) => a.map((value, i) => value + b[i]);
 const scaled = (a, factor) => a.map((value) => value * factor);
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
+const greatest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 const affineAt = (transforms, index) => transforms.subarray(index * 12, index * 12 + 12);
 
@@ -20,7 +22,8 @@ function transformPoint(m, [x, y, z]) {
 function multiplyAffine(a, b, out) {
   for (let row = 0; row < 12; row += 4) {
     for (let column = 0; column < 4; column++) {
-      out[row + column] = a[row] * b[column] + a[row + 1] * b[4 + column] + a[row + 2] * b[8 + column];
+      out[row + column] =
+        a[row] * b[column] + a[row + 1] * b[4 + column] + a[row + 2] * b[8 + column];
     }
     out[row + 3] += a[row + 3];
   }
@@ -30,13 +33,31 @@ function multiplyAffine(a, b, out) {
 function compose([tx, ty, tz, x, y, z, w, sx, sy, sz]) {
   const k = 2 / (x * x + y * y + z * z + w * w || 1);
   return [
-    (1 - k * (y * y + z * z)) * sx, k * (x * y - z * w) * sy, k * (x * z + y * w) * sz, tx,
-    k * (x * y + z * w) * sx, (1 - k * (x * x + z * z)) * sy, k * (y * z - x * w) * sz, ty,
-    k * (x * z - y * w) * sx, k * (y * z + x * w) * sy, (1 - k * (x * x + y * y)) * sz, tz,
+    (1 - k * (y * y + z * z)) * sx,
+    k * (x * y - z * w) * sy,
+    k * (x * z + y * w) * sz,
+    tx,
+    k * (x * y + z * w) * sx,
+    (1 - k * (x * x + z * z)) * sy,
+    k * (y * z - x * w) * sz,
+    ty,
+    k * (x * z - y * w) * sx,
+    k * (y * z + x * w) * sy,
+    (1 - k * (x * x + y * y)) * sz,
+    tz,
   ];
 }
 
 /** Scale, then turn about Y, then move. */
 function placement(offset, yawRad, scale) {
-  return compose([...offset, 0, Math.sin(yawRad / 2), 0, Math.cos(yawRad / 2), scale, scale, scale]);
+  return compose([
+    ...offset,
+    0,
+    Math.sin(yawRad / 2),
+    0,
+    Math.cos(yawRad / 2),
+    scale,
+    scale,
+    scale,
+  ]);
 }

@@ -11,10 +11,12 @@ import msgspec
 from rigtool import limits
 from rigtool.baked.sidecar import GENERATOR
 from rigtool.gltf.schema import Json
+from rigtool.godot.names import imported_nodes
 from rigtool.viewer.meshes import Look
 from rigtool.viewer.pack import Blob, pack_look, pack_poses
 from rigtool.viewer.stage import Stage
 
+_STYLES = ("page", "player", "panels")
 _SCRIPTS = (
     "maths",
     "data",
@@ -37,7 +39,7 @@ def render_page(stage: Stage, look: Look, reports: Json) -> bytes:
     """`reports` holds the `frameData`, `coverage` and `findings` to show."""
     blob = Blob()
     data = msgspec.json.encode(_page_data(stage, look, blob) | reports).decode()
-    style = _asset("page.css")
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     page = Template(_asset("page.html")).substitute(
         generator=GENERATOR,
@@ -60,13 +62,14 @@ def _page_data(stage: Stage, look: Look, blob: Blob) -> Json:
     row_of = {node: row for row, node in enumerate(nodes)}
     samples = sum(track.frames for track in sidecar.tracks.values()) * len(nodes)
     limits.enforce(stage.project.path, "frames times bones", samples, limits.SAMPLES)
-    gaps_m = stage.gaps_m()
+    names, gaps_m = imported_nodes(skeleton), stage.gaps_m()
     return {
         "character": msgspec.structs.replace(
             sidecar, tracks={}, states={}, transitions=[], joints=[], inputs={}, outputs={}
         ),
         "notes": stage.notes,
         "entries": stage.entries(),
+        "nodeNames": [names[node] for node in nodes],
         "parents": [row_of.get(skeleton.parents[node], -1) for node in nodes],
         "links": [(row_of[parent], row_of[child]) for parent, child in stage.bone_links()],
         "look": pack_look(blob, look, row_of),

@@ -14,7 +14,8 @@ class Track {
     this.lows = unpack(packed.poses.lows);
     this.steps = unpack(packed.poses.steps);
     this.codes = unpack(packed.poses.changes);
-    for (let i = 0; i < this.codes.length; i++) if (i % this.ticks) this.codes[i] += this.codes[i - 1];
+    for (let i = 0; i < this.codes.length; i++)
+      if (i % this.ticks) this.codes[i] += this.codes[i - 1];
   }
 
   /** In game metres from the feet. */

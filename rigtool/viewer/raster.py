@@ -1,10 +1,10 @@
 """A small software renderer. Positions are (x right, y down, z away), all in pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rigtool.maths.arrays import Floats, Ints, dot, unit
+from rigtool.maths.arrays import Floats, Ints, dot, length, unit
 from rigtool.maths.segments import point_distance
 from rigtool.viewer.materials import CLAMP, MIRROR, Material
 from rigtool.viewer.meshes import Mesh
@@ -12,9 +12,68 @@ from rigtool.viewer.meshes import Mesh
 Colour = tuple[int, int, int]
 
 _GAMMA = 2.2
+_LINEAR = np.linspace(0, 1, 256, dtype=np.float32) ** _GAMMA
 _LIGHT = unit(np.array([0.35, -0.6, -0.7], np.float32))
 _PIXELS_AT_ONCE = 1_000_000
 _BLEND_CUTOFF = 0.3
+
+
+class Placed:
+    """A posed mesh. With no normals it is shaded flat; a blended one is drawn as a masked one.
+
+    Values for fragments lie component first, as (components, fragments).
+    """
+
+    def __init__(
+        self, mesh: Mesh, positions: Floats, normals: Floats | None, texels: Ints | None
+    ) -> None:
+        self._mesh, self._positions, self._normals, self._texels = mesh, positions, normals, texels
+        corners = positions.take(mesh.triangles, axis=0)
+        faces = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        towards = np.abs(faces[:, 2]) if mesh.material.is_double_sided else -faces[:, 2]
+        shown = np.flatnonzero(towards > 1e-6)
+        self._corners, self._vertices = corners[shown], mesh.triangles[shown].T.copy()
+        self._faces = (faces[shown] * -np.sign(faces[shown, 2:])).T.copy()
+
+    def fragments(self, width: int, height: int) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+        """As the function of that name, less what is clear, and with each one's depth."""
+        material = self._mesh.material
+        for triangle, pixel, shares in fragments(self._corners, width, height):
+            if material.alpha_mode != "OPAQUE":
+                cutoff = material.alpha_cutoff if material.alpha_mode == "MASK" else _BLEND_CUTOFF
+                kept = self._base_colour(triangle, shares)[3] >= cutoff
+                triangle, pixel, shares = triangle[kept], pixel[kept], shares[:, kept]
+            yield triangle, pixel, shares, self._mix(self._positions[:, 2:], triangle, shares)[0]
+
+    def shade(self, triangle: Ints, shares: Floats) -> Floats:
+        """Linear RGB."""
+        colours = self._base_colour(triangle, shares)[:3]
+        if self._mesh.material.is_unlit:
+            return colours
+        face = self._faces.take(triangle, axis=1)
+        normal = face if self._normals is None else self._mix(self._normals, triangle, shares)
+        sizes = np.copysign(np.maximum(length(normal.T), 1e-30), dot(normal.T, face.T))
+        light = np.maximum(_LIGHT @ normal / sizes, 0)
+        lit: Floats = colours * (0.35 + 0.8 * light) + 0.03 * np.square(light * light)
+        return lit
+
+    def _mix(self, values: Floats, triangle: Ints, shares: Floats) -> Floats:
+        at_corners = values.T.take(self._vertices, axis=1).astype(np.float32, copy=False)
+        mixed: Floats = np.einsum("wkf,kf->wf", at_corners.take(triangle, axis=2), shares)
+        return mixed
+
+    def _base_colour(self, triangle: Ints, shares: Floats) -> Floats:
+        """Linear RGBA."""
+        mesh = self._mesh
+        colours = np.array(mesh.material.colour, np.float32)[:, None].repeat(len(triangle), 1)
+        if mesh.colours is not None:
+            colours *= self._mix(mesh.colours, triangle, shares)
+        if mesh.uvs is not None and self._texels is not None:
+            uvs = self._mix(mesh.uvs, triangle, shares)
+            texel = _sample(self._texels, uvs, mesh.material).T
+            colours[:3] *= _LINEAR.take(texel[:3])
+            colours[3] *= texel[3] / np.float32(255)
+        return colours
 
 
 class Canvas:
@@ -22,35 +81,27 @@ class Canvas:
 
     def __init__(self, width: int, height: int, background: Colour) -> None:
         self.width, self.height = width, height
-        self.pixels: Floats = np.tile(np.array(background, np.float32), (height, width, 1))
-        self._depths = np.full(height * width, np.inf, np.float32)
+        self.pixels: Floats = np.tile(np.array([background] * width, np.float32), (height, 1, 1))
 
-    def draw_mesh(
-        self, mesh: Mesh, positions: Floats, normals: Floats | None, texels: Ints | None
-    ) -> None:
-        """With no normals it is shaded flat. A blended material is drawn as a masked one."""
-        material, corners = mesh.material, positions.take(mesh.triangles, axis=0)
-        faces = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        towards = np.abs(faces[:, 2]) if material.is_double_sided else -faces[:, 2]
-        shown = np.flatnonzero(towards > 1e-6)
-        for triangle, pixel, shares in fragments(corners[shown], self.width, self.height):
-            triangle = shown[triangle]
-            vertices = mesh.triangles.take(triangle, axis=0)
-            kept = np.arange(len(pixel))
-            if material.alpha_mode != "OPAQUE":
-                cutoff = material.alpha_cutoff if material.alpha_mode == "MASK" else _BLEND_CUTOFF
-                kept = kept[_base_colour(mesh, texels, vertices, shares)[:, 3] >= cutoff]
-            depths = dot(positions[:, 2].take(vertices[kept]), shares[kept]).astype(np.float32)
-            np.minimum.at(self._depths, pixel[kept], depths)
-            kept = kept[depths == self._depths[pixel[kept]]]
-
-            vertices, shares, face = vertices[kept], shares[kept], faces[triangle[kept]]
-            colours = _base_colour(mesh, texels, vertices, shares)[:, :3]
-            if not material.is_unlit:
-                normal = unit(face if normals is None else _mix(normals, vertices, shares))
-                normal *= np.where(dot(normal, face) * face[:, 2] > 0, -1, 1)[:, None]
-                colours *= (0.35 + 0.8 * np.maximum(normal @ _LIGHT, 0))[:, None]
-            self.pixels.reshape(-1, 3)[pixel[kept]] = 255 * colours.clip(0, 1) ** (1 / _GAMMA)
+    def draw_meshes(self, meshes: Sequence[Placed]) -> None:
+        """Find what is nearest at each pixel, then shade only that."""
+        depths = np.full(self.height * self.width, np.inf, np.float32)
+        owners, triangles = np.full((2, len(depths)), -1, np.int32)
+        all_shares = np.empty((3, len(depths)), np.float32)
+        for owner, placed in enumerate(meshes):
+            for triangle, pixel, shares, depth in placed.fragments(self.width, self.height):
+                np.minimum.at(depths, pixel, depth)
+                nearest = np.flatnonzero(depth == depths[pixel])
+                pixel = pixel[nearest]
+                owners[pixel], triangles[pixel] = owner, triangle[nearest]
+                for corner in range(3):
+                    all_shares[corner, pixel] = shares[corner].take(nearest)
+        covered = np.flatnonzero(owners >= 0)
+        covered = covered[np.argsort(owners[covered], kind="stable")]
+        cuts = np.searchsorted(owners[covered], range(1, len(meshes)))
+        for placed, pixel in zip(meshes, np.split(covered, cuts), strict=False):
+            colours = placed.shade(triangles[pixel], all_shares.take(pixel, axis=1))
+            self.pixels.reshape(-1, 3)[pixel] = 255 * colours.T.clip(0, 1) ** (1 / _GAMMA)
 
     def draw_capsule(
         self, a: Floats, b: Floats, radius: float, colour: Colour, fill: float
@@ -77,7 +128,7 @@ class Canvas:
 
 def fragments(corners: Floats, width: int, height: int) -> Iterator[tuple[Ints, Ints, Floats]]:
     """For each pixel centre in each of (T, 3, 3) triangles: the triangle, the pixel, and the
-    (3,) shares of its corners. They come in batches, so memory stays flat."""
+    shares of its corners. They come in batches, so memory stays flat."""
     xs, ys = np.ascontiguousarray(corners.T[:2], np.float64) - 0.5
     tops, bottoms = (np.ceil(y).clip(0, height).astype(int) for y in (ys.min(0), ys.max(0)))
     boxes = (bottoms - tops) * np.minimum(np.ptp(xs, axis=0) + 1, width)
@@ -95,8 +146,10 @@ def fragments(corners: Floats, width: int, height: int) -> Iterator[tuple[Ints, 
         left = np.ceil(np.where(slope > 0, crossings, 0).max(axis=0) - 1e-6)
         right = np.floor(np.where(slope < 0, crossings, width).min(axis=0) + 1e-6) + 1
         row, x = _runs(left.clip(0, width).astype(int), right.clip(0, width).astype(int))
-        shares = slope.take(row, axis=1) * x + at_zero.take(row, axis=1)
-        yield triangle[row], y[row] * width + x, shares.T.astype(np.float32, order="C")
+        firsts = left.clip(0, width)  # counting from here, single precision is enough
+        at_first, steps = np.array([at_zero + slope * firsts, slope], np.float32).take(row, axis=2)
+        shares = at_first + steps * (x - firsts[row]).astype(np.float32)
+        yield triangle[row], y[row] * width + x, shares
 
 
 def _runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
@@ -106,29 +159,12 @@ def _runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     return owners, np.arange(len(owners)) + (starts + counts - np.cumsum(counts))[owners]
 
 
-def _mix(values: Floats, vertices: Ints, shares: Floats) -> Floats:
-    mixed: Floats = np.einsum("fk,fkw->fw", shares, values.take(vertices, axis=0))
-    return mixed
-
-
-def _base_colour(mesh: Mesh, texels: Ints | None, vertices: Ints, shares: Floats) -> Floats:
-    """(F, 4) linear RGBA."""
-    colours = np.tile(np.array(mesh.material.colour, np.float32), (len(shares), 1))
-    if mesh.colours is not None:
-        colours *= _mix(mesh.colours, vertices, shares)
-    if mesh.uvs is not None and texels is not None:
-        texel = _sample(texels, _mix(mesh.uvs, vertices, shares), mesh.material) / np.float32(255)
-        texel[:, :3] **= _GAMMA
-        colours *= texel
-    return colours
-
-
 def _sample(texels: Ints, uvs: Floats, material: Material) -> Ints:
     def nearest(at: Floats, wrap: int, count: int) -> Ints:
         wrapped = at if wrap == CLAMP else 1 - np.abs(at % 2 - 1) if wrap == MIRROR else at % 1
         return (wrapped * count).clip(0, count - 1).astype(int)
 
     height, width, _ = texels.shape
-    rows = nearest(uvs[:, 1], material.sampler.wrap_t, height)
-    columns = nearest(uvs[:, 0], material.sampler.wrap_s, width)
+    rows = nearest(uvs[1], material.sampler.wrap_t, height)
+    columns = nearest(uvs[0], material.sampler.wrap_s, width)
     return texels.reshape(-1, 4).take(rows * width + columns, axis=0)

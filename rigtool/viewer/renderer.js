@@ -40,9 +40,16 @@ class Renderer {
     this.loadOverlays(scene, pose);
     gl.depthMask(false);
     gl.enable(gl.CULL_FACE);
-    for (const [test, strength] of [[gl.GREATER, 0.5], [gl.LEQUAL, 1]]) {
+    for (const [test, strength] of [
+      [gl.GREATER, 0.6],
+      [gl.LEQUAL, 1],
+    ]) {
       gl.depthFunc(test);
-      this.capsule.use({ ...uniforms, strength });
+      this.capsule.use({
+        ...uniforms,
+        strength,
+        pixelsPerM: gl.canvas.clientHeight / 2 / camera.halfM,
+      });
       this.lines.draw();
       this.shapes.draw();
     }
@@ -50,7 +57,19 @@ class Renderer {
 
   /** On the ground; from the front or side, where that is a line, upright. */
   drawGrid(uniforms, camera, centre) {
-    const [across, along] = { front: [[1, 0, 0], [0, 1, 0]], side: [[0, 0, 1], [0, 1, 0]] }[camera.view] ?? [[1, 0, 0], [0, 0, 1]];
+    const [across, along] = {
+      front: [
+        [1, 0, 0],
+        [0, 1, 0],
+      ],
+      side: [
+        [0, 0, 1],
+        [0, 1, 0],
+      ],
+    }[camera.view] ?? [
+      [1, 0, 0],
+      [0, 0, 1],
+    ];
     const extent = Math.max(camera.halfM, character.height / 2) * 4;
     this.grid.use({ ...uniforms, centre, across, along, extent, cell: GRID_CELL_M });
     this.gl.bindVertexArray(null);
@@ -60,7 +79,10 @@ class Renderer {
   loadOverlays(scene, pose) {
     const { track, tick, layers, picked } = scene;
     const painted = serverShapes(scene, tick).map((shape, row) =>
-      row === picked ? { ...shape, colour: COLOURS.picked, fill: 0.45 } : { ...shape, fill: FILLS[shape.kind] });
+      row === picked
+        ? { ...shape, colour: COLOURS.picked, fill: 0.45 }
+        : { ...shape, fill: FILLS[shape.kind] },
+    );
     this.shapes.load(painted.filter((shape) => layers[shape.kind]));
     this.lines.load([
       ...(layers.capsule ? capsuleLines(track.root(tick, layers.travel)) : []),

@@ -25,7 +25,8 @@ mat3x4 skin() {
 }`;
 
 const SHADERS = {
-  body: [`${SKINNING}
+  body: [
+    `${SKINNING}
     out vec3 world, facing; out vec2 at; out vec4 tint;
     void main() {
       mat3x4 rows = skin();
@@ -34,7 +35,8 @@ const SHADERS = {
       facing = normal * mat3(cross(y, z), cross(z, x), cross(x, y)) / max(dot(x, x), 1e-30);
       at = uv; tint = colour;
       gl_Position = camera * vec4(world, 1);
-    }`, `
+    }`,
+    `
     uniform sampler2D image;
     uniform vec4 factor;
     uniform vec3 key;
@@ -52,18 +54,23 @@ const SHADERS = {
       float rim = .07 * pow(1. - clamp(dot(n, view), 0., 1.), 3.);
       vec3 shade = mix(base.rgb, base.rgb * light + gloss + rim, lit);
       pixel = vec4(pow(clamp(shade, 0., 1.), vec3(1. / 2.2)), 1) * mix(1., base.a, blends);
-    }`],
+    }`,
+  ],
 
-  shadow: [`${SKINNING}
+  shadow: [
+    `${SKINNING}
     void main() {
       vec3 world = vec4(position, 1) * skin();
       gl_Position = camera * vec4(world.x, 0, world.z, 1);
-    }`, `
+    }`,
+    `
     out vec4 pixel;
-    void main() { pixel = vec4(0, 0, 0, .28); }`],
+    void main() { pixel = vec4(0, 0, 0, .28); }`,
+  ],
 
   // A sheet of squares `cell` wide on the plane that `across` and `along` span.
-  grid: [`
+  grid: [
+    `
     uniform vec3 centre, across, along;
     uniform float extent;
     out vec2 metres, fromCentre;
@@ -71,7 +78,8 @@ const SHADERS = {
       fromCentre = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2. - 1.;
       metres = vec2(dot(centre, across), dot(centre, along)) + fromCentre * extent;
       gl_Position = camera * vec4(metres.x * across + metres.y * along, 1);
-    }`, `
+    }`,
+    `
     uniform float cell;
     in vec2 metres, fromCentre; out vec4 pixel;
     float lines(float step) {
@@ -83,26 +91,33 @@ const SHADERS = {
       vec2 axes = 1. - min(abs(metres) / fwidth(metres) / 1.2, 1.);
       float ink = max(max(.06 * lines(cell / 10.), .22 * lines(cell)), .42 * max(axes.x, axes.y));
       pixel = vec4(.75, .82, .95, 1) * ink * (1. - smoothstep(.25, 1., length(fromCentre)));
-    }`],
+    }`,
+  ],
 
   // A unit sphere cut at its equator; ball.w says which end each half goes to.
-  capsule: [`
+  capsule: [
+    `
+    uniform float pixelsPerM;
     in vec4 ball, start, paint; in vec3 end;
-    out vec3 world, facing; flat out vec4 tint;
+    out vec3 world; out float radiusPixels; flat out vec4 tint, from; flat out vec3 axis;
     void main() {
       vec3 span = end - start.xyz, y = length(span) > 1e-7 ? normalize(span) : vec3(0, 1, 0);
       vec3 x = normalize(cross(y, abs(y.x) < .9 ? vec3(1, 0, 0) : vec3(0, 0, 1)));
-      facing = mat3(x, y, cross(x, y)) * ball.xyz;
-      world = start.xyz + span * ball.w + facing * start.w;
-      tint = paint;
+      world = start.xyz + span * ball.w + mat3(x, y, cross(x, y)) * ball.xyz * start.w;
+      tint = paint; from = start; axis = span;
       gl_Position = camera * vec4(world, 1);
-    }`, `
+      radiusPixels = start.w * pixelsPerM / gl_Position.w;
+    }`,
+    `
     uniform float strength;
-    in vec3 world, facing; flat in vec4 tint; out vec4 pixel;
+    in vec3 world; in float radiusPixels; flat in vec4 tint, from; flat in vec3 axis; out vec4 pixel;
     void main() {
-      float front = clamp(dot(normalize(facing), toEye(world)), 0., 1.), side = sqrt(1. - front * front);
-      float edge = 1. - smoothstep(1., 2.4, (1. - side) / max(fwidth(side), 1e-5));
+      // How near the line of sight passes to the axis: 1 on the outline.
+      vec3 view = toEye(world), here = cross(world - from.xyz, view), span = cross(axis, view);
+      float side = min(length(here - span * clamp(dot(here, span) / max(dot(span, span), 1e-20), 0., 1.)) / from.w, 1.);
+      float edge = 1. - smoothstep(.8, 2.2, (1. - side) * radiusPixels);
       float alpha = max(tint.a + .16 * pow(side, 6.), .9 * edge);
       pixel = vec4(tint.rgb, 1) * min(alpha, 1.) * strength;
-    }`],
+    }`,
+  ],
 };

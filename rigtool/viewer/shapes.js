@@ -1,8 +1,13 @@
 // What is drawn besides the body. Each thing is a capsule {a, b, radius, colour} in world metres.
 
 const COLOURS = {
-  hurt: [0.33, 0.78, 1], hit: [1, 0.33, 0.38], invulnerable: [1, 0.84, 0.4], path: [0.72, 0.59, 1],
-  bone: [0.89, 0.87, 0.82], capsule: [0.5, 0.55, 0.64], picked: [1, 1, 1],
+  hurt: [0.33, 0.78, 1],
+  hit: [1, 0.33, 0.38],
+  invulnerable: [1, 0.84, 0.4],
+  path: [0.72, 0.59, 1],
+  bone: [0.89, 0.87, 0.82],
+  capsule: [0.5, 0.55, 0.64],
+  picked: [1, 1, 1],
 };
 const LINE_RADIUS = character.height / 700;
 const MOST_SEGMENTS = 120;
@@ -12,7 +17,9 @@ function serverShapes({ entry, track, layers }, tick) {
   const root = track.root(tick, layers.travel);
   const isSafe = entry.state.invulnerable.some((window) => isOpen(window, tick));
   const place = (kind) => (shape) => ({
-    kind, name: shape.name, radius: shape.radius,
+    kind,
+    name: shape.name,
+    radius: shape.radius,
     a: transformPoint(root, track.point(tick, shape.a)),
     b: transformPoint(root, track.point(tick, shape.b)),
     colour: COLOURS[kind === "hurt" && isSafe ? "invulnerable" : kind],
@@ -48,23 +55,50 @@ function capsuleLines(root) {
     ...arc(Math.PI, 2 * Math.PI).map((t) => [radius * Math.cos(t), low + low * Math.sin(t)]),
     [radius, height - low],
   ];
-  const ring = (y) => [...arc(0, Math.PI), ...arc(Math.PI, 2 * Math.PI)].map((t) => [radius * Math.cos(t), y, radius * Math.sin(t)]);
-  const loops = [outline.map(([x, y]) => [x, y, 0]), outline.map(([z, y]) => [0, y, z]), ring(low), ring(height - low)];
-  return loops.flatMap((loop) => polyline(loop.map((p) => transformPoint(root, p)), COLOURS.capsule));
+  const ring = (y) =>
+    [...arc(0, Math.PI), ...arc(Math.PI, 2 * Math.PI)].map((t) => [
+      radius * Math.cos(t),
+      y,
+      radius * Math.sin(t),
+    ]);
+  const loops = [
+    outline.map(([x, y]) => [x, y, 0]),
+    outline.map(([z, y]) => [0, y, z]),
+    ring(low),
+    ring(height - low),
+  ];
+  return loops.flatMap((loop) =>
+    polyline(
+      loop.map((p) => transformPoint(root, p)),
+      COLOURS.capsule,
+    ),
+  );
 }
 
 function rootPathLines({ track, tick }) {
   const offsets = track.facts.root_motion?.offsets;
   if (!offsets?.[tick]) return [];
   const points = spread(offsets.length, MOST_SEGMENTS).map((key) => offsets[key]);
-  return [...polyline(points, COLOURS.path, LINE_RADIUS * 3), dotAt(offsets[tick], COLOURS.path, 14)];
+  return [
+    ...polyline(points, COLOURS.path, LINE_RADIUS * 3),
+    dotAt(offsets[tick], COLOURS.path, 14),
+  ];
 }
 
 /** The way that each hitbox's far end goes while it is open, with a dot a tick. */
 function trailLines({ entry, track, layers }) {
-  return entry.state.hits.filter((hit) => hit.b < track.pointCount).flatMap((hit) => {
-    const ticks = spread(clamp(track.ticks - hit.start, 0, hit.ticks), MOST_SEGMENTS).map((i) => hit.start + i);
-    const points = ticks.map((tick) => transformPoint(track.root(tick, layers.travel), track.point(tick, hit.b)));
-    return [...polyline(points, COLOURS.hit), ...points.map((point) => dotAt(point, COLOURS.hit, 4))];
-  });
+  return entry.state.hits
+    .filter((hit) => hit.b < track.pointCount)
+    .flatMap((hit) => {
+      const ticks = spread(clamp(track.ticks - hit.start, 0, hit.ticks), MOST_SEGMENTS).map(
+        (i) => hit.start + i,
+      );
+      const points = ticks.map((tick) =>
+        transformPoint(track.root(tick, layers.travel), track.point(tick, hit.b)),
+      );
+      return [
+        ...polyline(points, COLOURS.hit),
+        ...points.map((point) => dotAt(point, COLOURS.hit, 4)),
+      ];
+    });
 }

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
@@ -23,45 +24,53 @@ _GAP, _HEADING, _CAPTION, _BAR, _FOOTER = 6, 34, 26, 4, 30
 
 def plan_sheet(stage: Stage, move: str | None, cells: int | None) -> list[Take]:
     """One move, state or clip; with none named, a row for each move, or else for each state."""
-    entries, path = stage.entries(), stage.project.path
     if cells is not None and not 1 <= cells <= MOST_CELLS:
-        raise InputError(path, f"a sheet can't show {cells} ticks", f"Ask for 1 to {MOST_CELLS}.")
-    if move is None:
-        chosen = [e for e in entries if e.kind == "move"] or [
-            e for e in entries if e.kind == "state"
-        ]
-    elif not (chosen := [entry for entry in entries if entry.name == move][:1]):
-        known = [entry.name for entry in entries]
-        raise InputError(path, f"it has no move, state or clip {move!r}", suggest(move, known))
+        fix = f"Ask for 1 to {MOST_CELLS}."
+        raise InputError(stage.project.path, f"a sheet can't show {cells} ticks", fix)
+    chosen = _all_moves(stage) if move is None else [_named(stage, move)]
     cells = cells or (_COLUMNS if len(chosen) > 1 else _CELLS_ALONE)
     if len(chosen) > (most := MOST_CELLS // cells):
         stage.notes.append(
             f"The sheet holds the first {most} of {len(chosen)}. Name one to see it."
         )
-    return [
-        (
-            entry,
-            choose_ticks(entry.state, stage.sidecar.tracks[entry.state.tracks[0]].frames, cells),
-        )
-        for entry in chosen[:most]
-    ]
+    takes = []
+    for entry in chosen[:most]:
+        # A blend state shows its first track, which may not be its longest.
+        state = replace(entry.state, ticks=stage.sidecar.tracks[entry.state.tracks[0]].frames)
+        takes.append((replace(entry, state=state), choose_ticks(state, cells)))
+    return takes
 
 
-def choose_ticks(state: State, frames: int, cells: int) -> list[int]:
-    """The ticks that matter first; then, again and again, the one furthest from all those."""
+def _all_moves(stage: Stage) -> list[Entry]:
+    entries = [entry for entry in stage.entries() if entry.kind != "clip"]
+    return [entry for entry in entries if entry.kind == "move"] or entries
+
+
+def _named(stage: Stage, name: str) -> Entry:
+    entries = [*stage.entries(), *map(stage.clip_entry, stage.sidecar.tracks)]
+    for entry in entries:
+        if entry.name == name:
+            return entry
+    hint = suggest(name, dict.fromkeys(entry.name for entry in entries))
+    raise InputError(stage.project.path, f"it has no move, state or clip {name!r}", hint)
+
+
+def choose_ticks(state: State, cells: int) -> list[int]:
+    """The ticks that matter first; then, again and again, the middle of the widest gap."""
+    frames = state.ticks
     keys = [
         *([state.reach.tick] if state.reach else []),
         0,
         *(hit.start for hit in state.hits),
-        frames - 1,
         *(hit.start + hit.ticks - 1 for hit in state.hits),
+        *([frames - 1] if cells > _COLUMNS else []),  # one row has no room for the end pose
     ]
-    ticks = [tick for tick in dict.fromkeys(keys) if tick < frames][:cells]
+    ticks = sorted([tick for tick in dict.fromkeys(keys) if tick < frames][:cells])
     while len(ticks) < min(cells, frames):
-        ticks.sort()
-        widest = int(np.diff(ticks).argmax())
-        ticks.append((ticks[widest] + ticks[widest + 1]) // 2)
-    return sorted(ticks)
+        gaps = np.diff([*ticks, frames])
+        widest = int(gaps.argmax())
+        ticks.insert(widest + 1, ticks[widest] + int(gaps[widest]) // 2)
+    return ticks
 
 
 def render_sheet(
@@ -77,7 +86,7 @@ def render_sheet(
     pen, top = ImageDraw.Draw(sheet), 0
     for (entry, ticks), height in zip(takes, heights, strict=True):
         summary = summaries.get(entry.name) if entry.kind == "move" else None
-        summary = summary or f"{entry.state.tracks[0]}, {entry.state.ticks} ticks"
+        summary = summary or f"{entry.state.tracks[0]}, ticks 0 to {entry.state.ticks - 1}"
         _write(pen, _GAP, top + 24, [(entry.name, _INK, 18), (summary, _FAINT, 13)])
         for cell, picture in enumerate(stills.draw((entry, ticks))):
             x, y = _GAP + cell % columns * step_x, top + _HEADING + cell // columns * step_y

@@ -41,10 +41,12 @@ class Stage(Struct):
         states = self.sidecar.states
         played = {track for state in states.values() for track in state.tracks}
         return [Entry(n, "move" if s.is_move else "state", s) for n, s in states.items()] + [
-            Entry(name, "clip", State([name], track.frames, track.loop))
-            for name, track in self.sidecar.tracks.items()
-            if name not in played
+            self.clip_entry(track) for track in self.sidecar.tracks if track not in played
         ]
+
+    def clip_entry(self, track: str) -> Entry:
+        facts = self.sidecar.tracks[track]
+        return Entry(track, "clip", State([track], facts.frames, facts.loop))
 
     def shot(self, track: str) -> Shot:
         """What the client plays on each tick of a track."""

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec import Struct
 from PIL import Image
 
 from rigtool.baked.sidecar import Shape
 from rigtool.maths.arrays import Floats
 from rigtool.rig.sampler import scene_matrices
 from rigtool.viewer.meshes import Look, Mesh
-from rigtool.viewer.raster import Canvas
+from rigtool.viewer.raster import Canvas, Placed
 from rigtool.viewer.stage import Entry, Stage, has_points
 
 Take = tuple[Entry, list[int]]
 """An entry, and the ticks of its first track to show."""
 
-BACKGROUND, GROUND, BONE = (38, 43, 53), (88, 96, 112), (226, 222, 210)
+BACKGROUND, GROUND, BONE = (46, 52, 64), (96, 105, 122), (226, 222, 210)
 HURT, HIT, INVULNERABLE = (84, 200, 255), (255, 84, 96), (255, 214, 102)
 
 _AXES = {  # right, down, away
@@ -23,35 +24,55 @@ _AXES = {  # right, down, away
     "front": [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
     "top": [[0, 0, 1], [-1, 0, 0], [0, -1, 0]],
 }
-_SIDE_PIXELS = 230
+_MOST_PIXELS, _LEAST_PIXELS = (290, 230), 130
+_SHARED_SCALE = 0.8
 _MARGIN_PIXELS = 10
 _FRAMING_VERTICES = 500
 
 
+class _Camera(Struct, frozen=True):
+    """Orthographic."""
+
+    pixels_per_m: float
+    origin: Floats
+
+    def pixels(self, view_m: Floats) -> Floats:
+        pixels: Floats = view_m * self.pixels_per_m + self.origin
+        return pixels
+
+
 class Stills:
-    """All pictures share one size and one orthographic camera, which holds every take."""
+    """All pictures have one size. Takes share a scale too, but for those that need more room."""
 
     def __init__(self, stage: Stage, look: Look, takes: list[Take], view: str) -> None:
         self._stage, self._meshes, self._view = stage, look.meshes, view
         self._texels = {i: np.asarray(image.convert("RGBA")) for i, image in look.images.items()}
         self._axes = np.array(_AXES[view], float)
-        seen = np.concatenate([spots for take in takes for spots in self._extremes(take)])
-        low, high = seen.min(axis=0), seen.max(axis=0)
-        spans_m = np.maximum(high - low, 1e-6)[:2]
-        self._pixels_per_m = _SIDE_PIXELS / max(spans_m[1], spans_m[0] / 1.25)
-        size = np.maximum(spans_m * self._pixels_per_m + 2 * _MARGIN_PIXELS, 130).astype(int)
+        seen = [np.concatenate(list(self._extremes(take))) for take in takes]
+        lows, highs = (np.array([end(spots, axis=0) for spots in seen]) for end in (np.min, np.max))
+        spans_m = np.maximum(highs - lows, 1e-6)[:, :2]
+        scales = (np.array(_MOST_PIXELS) / spans_m).min(axis=1)
+        scales = np.minimum(scales, scales[scales >= _SHARED_SCALE * np.median(scales)].min())
+        inside = (spans_m * scales[:, None]).max(axis=0)
+        size = np.maximum(inside + 2 * _MARGIN_PIXELS, _LEAST_PIXELS).astype(int)
         self.width, self.height = size.tolist()
-        self._origin = np.append(size / 2, 0) - (low + high) / 2 * self._pixels_per_m
+        self.cameras = {}
+        for (entry, _), scale, low, high in zip(takes, scales, lows, highs, strict=True):
+            origin = np.append(size / 2, 0) - (low + high) / 2 * scale
+            if view != "top":  # stand it at the bottom
+                origin[1] = self.height - _MARGIN_PIXELS - high[1] * scale
+            self.cameras[entry.name] = _Camera(scale, origin)
 
     def draw(self, take: Take) -> Iterator[Image.Image]:
+        camera = self.cameras[take[0].name]
         for tick, matrices, points_m in self._moments(take):
-            canvas = self._body(matrices)
-            ends, state = self._pixels(points_m @ self._axes.T), take[0].state
+            canvas = self._body(matrices, camera)
+            ends, state = camera.pixels(points_m @ self._axes.T), take[0].state
             is_safe = any(0 <= tick - each.start < each.ticks for each in state.invulnerable)
             for shape in self._shapes(take[0], tick, points_m):
                 hurt = (INVULNERABLE if is_safe else HURT), 0.1
                 style = (HIT, 0.5) if shape in state.hits else hurt
-                radius = shape.radius * self._pixels_per_m
+                radius = shape.radius * camera.pixels_per_m
                 canvas.draw_capsule(ends[shape.a], ends[shape.b], radius, *style)
             yield Image.fromarray(canvas.pixels.round().astype(np.uint8))
 
@@ -82,20 +103,18 @@ class Stills:
                 ends = points_m[[shape.a, shape.b]] @ self._axes.T
                 yield from (ends - shape.radius, ends + shape.radius)
 
-    def _pixels(self, view_m: Floats) -> Floats:
-        pixels: Floats = view_m * self._pixels_per_m + self._origin
-        return pixels
-
-    def _body(self, matrices: Floats) -> Canvas:
+    def _body(self, matrices: Floats, camera: _Camera) -> Canvas:
         large = Canvas(2 * self.width, 2 * self.height, BACKGROUND)
         if self._view != "top":
-            floor = round(2 * self._origin[1])
+            floor = round(2 * camera.origin[1])
             large.pixels[floor : floor + 2] = GROUND
+        placed = []
         for mesh in self._meshes:
-            positions = (2 * self._pixels(mesh.part.posed(matrices))).astype(np.float32)
+            positions = (2 * camera.pixels(mesh.part.posed(matrices))).astype(np.float32)
             texels = None if mesh.material.image is None else self._texels[mesh.material.image]
-            large.draw_mesh(mesh, positions, _posed_normals(mesh, matrices), texels)
-        canvas, joints = large.halved(), self._pixels(matrices[:, :3, 3])
+            placed.append(Placed(mesh, positions, _posed_normals(mesh, matrices), texels))
+        large.draw_meshes(placed)
+        canvas, joints = large.halved(), camera.pixels(matrices[:, :3, 3])
         for parent, child in () if self._meshes else self._stage.bone_links():
             canvas.draw_capsule(joints[parent], joints[child], 1.2, BONE, 1)
         return canvas

@@ -9,8 +9,13 @@ const lane = (...spans) => text("div.lane", ...spans);
 
 function ruler(ticks) {
   const most = Math.max(byId("lanes").clientWidth / 36, 1);
-  const step = range(7).flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power)).find((n) => ticks / n <= most);
-  return text("div.lane.ruler", range(Math.ceil(ticks / step)).map((i) => span("mark", i * step, step, String(i * step))));
+  const step = range(7)
+    .flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power))
+    .find((n) => ticks / n <= most);
+  return text(
+    "div.lane.ruler",
+    range(Math.ceil(ticks / step)).map((i) => span("mark", i * step, step, String(i * step))),
+  );
 }
 
 /** Windows share a lane unless they overlap. */
@@ -21,45 +26,72 @@ function windowLanes(windows, kind) {
     if (row) row.push(window);
     else rows.push([window]);
   }
-  return rows.map((row) => row.map((window) => span(kind, window.start, window.ticks, window.name ?? kind)));
+  return rows.map((row) =>
+    row.map((window) => span(kind, window.start, window.ticks, window.name ?? kind)),
+  );
 }
 
-function curveLane(values, ticks, caption, ...marks) {
-  const low = values.reduce((a, b) => Math.min(a, b));
-  const height = values.reduce((a, b) => Math.max(a, b)) - low || 1;
-  const [svg, line] = ["svg", "polyline"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("viewBox", `0 -0.15 ${ticks} 1.3`);
+/** `pointOn(tick)` is drawn as its distance along the ground from the origin. */
+function curveLane(track, pointOn, caption, ...marks) {
+  const ticks = spread(track.ticks, MOST_SEGMENTS * 2);
+  const distances = ticks.map(pointOn).map(([x, , z]) => Math.hypot(x, z));
+  const [low, high] = [least(distances), greatest(distances)];
+  const [svg, line] = ["svg", "polyline"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
+  svg.setAttribute("viewBox", `0 -0.15 ${track.ticks} 1.3`);
   svg.setAttribute("preserveAspectRatio", "none");
-  line.setAttribute("points", values.map((value, tick) => `${tick + 0.5},${1 - (value - low) / height}`).join(" "));
+  line.setAttribute(
+    "points",
+    ticks
+      .map((tick, i) => `${tick + 0.5},${(high - distances[i]) / Math.max(high - low, 0.01)}`)
+      .join(" "),
+  );
   svg.append(line);
-  return text("div.lane.curve", ...marks, svg, text("span.caption", caption));
+  return text(
+    "div.lane.curve",
+    ...marks,
+    svg,
+    text("span.caption", `${caption}, up to ${metres(high)}`),
+  );
 }
 
-/** The striking limb's distance from the character's axis; else the distance travelled. */
+/** How far out the first hitbox or the striking limb is; else how far the root has gone. */
 function motionLane({ state: { reach, hits } }, track) {
-  const alongGround = ([x, , z]) => Math.hypot(x, z);
-  if (reach) {
-    const point = hits[0]?.b ?? character.points.findIndex(({ bone }) => bone === reach.bone);
-    const caption = `reach ${metres(reach.metres)} on tick ${reach.tick}`;
-    const mark = span("reach", reach.tick, 1);
-    if (point < 0 || point >= track.pointCount) return text("div.lane.curve", mark, text("span.caption", caption));
-    return curveLane(range(track.ticks).map((tick) => alongGround(track.point(tick, point))), track.ticks, caption, mark);
-  }
   const offsets = track.facts.root_motion?.offsets;
-  return offsets?.length && curveLane(offsets.map(alongGround), track.ticks, `root travel ${metres(alongGround(offsets.at(-1)))}`);
+  if (!reach)
+    return (
+      offsets?.length >= track.ticks && curveLane(track, (tick) => offsets[tick], "root travel")
+    );
+  const [point, node] = [hits[0]?.b, data.nodeNames.indexOf(reach.bone)];
+  const mark = span("reach", reach.tick, 1);
+  if (point < track.pointCount)
+    return curveLane(track, (tick) => track.point(tick, point), "reach", mark);
+  return (
+    node >= 0 &&
+    curveLane(track, (tick) => nodePosition(track.pose(tick, false).nodes, node), "reach", mark)
+  );
 }
 
 function showTimeline({ entry, track }) {
   const row = frameDataOf(entry);
   const phases = row
-    ? [row.startup && span("startup", 0, row.startup, "startup"), row.recovery && span("recovery", row.startup + row.active, row.recovery, "recovery")]
+    ? [
+        row.startup && span("startup", 0, row.startup, "startup"),
+        row.recovery && span("recovery", row.startup + row.active, row.recovery, "recovery"),
+      ]
     : [span("plain", 0, track.ticks, track.name)];
   const [firstHits = [], ...moreHits] = windowLanes(entry.state.hits, "hit");
   styled(byId("timeline"), { ticks: track.ticks });
   byId("slider").max = track.ticks - 1;
   fill(
-    "lanes", ruler(track.ticks), lane(phases.filter(Boolean), firstHits),
-    [...moreHits, ...windowLanes(entry.state.invulnerable, "invulnerable")].map((spans) => lane(spans)),
-    motionLane(entry, track), element("div", { id: "cursor" }),
+    "lanes",
+    ruler(track.ticks),
+    lane(phases.filter(Boolean), firstHits),
+    [...moreHits, ...windowLanes(entry.state.invulnerable, "invulnerable")].map((spans) =>
+      lane(spans),
+    ),
+    motionLane(entry, track),
+    element("div", { id: "cursor" }),
   );
 }

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from PIL import Image
+from support.oracle import Oracle
+
+import rigtool
+from rigtool.baked.sidecar import Hitbox, Reach, State
+from rigtool.manifest.load import load_project
+from rigtool.viewer.meshes import load_look
+from rigtool.viewer.raster import Canvas, fragments
+from rigtool.viewer.sheet import choose_ticks, plan_sheet
+from rigtool.viewer.stage import load_stage
+from rigtool.viewer.stills import BACKGROUND, HIT, INVULNERABLE, Stills
+
+
+def still(manifest, move, tick, view):
+    """One picture, and a function from game metres to its pixels."""
+    stage = load_stage(load_project(manifest), None)
+    [(entry, _)] = plan_sheet(stage, move, 1)
+    stills = Stills(stage, load_look(stage.model, [], []), [(entry, [tick])], view)
+    [picture] = stills.draw((entry, [tick]))
+    axes = {"side": [2, 1, 0], "front": [0, 1, 2]}[view]
+    camera = stills.cameras[entry.name]
+    return np.asarray(picture).astype(int), lambda m: camera.pixels(
+        np.asarray(m)[..., axes] * [1, -1, 1]
+    )[..., :2]
+
+
+def test_fragments_are_the_pixel_centres_inside_each_triangle():
+    corners = np.random.default_rng(1).uniform(-10, 40, (200, 3, 3))
+    centres = np.array([(x + 0.5, y + 0.5, 1) for y in range(20) for x in range(30)])
+    [(triangles, pixels, shares)] = fragments(corners, 30, 20)
+    for index, triangle in enumerate(corners):
+        wanted = np.linalg.solve(np.vstack([triangle.T[:2], np.ones(3)]), centres.T)
+        inside = np.flatnonzero((wanted >= 0).all(axis=0))
+        assert pixels[triangles == index].tolist() == inside.tolist()
+        assert shares[:, triangles == index] == pytest.approx(wanted[:, inside], abs=1e-4)
+
+
+def test_a_capsule_covers_its_area():
+    canvas = Canvas(100, 60, (0, 0, 0))
+    canvas.draw_capsule(np.array([30, 30]), np.array([70, 30]), 10, (1, 1, 1), 1)
+    canvas.draw_capsule(np.array([-90, 30]), np.array([-70, 30]), 10, (1, 1, 1), 1)
+    assert canvas.pixels[..., 0].sum() == pytest.approx(40 * 20 + np.pi * 100, rel=0.005)
+
+
+def test_materials(swatches):
+    path, wanted = swatches
+    picture, to_pixels = still(path, None, 0, "front")
+    for middle, colour in wanted:
+        x, y = to_pixels(middle).astype(int)
+        assert picture[y, x] == pytest.approx(colour or BACKGROUND, abs=2)
+
+
+def test_the_body_and_the_hitbox_are_where_the_files_say(kicker):
+    path = kicker()
+    picture, to_pixels = still(path, "kick", 16, "side")
+    vertices = to_pixels(Oracle(path.with_name("hero.glb")).vertices("kick", 16 / 60) * 1.5)
+    x, y = vertices.astype(int).T
+    drawn = (picture != BACKGROUND).any(axis=2)
+    assert np.any([drawn[y + dy, x + dx] for dy in (-1, 0, 1) for dx in (-1, 0, 1)], axis=0).all()
+    assert (picture == BACKGROUND).all(axis=2).mean() > 0.6
+
+    baked = rigtool.BakedCharacter(path.with_name("hero.json"))
+    (playhead := baked.playhead()).seek("kick", 16)
+    [hit] = baked.hitboxes(playhead)
+    rim = np.argwhere((picture == HIT).all(axis=2))[:, ::-1] + 0.5
+    radius = np.ptp(to_pixels([hit.a, hit.a + np.array([0, hit.radius, 0])])[:, 1])
+    assert len(rim) > 5
+    assert np.hypot(*(rim - to_pixels(hit.a)).T) == pytest.approx(radius, abs=1)
+
+
+@pytest.mark.parametrize(("tick", "colours"), [(1, []), (2, [INVULNERABLE]), (19, [HIT]), (20, [])])
+def test_windows_colour_their_own_ticks(kicker, tick, colours):
+    picture, _ = still(kicker(), "kick", tick, "side")
+    assert [c for c in (HIT, INVULNERABLE) if (picture == c).all(axis=2).any()] == colours
+
+
+def test_ticks_hold_the_reach_and_the_window_and_never_repeat():
+    hits, reach = [Hitbox("", 0, 0, 1, 15, 5)], Reach("", 16, 1)
+    assert choose_ticks(State([], 42, "none", hits=hits, reach=reach), 6) == [0, 7, 15, 16, 19, 30]
+    for frames in range(1, 30):
+        for cells in (1, 2, 6, 12, 40):
+            ticks = choose_ticks(State([], frames, "none", hits=hits, reach=reach), cells)
+            assert ticks == sorted(set(ticks) & set(range(frames)))
+            assert len(ticks) == min(frames, cells)
+
+
+def test_what_a_sheet_shows(kicker, manifest):
+    path = kicker()
+    assert list(rigtool.preview(path, sheet=True).ticks) == ["kick"]
+    report = rigtool.preview(path, sheet="run", cells=2, view="top")
+    assert report.output.name == "hero_run_sheet.png"
+    assert len(report.ticks["run"]) == 2
+    with Image.open(report.output) as image:
+        assert image.format == "PNG"
+    assert list(rigtool.preview(manifest(name="bare"), sheet=True).ticks) == ["Idle"]
