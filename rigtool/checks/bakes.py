@@ -16,9 +16,11 @@ from rigtool.checks.findings import Finding, found
 from rigtool.errors import InputError, suggest
 from rigtool.godot.names import imported_nodes
 from rigtool.maths.arrays import Floats
+from rigtool.ops.resample import key_times
 from rigtool.rig.anatomy import find_body, find_roles, match_bone, strip_prefix
 from rigtool.rig.model import Clip, Model
-from rigtool.rig.sampler import pose_matrices, scene_positions, tick_times
+from rigtool.rig.sampler import pose_matrices, scene_positions
+from rigtool.ticks import frame_count
 
 BIN_ENDING = "_skeleton.bin"
 _CORE_POINTS = 7
@@ -39,13 +41,13 @@ def sidecar_beside(path: Path) -> Sidecar | None:
 
 def built_shots(model: Model, sidecar: Sidecar) -> Shots:
     """A built model's clips as they were baked: the tree takes the root bone's motion out."""
-    names, shots = model.skeleton.names, {}
+    names, rate, shots = model.skeleton.names, sidecar.tick_rate, {}
     root = names.index(sidecar.root_bone) if sidecar.root_bone in names else None
     for clip in model.clips:
         curves = {key: curve for key, curve in clip.curves.items() if key[0] != root}
         shots[clip.name] = (
             replace(clip, curves=curves),
-            tick_times(clip.duration_s, sidecar.tick_rate),
+            key_times(frame_count(clip.duration_s, rate), rate),
         )
     return shots
 

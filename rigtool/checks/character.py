@@ -19,12 +19,10 @@ from rigtool.checks.requests import check_edits, check_requests, with_stand_ins
 from rigtool.errors import InputError, suggest
 from rigtool.manifest.load import Project
 from rigtool.rig.load import load_gltf
-from rigtool.sources import Sources
+from rigtool.sources import NEED_BLENDER, Sources
 
 if TYPE_CHECKING:
     from rigtool.character.assemble import Character
-
-GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
 
 
 class Checked(Struct):
@@ -67,7 +65,7 @@ class _Run:
         project = self.project
         built = self._read_built()
         try:
-            is_gltf = all(path.suffix.lower() in GLTF_SUFFIXES for path in project.inputs())
+            is_gltf = not any(path.suffix.lower() in NEED_BLENDER for path in project.inputs())
             stale = staleness(project, built) if built else Staleness([project.path], [])
         except InputError as error:
             is_output = Path(error.file) in project.own_outputs()
@@ -85,16 +83,14 @@ class _Run:
         elif not is_gltf and stale.inputs:
             self._check_names_as_last_built()
         elif built and not stale.inputs and project.json not in stale.outputs:
-            self.sidecar = built
-            if not any(
-                Path(each.file) in (project.bin, project.glb)
-                for each in self.findings
-                if each.severity == "error"
-            ):
-                model = cache(partial(load_gltf, project.glb))
-                self.findings += Content(
-                    project, self.lines, built, read_bake(project.bin), model
-                ).check()
+            self._check_content(built)
+
+    def _check_content(self, built: Sidecar) -> None:
+        project, self.sidecar = self.project, built
+        faulty = {Path(each.file) for each in self.findings if each.severity == "error"}
+        if faulty.isdisjoint((project.bin, project.glb)):
+            bake, model = read_bake(project.bin), cache(partial(load_gltf, project.glb))
+            self.findings += Content(project, self.lines, built, bake, model).check()
 
     def _read_built(self) -> Sidecar | None:
         project = self.project
@@ -125,10 +121,8 @@ class _Run:
         settings, faults = usable_import_settings(project.glb)
         self.findings += faults or check_import_settings(settings, built.tick_rate, is_built=True)
         once = {t for state in built.states.values() if state.loop == "none" for t in state.tracks}
-        names_in_glb = list(built.tracks)
-        self.findings += check_clip_names(
-            project.glb, names_in_glb, settings, built.tracks.keys() - once
-        )
+        loops = built.tracks.keys() - once
+        self.findings += check_clip_names(project.glb, list(built.tracks), settings, loops)
 
     def _rebuild(self) -> "Character | None":
         """Build in memory, with stand-ins for what is missing, so that one run finds all."""
@@ -139,10 +133,10 @@ class _Run:
         try:
             model = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
             faults, manifest = check_edits(manifest, model, self.lines)
-            self.findings += faults + check_requests(manifest, model, self.lines)
+            faults += check_requests(manifest, model, self.lines)
+            self.findings += {each.clip or each.message: each for each in faults}.values()
             manifest, self.stand_ins = with_stand_ins(manifest, model)
-            if model.clips or not self.stand_ins:
-                return assemble(Project(project.path, manifest), sources)
+            return assemble(Project(project.path, manifest), sources)
         except InputError as error:
             self.findings.append(self._build_fails(error))
         return None
@@ -151,7 +145,10 @@ class _Run:
         fault = from_error("build-fails", error)
         if Path(error.file) != self.project.path:
             return fault
-        return replace(fault, line=self.lines.line(tuple(error.cause.split(":")[0].split("."))))
+        # Such a cause starts with the key at fault, as in "moves.jab.pin lies outside the move".
+        keys = error.cause.split(":")[0].split(".")
+        keys[2:] = [key.split(" ")[0] for key in keys[2:3]]
+        return replace(fault, line=self.lines.line(tuple(keys)))
 
     def _check_names_as_last_built(self) -> None:
         """Reading the source would take Blender, but a built model keeps its clips and bones."""
@@ -166,7 +163,10 @@ class _Run:
             return
         model = load_gltf(project.glb)
         # Edits made since that build count too. Those that it already holds find nothing to change.
-        check_edits(replace(manifest, armature=None, root_bone=False), model, self.lines)
+        edits, prefix = replace(manifest, armature=None, root_bone=False), manifest.bone_prefix
+        if prefix and any(name.startswith(prefix) for name in model.skeleton.names):
+            edits.bone_prefix = None
+        check_edits(edits, model, self.lines)
         self.findings += check_requests(manifest, model, self.lines)
 
 

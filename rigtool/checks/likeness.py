@@ -21,16 +21,19 @@ _IDS = re.compile(r' (?:uid="uid://\w*"|unique_id=-?\d+)')
 
 def same_floats(a: Floats, b: Floats, least: float = 0.0) -> bool:
     """`least` is the size that counts as large in an array of zeros and rounding noise."""
-    if a.shape != b.shape:
-        return False
-    slack = _SLACK * max(least, float(np.abs(b).max(initial=0)))
-    return bool(np.abs(a.astype(float) - b).max(initial=0) <= slack)
+    slack = _SLACK * float(np.abs(b[np.isfinite(b)]).max(initial=least))
+    return a.shape == b.shape and np.allclose(a, b, rtol=0, atol=slack, equal_nan=True)
 
 
 def same_bake(a: Bake, b: Bake, least: float = 0.0) -> bool:
     if (a.points, list(a.tracks)) != (b.points, list(b.tracks)):
         return False
     return all(same_floats(a.tracks[name], b.tracks[name], least) for name in a.tracks)
+
+
+def same_joints(a: Bake, b: Bake, sidecar: Sidecar) -> bool:
+    """These hold offsets from rest, which carry the rounding of the whole rest position."""
+    return same_bake(a, b, max([1.0, *(abs(x) for j in sidecar.joints for x in j.translation)]))
 
 
 def same_sidecar(a: Sidecar, b: Sidecar) -> bool:

@@ -19,6 +19,7 @@ from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import scene_positions
+from rigtool.sources import NEED_BLENDER
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 
@@ -45,6 +46,9 @@ def check_lone_bin(path: Path, game: Game) -> list[Finding]:
 
 def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding], float]:
     """The findings, and the character's height in game metres."""
+    if path.suffix.lower() in NEED_BLENDER:
+        cause = "reading it takes Blender, which `check` never starts"
+        raise InputError(path, cause, "Pass a GLB; `rigtool fix` writes one.")
     model, sidecar = load_gltf(path), sidecar_beside(path)
     settings, findings = usable_import_settings(path)
     tick_rate = game.tick_rate or (sidecar.tick_rate if sidecar else DEFAULT_TICK_RATE)

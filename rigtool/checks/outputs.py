@@ -94,7 +94,7 @@ def _as_fresh(path: Path, sidecar: Sidecar, fresh: Character, rendered: dict[Pat
     if path == project.bin:
         return likeness.same_bake(read_bake(path), fresh.bake)
     if path == project.joints:
-        return likeness.same_bake(read_bake(path), fresh.joints, least=1)
+        return likeness.same_joints(read_bake(path), fresh.joints, fresh.sidecar)
     if path == project.glb:
         return likeness.same_model(load_gltf(path), fresh.model, fresh.sidecar.tick_rate)
     text = next((data for own, data in rendered.items() if own.resolve() == path.resolve()), b"")
@@ -102,9 +102,12 @@ def _as_fresh(path: Path, sidecar: Sidecar, fresh: Character, rendered: dict[Pat
 
 
 def _vouched_for(path: Path, project: Project, sidecar: Sidecar, model: Model) -> bool:
+    if path == project.bin:
+        frames = {name: len(track) for name, track in read_bake(path).tracks.items()}
+        return frames == {name: track.frames for name, track in sidecar.tracks.items()}
     if path != project.joints:
-        return path in (project.glb, project.bin)
+        return path == project.glb
     names, shots = imported_nodes(model.skeleton), list(built_shots(model, sidecar).values())
     chain = [names.index(joint.name) for joint in sidecar.joints if joint.name in names]
     _, joints = bake_joints(replace(model, clips=[clip for clip, _ in shots]), shots, chain, names)
-    return likeness.same_bake(read_bake(path), joints, least=1)
+    return likeness.same_joints(read_bake(path), joints, sidecar)

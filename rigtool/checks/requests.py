@@ -14,7 +14,7 @@ from rigtool.ops.options import ClipFrame
 from rigtool.ops.root_bone import add_root_bone
 from rigtool.rig.anatomy import find_bone, match_bone
 from rigtool.rig.clip_names import clips_by_name, kept_names
-from rigtool.rig.model import Model
+from rigtool.rig.model import Clip, Model
 
 
 def check_edits(
@@ -37,6 +37,7 @@ def check_edits(
     for name, edit in clips.items():
         model.clips[index_of[name]].name = edit.rename or model.clips[index_of[name]].name
     model.clips = [clip for index, clip in enumerate(model.clips) if index not in dropped]
+    model.clips = model.clips or [Clip("rest", 0.0, {})]  # as a build does
     rename_bones(model, manifest.bone_prefix, renames, lines.path)
     if manifest.root_bone:
         add_root_bone(model)

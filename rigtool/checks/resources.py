@@ -99,7 +99,7 @@ class Files:
         return root.uids.get(uid[0]) if root and uid else None
 
     def missing(self, file: TextFile, excused: Section | None = None) -> Iterator[Finding]:
-        """References that lead nowhere. Godot refuses to load a file that has one."""
+        """References that lead nowhere. `excused` is one that something stands in for."""
         lost = [s for s in file.outer.values() if s is not excused and not self.locate(file, s)]
         paths = [str(section.attributes.get("path")) for section in lost]
         unknown = [] if self._root(file) else list(filter(_is_rooted, paths))

@@ -6,7 +6,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from rigtool.checks.bakes import BIN_ENDING
-from rigtool.checks.character import GLTF_SUFFIXES
 from rigtool.errors import InputError, RigtoolError
 from rigtool.files import read_bytes
 from rigtool.manifest.load import SUFFIX, find_files
@@ -22,7 +21,7 @@ class Targets(Struct):
     errors: list[RigtoolError] = []
 
     def add(self, path: Path) -> None:
-        kinds = dict.fromkeys(GLTF_SUFFIXES, self.models) | {".bin": self.bins}
+        kinds = dict.fromkeys((".glb", ".gltf", ".vrm"), self.models) | {".bin": self.bins}
         kinds |= {".toml": self.manifests, ".tscn": self.scenes, ".tres": self.scenes}
         if not os.path.exists(path):  # noqa: PTH110 (false, not an error, for an impossible name)
             self.errors.append(InputError(path, "there is no such file", "Check the path."))

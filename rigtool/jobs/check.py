@@ -91,14 +91,10 @@ class _Run:
             self.targets.add(bin)
             bin = None
         if model:
-            self._new([model, *([bin] if bin else [])])
-            for findings, height_m in self._each(
-                partial(check_model, bin, game), [model], SERIAL
-            ).values():
-                self.checked += [
-                    Checked(model, findings, height_m),
-                    *([Checked(bin, [])] if bin else []),
-                ]
+            bins = [bin] if bin else []
+            self._new([model, *bins])
+            if result := self._each(partial(check_model, bin, game), [model], SERIAL).get(model):
+                self.checked += [Checked(model, *result), *(Checked(path, []) for path in bins)]
         if scene:
             self._new([scene])
             self._check_scenes([scene], model)
@@ -155,9 +151,7 @@ def _report(
             waivers = {(finding.rule, finding.clip), (finding.rule, None)}
             is_waived = finding.rule in ignore or not waivers.isdisjoint(each.waivers)
             # States can share a track, and scenes a tree.
-            if (
-                key := (finding.file, finding.message, finding.line if each.height_m is None else 0)
-            ) not in seen:
+            if (key := (finding.file, finding.message)) not in seen:
                 seen.add(key)
                 (report.waived if is_waived else report.findings).append(finding)
     return report

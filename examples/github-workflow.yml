@@ -1,0 +1,23 @@
+# Copy this to .github/workflows/characters.yml in your game's repository.
+name: Characters
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: true
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      # Point this at your copy of rigtool: a submodule (set `submodules: true` above), a wheel
+      # or a Git URL.
+      - run: pip install ./tools/rigtool
+      # Findings appear on the pull request's lines. Add --strict to fail on warnings too.
+      - run: rigtool check --format github
