@@ -93,6 +93,19 @@ BAKERS = (
 GLTF_TRANSFORM = Job("glTF-Transform", "node $npm/strip_gltf_transform.mjs $out $models")
 BLENDER = Job("Blender", "$bpy_python $here/peers/strip_blender.py $out $models")
 
+READERS = {
+    "C# on Mono": "$mono $reader_exe",
+    "GDScript": "$godot --headless --no-header --path rigs --script $here/readers/time_reader.gd --",
+    "Python": "$python -I $here/readers/time_reader.py",
+}
+
+
+def reader(language: str, mode: str) -> Job:
+    """One character's tick: advance, then all its hurtboxes in world space."""
+    setup = (BUILD.command, steps.rigs_as_project)
+    return Job(language, f"{READERS[language]} {mode}", setup=setup, between=(), self_timed=True)
+
+
 SINGLES = ("small", "Knight")
 CASES = (
     Case("bake two", "two", BAKE, (times_faster(2, "the fastest peer", *BAKERS),)),
@@ -163,6 +176,11 @@ CASES = (
         Case(f"API {function} {name}", name, api(function))
         for function in ("bake", "fix", "build", "inspect", "check")
         for name in SINGLES
+    ),
+    *(
+        Case(f"reader tick, {mode}", "Manki", first, beside=tuple(others))
+        for mode in ("plain", "fading")
+        for first, *others in [[reader(language, mode) for language in READERS]]
     ),
     # Through the API, since a process's start-up would hide the growth.
     *(

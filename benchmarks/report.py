@@ -39,11 +39,12 @@ Versions: {", ".join(versions)}."""
 def _figures(result: Result, own: Result) -> list[str]:
     if result.problem:
         return [result.problem, "", "", "", ""]
-    times_ms = [run.seconds * 1000 for run in result.runs]
-    digits = 1 if min(times_ms) < 100 else 0
+    unit, per_second = ("ms", 1e3) if result.seconds >= 1e-3 else ("µs", 1e6)
+    times = [run.seconds * per_second for run in result.runs]
+    digits = 1 if min(times) < 100 else 0
     return [
-        f"{result.seconds * 1000:.{digits}f} ms",
-        f"{min(times_ms):.{digits}f} to {max(times_ms):.{digits}f}" if len(times_ms) > 1 else "",
+        f"{result.seconds * per_second:.{digits}f} {unit}",
+        f"{min(times):.{digits}f} to {max(times):.{digits}f}" if len(times) > 1 else "",
         "" if result is own or own.problem else f"{result.seconds / own.seconds:.2f}x",
         f"{result.peak_mb:.0f}",
         f"{statistics.median(run.busy_cores for run in result.runs):.1f}",

@@ -48,3 +48,7 @@ def built_glbs_as_project(folder: Path) -> None:
     (folder / "out/project.godot").write_text("config_version=5\n")
     for path in (folder / "rigs").glob("*.glb*"):
         shutil.copy(path, folder / "out")
+
+
+def rigs_as_project(folder: Path) -> None:
+    (folder / "rigs/project.godot").write_text("config_version=5\n")

@@ -98,6 +98,18 @@ class Tools:
         self.versions += [f"node {_output('node', '-v')}", *map(" ".join, pinned.items())]
         return folder
 
+    @cached_property
+    def mono(self) -> Path:
+        self.versions.append("Mono " + _output("mono", "--version=number"))
+        return Path(shutil.which("mono") or "mono")
+
+    @cached_property
+    def reader_exe(self) -> Path:
+        sources = [*REPO.glob("bake/*.cs"), HERE / "readers/TimeReader.cs"]
+        libraries = ["-r:System.Numerics", "-r:System.Runtime.Serialization"]
+        _output("mcs", "-optimize", *libraries, f"-out:{HOME / 'reader.exe'}", *sources)
+        return HOME / "reader.exe"
+
     @property
     def here(self) -> Path:
         return HERE

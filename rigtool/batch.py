@@ -71,8 +71,13 @@ def _outcomes(
         yield from map(attempt, items)
         return
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if _FORKS else "spawn")
-    with ProcessPoolExecutor(workers, context) as pool:
-        yield from pool.map(attempt, items)
+    try:
+        with ProcessPoolExecutor(workers, context) as pool:
+            yield from pool.map(attempt, items)
+    except BrokenProcessPool:
+        raise RigtoolError(
+            "A worker was killed, perhaps for memory. Try again with -j 1."
+        ) from None

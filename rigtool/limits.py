@@ -13,6 +13,8 @@ CLIP_SECONDS = 3_600
 TICK_RATE = 1_000
 FRAMES = 2_000_000
 """In all the tracks of one character."""
+KEYS = 60_000_000
+"""In all the channels of one file."""
 SAMPLES = 20_000_000
 """Frames times points (or animated channels) held at once."""
 ACCESSOR_BYTES = 256 * 2**20

@@ -44,8 +44,10 @@ def print_json(data: object) -> None:
     click.echo(msgspec.json.format(msgspec.json.encode(data, enc_hook=_for_json), indent=2))
 
 
-def _for_json(value: Any) -> str:
-    return os.fsencode(value).decode(errors="replace")
+def _for_json(value: Any) -> object:
+    """A path or an array."""
+    is_path = isinstance(value, os.PathLike)
+    return os.fsencode(value).decode(errors="replace") if is_path else value.round(6).tolist()
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

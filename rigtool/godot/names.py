@@ -29,11 +29,17 @@ def spell_clip(name: str) -> str:
     return re.sub(r"[,\[]", "_", spell_node(name))
 
 
-def unique_name(name: str, taken: set[str], separator: str = "") -> str:
-    """`name`, or it with the first free number from 2. The result is added to `taken`."""
-    candidate, number = name, 1
+def unique_name(
+    name: str, taken: set[str], separator: str = "", reached: dict[str, int] | None = None
+) -> str:
+    """`name`, or it with the first free number from 2. The result is added to `taken`.
+
+    `reached` remembers each name's last number, for callers with thousands of equal names.
+    """
+    reached = {} if reached is None else reached
+    candidate = name
     while candidate in taken:
-        number += 1
+        reached[name + separator] = number = reached.get(name + separator, 1) + 1
         candidate = f"{name}{separator}{number}"
     taken.add(candidate)
     return candidate
@@ -41,11 +47,12 @@ def unique_name(name: str, taken: set[str], separator: str = "") -> str:
 
 def imported_clips(names: Iterable[str], *, use_name_suffixes: bool = True) -> list[ImportedClip]:
     """What the clips of a file, in its order, become in Godot."""
-    taken: set[str] = set()
-    clips = []
+    taken, reached, clips = set[str](), dict[str, int](), []
     for name in names:
         loops = name.lower().startswith(("loop", "cycle")) or name.lower().endswith(_LOOP_MARKS[1:])
-        clips.append(ImportedClip(unique_name(spell_clip(name) or "Animation", taken), loops))
+        clips.append(
+            ImportedClip(unique_name(spell_clip(name) or "Animation", taken, "", reached), loops)
+        )
     if use_name_suffixes:
         for index in sorted(range(len(clips)), key=lambda i: clips[i].name):
             for mark in _LOOP_MARKS:
@@ -77,13 +84,13 @@ def godot_bones(skeleton: Skeleton) -> set[int]:
 def imported_nodes(skeleton: Skeleton) -> list[str]:
     """Each node's name in Godot: a bone's name if it becomes one, else a scene node's."""
     bones = godot_bones(skeleton)
-    taken = {"Skeleton3D"}
+    taken, reached = {"Skeleton3D"}, dict[str, int]()
     names = [
-        "" if node in bones else unique_name(spell_node(name) or "Node", taken)
+        "" if node in bones else unique_name(spell_node(name) or "Node", taken, "", reached)
         for node, name in enumerate(skeleton.names)
     ]
     for bone in (node for node in skeleton.order if node in bones):
-        names[bone] = unique_name(spell_bone(skeleton.names[bone]) or "bone", taken, "_")
+        names[bone] = unique_name(spell_bone(skeleton.names[bone]) or "bone", taken, "_", reached)
     return names
 
 

@@ -174,11 +174,11 @@ def _explained(path: Path, data: dict[str, Any], message: str) -> InputError:
         cause = f"unknown key {unknown[1]!r}"
         if unknown[1] in Manifest.__struct_encode_fields__:
             fix = "It belongs at the top of the file, above the first [table]."
-        elif nearest := nearest_name(unknown[1], sorted(_keys_of(Table) - {unknown[1]})):
+        elif nearest := nearest_name(unknown[1], sorted(keys_of(Table) - {unknown[1]})):
             fix = f"Did you mean {nearest!r}?"
     cause = cause.replace("Object missing required field", "it needs the key")
     return InputError(path, f"{place}: {cause}" if place else cause, fix)
 
 
-def _keys_of(table: type[Table]) -> set[str]:
-    return set(table.__struct_encode_fields__).union(*map(_keys_of, table.__subclasses__()))
+def keys_of(table: type[Table]) -> set[str]:
+    return set(table.__struct_encode_fields__).union(*map(keys_of, table.__subclasses__()))

@@ -17,6 +17,7 @@ from rigtool.ops.transform import apply_transforms, respell_mirrors, transform_s
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.clip_names import find_clip, kept_names
 from rigtool.rig.model import Model
+from rigtool.rig.sampler import tick_times
 
 
 class RemovedMotion(Struct):
@@ -29,6 +30,8 @@ class RemovedMotion(Struct):
     """Per second."""
     rise: float
     yaw_degrees: float
+    path: RootPath
+    """On each tick of the clip."""
 
 
 class RepairReport(Struct):
@@ -78,7 +81,7 @@ def repair(
         removed = remove_root_motion(model, each, motions, tick_rate)
         paths = [first or other for first, other in zip(paths, removed, strict=True)]
     named = zip(kept_names(model.clips), paths, strict=True)
-    root_motion = [_summary(name, path) for name, path in named if path is not None]
+    root_motion = [_summary(name, path, tick_rate) for name, path in named if path is not None]
     changes += [f"took root motion out of {len(root_motion)} clips"] if root_motion else []
     reasons = {reason for clip in model.clips for reason in mend_keys(clip, tick_rate)}
     if respell_mirrors(model):
@@ -142,7 +145,8 @@ def _resize(model: Model, body: Body, repairs: Repairs, changes: list[str]) -> B
     return measure_body(model) if len(changes) > before else body
 
 
-def _summary(clip: str, path: RootPath) -> RemovedMotion:
+def _summary(clip: str, path: RootPath, tick_rate: int) -> RemovedMotion:
     rise = float(path.offsets[np.abs(path.offsets[:, 1]).argmax(), 1])
     yaw_degrees = float(np.degrees(path.yaws_rad[-1]))
-    return RemovedMotion(clip, path.distance(), path.mean_speed(), rise, yaw_degrees)
+    on_ticks = path.at(tick_times(float(path.times_s[-1]), tick_rate))
+    return RemovedMotion(clip, path.distance(), path.mean_speed(), rise, yaw_degrees, on_ticks)

@@ -20,9 +20,24 @@ def load_gltf(path: Path) -> Model:
     """Read a .glb, .gltf or .vrm. Jobs use `rigtool.sources`, which takes FBX as well."""
     document, outline = read_document(path)
     skeleton = _load_skeleton(path, outline)
+    _check_key_counts(document)
     times: dict[int, Floats] = {}
     clips = [_load_clip(document, item, times, len(outline.nodes)) for item in document.animations]
     return Model(path, document, skeleton, clips)
+
+
+def _check_key_counts(document: Document) -> None:
+    """Before any is read, because a small file can use one large accessor over and over."""
+    counts = [accessor.count for accessor in document.accessors]
+    try:
+        keys = [sum([counts[s.output] for s in clip.samplers]) for clip in document.animations]
+        times = sum(
+            [counts[i] for i in {s.input for clip in document.animations for s in clip.samplers}]
+        )
+    except IndexError:
+        raise damaged(document.path, "a clip refers to an accessor that isn't there") from None
+    limits.enforce(document.path, "keys in one clip", max(keys, default=0), limits.SAMPLES)
+    limits.enforce(document.path, "keys", sum(keys) + times, limits.KEYS)
 
 
 def _load_skeleton(path: Path, outline: Outline) -> Skeleton:
@@ -83,13 +98,9 @@ def _load_clip(
         return damaged(document.path, f"clip {animation.name!r} {cause}")
 
     samplers = animation.samplers
-    try:
-        for index in {sampler.input for sampler in samplers}.difference(times):
-            times[index] = _load_times(document, index, animation)
-        outputs = [document.read_floats(sampler.output) for sampler in samplers]
-    except IndexError:
-        raise fault("refers to an accessor that isn't there") from None
-    limits.enforce(document.path, "keys in one clip", sum(map(len, outputs)), limits.SAMPLES)
+    for index in {sampler.input for sampler in samplers}.difference(times):
+        times[index] = _load_times(document, index, animation)
+    outputs = [document.read_floats(sampler.output) for sampler in samplers]
     if outputs and not np.abs(np.concatenate(outputs, axis=None)).max() < _LARGEST_VALUE:
         raise fault("has keys that are NaN or infinite")
 

@@ -86,24 +86,19 @@ def test_fix_leaves_it_in_place_at_its_heights_and_is_final(name, corpus, fixed,
     )
     turned = report.repairs.orientation.turned_degrees if report.repairs.orientation else 0
     assert turned == (180 if name.startswith("soldier") else 0)
-    body, worst = after.node(FILES[name]) if FILES[name] else 0, np.zeros(3)
+    body, worst = FILES[name], np.zeros(3)
+    # These two are not bipeds: their bodies belong away from the origin.
+    home = after.transforms()[after.node(body), :3, 3] if name.startswith(("fox", "sketch")) else 0
     for clip in range(len(after.clips)):
+        times_s = moments(before, clip, 5)
         old, new = (
-            np.array([o.transforms(clip, t)[:, :3, 3] for t in moments(before, clip, 7)])
-            for o in (before, after)
+            np.array([o.transforms(clip, t)[:, 1, 3] for t in times_s]) for o in (before, after)
         )
-        path = new[:, body, ::2] - (
-            after.transforms()[body, :3, 3][::2] if name.startswith(("fox", "sketchfab")) else 0
-        )
-        figures = (
-            np.linalg.norm(path[-1] - path[0]),
-            np.linalg.norm(path, axis=1).max(),
-            np.abs(new - old)[..., 1].max(),
-        )
-        worst = np.maximum(worst, np.array(figures) / height)
+        path = (after.path(clip, body) - home)[:, ::2] if body else np.zeros((1, 2))
+        net, stray = np.linalg.norm(path[-1] - path[0]), np.linalg.norm(path, axis=1).max()
+        worst = np.maximum(worst, np.array([net, stray, np.abs(new - old).max()]) / height)
     print(f"FIGURES {name} {len(after.clips)} {len(report.repairs.root_motion)}", *worst)
-    assert worst[2] <= 1e-4
-    assert not FILES[name] or (worst[0] <= 0.01 and worst[1] <= 1 / 3)
+    assert (worst <= [0.01, 1 / 3, 1e-4]).all()
     [again] = rigtool.fix(report.output, tmp_path)
     assert (again.repairs.changes, again.output.read_bytes()) == ([], report.output.read_bytes())
 

@@ -54,6 +54,9 @@ DAMAGED_MODELS = {
     "NaN or infinite": keys([0, 1], [[0, 0, 0], [np.nan, 0, 0]]),
     "don't match its key times": keys([0, 1, 2]),
     "seconds in one clip, and the limit is 3,600": keys([0, 1e9]),
+    "keys in one clip, and the limit": put(
+        "accessors", 5, value={"componentType": 5126, "count": 2**30, "type": "VEC3"}
+    ),
     "nested nodes, and the limit is 1,000": chain(1500),
     "nodes, and the limit is 20,000": chain(20_001),
     "clips, and the limit is 5,000": put("animations", value=[{}] * 5001),

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from support.oracle import Oracle
@@ -117,3 +119,6 @@ def test_a_dry_run_reports_and_writes_nothing(cli, tmp_path):
     output = cli("fix", FIGHTER, "--out", tmp_path / "out", "--dry-run").output
     assert "run: travel 2.800 at 4.000/s" in output
     assert not (tmp_path / "out").exists()
+    [report] = json.loads(cli("fix", FIGHTER, "--dry-run", "--json").output)["models"]
+    [run] = [each for each in report["repairs"]["root_motion"] if each["clip"] == "run"]
+    assert run["path"]["offsets"][23] == pytest.approx([0, 0, 1.4], abs=1e-4)

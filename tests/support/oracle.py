@@ -1,6 +1,7 @@
 """A slow, plain glTF evaluator over pygltflib's reader. It shares no code with rigtool."""
 
 import base64
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -109,25 +110,30 @@ class Oracle:
             i for i, own in enumerate(self.names) if own and name in (own, own.rpartition(":")[2])
         )
 
-    def transforms(self, clip=None, time=0.0):
-        nodes = [dict(vars(node)) for node in self.gltf.nodes]
+    def transforms(self, clip=None, time=0.0, only=None):
+        """(N, 4, 4). With `only`, a list of a root and its line of descent, just those nodes'."""
+        nodes = {i: dict(vars(self.gltf.nodes[i])) for i in only or range(len(self.names))}
         for channel in self.animation(clip).channels if clip is not None else ():
             sampler, target = self.animation(clip).samplers[channel.sampler], channel.target
-            if target.node is not None and target.path != "weights":
+            if target.node in nodes and target.path != "weights":
                 keys = (
                     self.array(sampler.input)[:, 0],
                     self.array(sampler.output),
                     sampler.interpolation,
                 )
                 nodes[target.node][target.path] = evaluate(*keys, target.path, time).tolist()
-        return scene_transforms(nodes)
+        if only:
+            return list(accumulate(map(local_matrix, nodes.values()), np.matmul))
+        return scene_transforms(list(nodes.values()))
 
     def path(self, clip, name, rate=60):
         """(F, 3) scene positions of a node on each tick."""
+        parents = {c: i for i, node in enumerate(self.gltf.nodes) for c in node.children or []}
+        line = [self.node(name)]
+        while line[0] in parents:
+            line.insert(0, parents[line[0]])
         ticks = range(int(np.ceil(self.duration(clip) * rate - 0.001)) + 1)
-        return np.array(
-            [self.transforms(clip, tick / rate)[self.node(name), :3, 3] for tick in ticks]
-        )
+        return np.array([self.transforms(clip, tick / rate, line)[-1][:3, 3] for tick in ticks])
 
     def vertices(self, clip=None, time=0.0):
         """(V, 3) scene positions of all meshes, skinned or rigid."""
