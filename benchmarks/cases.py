@@ -95,7 +95,7 @@ BLENDER = Job("Blender", "$bpy_python $here/peers/strip_blender.py $out $models"
 
 READERS = {
     "C# on Mono": "$mono $reader_exe",
-    "GDScript": "$godot --headless --no-header --path rigs --script $here/readers/time_reader.gd --",
+    "GDScript": "$godot --headless --path rigs --script $here/readers/time_reader.gd --",
     "Python": "$python -I $here/readers/time_reader.py",
 }
 

@@ -6,11 +6,12 @@ They ignore timestamps, line endings, comments in the manifest, and uids that Go
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import NODEFAULT, Struct
+from msgspec.structs import fields, replace
 
 from rigtool.baked.sidecar import GENERATOR, Sidecar, read_sidecar
 from rigtool.errors import InputError
@@ -88,7 +89,26 @@ def _input_key(project: Project, path: Path) -> str:
 
 
 def _manifest_digest(project: Project) -> str:
-    return digest(project.path, msgspec.json.encode(replace(project.manifest, waive=[])))
+    given = _without_defaults(replace(project.manifest, waive=[]))
+    return digest(project.path, msgspec.json.encode(given))
+
+
+def _without_defaults(value: object) -> object:
+    """So that a key which a later rigtool adds doesn't make every character stale."""
+    if isinstance(value, Struct):
+        kept = {key: getattr(value, key) for key in sorted(value.__struct_fields__)}
+        value = {k: v for k, v in kept.items() if v != _defaults(type(value)).get(k, NODEFAULT)}
+    if isinstance(value, dict):
+        return {key: _without_defaults(item) for key, item in value.items()}
+    return list(map(_without_defaults, value)) if isinstance(value, list) else value
+
+
+@cache
+def _defaults(table: type[Struct]) -> dict[str, object]:
+    return {
+        field.name: field.default if field.default_factory is NODEFAULT else field.default_factory()
+        for field in fields(table)
+    }
 
 
 def _own_digest(project: Project, sidecar: Sidecar) -> str:

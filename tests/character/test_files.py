@@ -156,6 +156,7 @@ def test_a_batch_carries_on_past_a_bad_character(manifest, workers):
     with pytest.raises(rigtool.BatchError, match="Did you mean 'jab'") as caught:
         rigtool.build(paths, batch=rigtool.Batch(workers, lambda *count: seen.append(count)))
     assert [report.name for report in caught.value.results] == ["c0", "c1", "c3", "c4", "c5", "c6"]
+    assert [report.changes for report in rigtool.build(paths[3:])] == [[]] * 4
     assert seen == [(done, 7) for done in range(1, 8)]
 
 
