@@ -52,7 +52,11 @@ class Take:
             points = np.empty(2 * len(curve.keyframe_points), np.float32)
             curve.keyframe_points.foreach_get("co", points)
             columns.append(points[::2])
-        return np.unique(np.concatenate([c for c in columns if len(c) > 1] or [[], *columns]))
+        return np.unique(
+            np.concatenate(
+                [c for c in columns if len(c) > 1] or [np.empty(0, np.float32), *columns]
+            )
+        )
 
 
 def frames_per_second() -> float:

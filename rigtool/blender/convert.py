@@ -33,7 +33,7 @@ def convert_missing(paths: Iterable[Path], blender: StrPath | None) -> dict[Path
     from rigtool.blender.run import Job, run_jobs
 
     with TemporaryDirectory(prefix="rigtool-", ignore_cleanup_errors=True) as scratch:
-        jobs = []
+        jobs: list[Job] = []
         for path, (_, takes) in missing.items():
             jobs.append(
                 Job(path.parent.resolve() / path.name, takes, Path(scratch, str(len(jobs))))

@@ -29,8 +29,6 @@ class Snapshot(Struct):
     model: Model
     nodes: dict[int, int]
     """The node of each thing that was exported, by the thing's index."""
-    axes: Floats
-    """(len(nodes), 4, 4): a node's scene transform is `Y_UP @ its thing's transform @ axes`."""
     times_s: list[Floats]
     """Of each clip's samples."""
     fps: float
@@ -46,8 +44,9 @@ def read_snapshot(folder: Path, path: Path) -> Snapshot:
     # glTF ignores the transform of a skinned mesh's own node.
     nodes = {thing: node for thing, node in found.items() if "skin" not in items[node]}
     things, rest = list(nodes), np.load(folder / "rest.npy")
+    # The exporter gives a node other axes than its thing has.
     axes = affine.invert(Y_UP @ rest[things]) @ pose_matrices(skeleton)[list(nodes.values())]
-    snapshot = Snapshot(model, nodes, axes, [], facts.fps)
+    snapshot = Snapshot(model, nodes, [], facts.fps)
 
     for index, name in enumerate(facts.takes):
         with np.load(folder / f"{index}.npz") as arrays:

@@ -2,9 +2,12 @@
 
 import glob
 import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rigtool.character.assemble import prepare
 from rigtool.errors import InputError
@@ -14,6 +17,7 @@ from rigtool.manifest.draft import draft_keys, draft_manifest
 from rigtool.manifest.load import SUFFIX, Project, parse_manifest
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
 from rigtool.ops.options import Axis
+from rigtool.rig.model import Model
 from rigtool.sources import SUFFIXES, Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -22,6 +26,25 @@ class AddReport(Struct):
     manifest: Path
     guesses: list[str]
     build: BuildReport
+
+
+class _MergingOnce(Sources, frozen=True):
+    """One character is loaded twice, to draft and to build. Its clips are retargeted once."""
+
+    first: list[Model] = []
+
+    def load_character(
+        self, source: Path, clip_files: Sequence[Path], bone_map: Mapping[str, str]
+    ) -> Model:
+        if not clip_files:
+            return self.load(source)
+        if not self.first:
+            self.first.append(super().load_character(source, clip_files, bone_map))
+        model, merged = self.load(source), self.first[0]
+        model.clips = [replace(clip, curves=dict(clip.curves)) for clip in merged.clips]
+        model.notes = list(merged.notes)
+        model.document.side_files = list(merged.document.side_files)
+        return model
 
 
 def add(
@@ -56,15 +79,30 @@ def add(
     }
     keys |= {key: value for key, value in optional.items() if value}
 
-    sources = Sources(blender)
-    bare = Project(path, parse_manifest(draft_keys(keys), path))
-    sources.fetch(bare.inputs())
-    prepared = prepare(bare, sources)
-    text, guesses = draft_manifest(prepared.model, keys, prepared.repairs.height, height, tick_rate)
-    project = Project(path, parse_manifest(text, path))
-    report = build_project(sources, project, {path: text.encode()})
+    with _folder_for_now(out):
+        sources = _MergingOnce(blender)
+        bare = Project(path, parse_manifest(draft_keys(keys), path))
+        sources.fetch(bare.inputs())
+        found = prepare(bare, sources)
+        text, guesses = draft_manifest(found.model, keys, found.repairs.height, height, tick_rate)
+        project = Project(path, parse_manifest(text, path))
+        report = build_project(sources, project, {path: text.encode()})
     report.notes += _imported_twice(project.inputs())
     return AddReport(path, guesses, report)
+
+
+@contextmanager
+def _folder_for_now(folder: Path) -> Iterator[None]:
+    """Globs that start with `..` need it to exist. It goes again if it stays empty."""
+    new = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
+    with suppress(OSError):  # writing into it will say what is wrong
+        folder.mkdir(parents=True)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            for each in new:
+                each.rmdir()
 
 
 def _entries(given: Path, source: Path, out: Path) -> list[str]:

@@ -32,6 +32,9 @@ class Copy(Struct):
     turn: Floats
     """The scene rotation that the clips get."""
 
+    def driven(self) -> set[int]:
+        return set(self.pairs)
+
     def used(self) -> set[int]:
         return set(self.pairs.values())
 

@@ -48,7 +48,7 @@ def measure_humanoid(model: Model, parts: Parts) -> Humanoid | str:
     is_standing = stance.is_standing(parts, positions)
     if stance.is_quadruped(parts, positions) and model.document.items("meshes"):
         return "it stands on four legs"
-    if is_standing and stance.toes_point_back(parts, positions):
+    if is_standing and stance.toes_point_back(model, parts, positions):
         parts = parts.mirrored()
 
     turn = stance.body_turn(parts, positions, is_standing)

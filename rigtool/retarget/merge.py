@@ -20,7 +20,7 @@ from rigtool.rig.model import Clip, Model, constant_curve
 from rigtool.rig.takes import name_clips
 from rigtool.ticks import DEFAULT_TICK_RATE
 
-_LISTED = 8
+_LISTED = 12
 
 
 def merge_clips(model: Model, files: Iterable[Model], bone_map: Mapping[str, str]) -> None:
@@ -125,14 +125,8 @@ def _copy_morphs(file: Model, clip: Clip, model: Model, merged: Clip) -> None:
 
 
 def _matching(file: Model, lost: list[int], plan: Copy | Transfer, target: Rig) -> list[str]:
-    skeleton = target.model.skeleton
-    driven = (
-        plan.pairs.keys() if isinstance(plan, Copy) else plan.drives.keys() | plan.extras.keys()
-    )
-    carrying = set(skeleton.with_ancestors(driven))
-    # Only bones of the body: controls that hang beside it have no need of keys.
-    body = set(skeleton.subtree(*driven))
-    still = [bone for bone in target.bones if bone in body and bone not in carrying]
+    moved = set(target.model.skeleton.with_ancestors(plan.driven()))
+    still = [bone for bone in target.bones if bone in target.showing and bone not in moved]
     words = []
     if isinstance(plan, Transfer):
         words.append("retargeted")
@@ -146,7 +140,10 @@ def _matching(file: Model, lost: list[int], plan: Copy | Transfer, target: Rig) 
 
 
 def _bone_list(model: Model, nodes: list[int]) -> str:
-    return _listed([strip_prefix(model.skeleton.label(node)) for node in nodes])
+    """A finger or a tail is named once, by its first bone."""
+    skeleton, among = model.skeleton, set(nodes)
+    firsts = [node for node in nodes if skeleton.parents[node] not in among]
+    return _listed([strip_prefix(skeleton.label(node)) for node in firsts])
 
 
 def _listed(names: list[str]) -> str:

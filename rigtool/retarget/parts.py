@@ -55,6 +55,10 @@ def find_parts(model: Model, bones: list[int], given: Mapping[int, str]) -> Part
     roles = find_roles(replace(model, skeleton=replace(skeleton, names=names)), ranked)
     parsed = {bone: parse_name(names[bone]) for bone in bones}
     roles |= _fingers(parsed)
+    for side in SIDES:  # a toe by any name
+        below = [n for n in skeleton.children(roles.get(side + "Foot", -2)) if n in parsed]
+        if len(below) == 1 and skeleton.children(below[0]):
+            roles.setdefault(side + "ToeBase", below[0])
     if _RIGIFY_CHEST in names and "DEF-spine.006" in skeleton.names:
         roles["Spine2"] = names.index(_RIGIFY_CHEST)
     roles |= {role: node for node, role in given.items()}

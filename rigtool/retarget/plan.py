@@ -15,6 +15,7 @@ from rigtool.retarget.soles import Soles, measure_soles
 from rigtool.retarget.transfer import Transfer, match_drives
 from rigtool.rig.anatomy import match_bone, strip_prefix
 from rigtool.rig.model import Model
+from rigtool.rig.surface import Part, deforming_nodes, load_surface
 
 _MOST = 0.8
 """The share of a rig's bones that must match by name, where nothing else says what they are."""
@@ -43,9 +44,23 @@ class Rig:
         return measure_humanoid(self.model, self.parts)
 
     @cached_property
+    def surface(self) -> list[Part]:
+        return load_surface(self.model)
+
+    @cached_property
+    def showing(self) -> set[int]:
+        """The bones that move a vertex, or hold a rigid mesh. With no mesh, all of them."""
+        bones, lineage = set(self.bones), self.model.skeleton.lineage
+        holders = (
+            next((n for n in lineage(node) if n in bones), -1)
+            for node in deforming_nodes(self.surface)
+        )
+        return set(holders) - {-1} or bones
+
+    @cached_property
     def soles(self) -> Soles:
         assert isinstance(self.humanoid, Humanoid)
-        return measure_soles(self.humanoid, is_character=self.is_character)
+        return measure_soles(self.humanoid, self.surface, is_character=self.is_character)
 
     def find(self, name: str) -> int | None:
         return next((node for node in match_bone(self.model, name) if node in self.nodes), None)
@@ -67,7 +82,9 @@ def plan_transfer(source: Rig, target: Rig, bone_map: Mapping[str, str]) -> Copy
             return copy
         drives = match_drives(theirs, ours)
         extras = _extras(theirs, ours, pairs)
-        return Transfer(theirs, ours, source.soles, target.soles, drives, extras)
+        return Transfer(
+            theirs, ours, source.soles, target.soles, drives, extras, _riders(target, ours)
+        )
     if copy:
         if copy.rest_turn is not None:
             copy.turn = quat.from_matrix(np.round(quat.to_matrix(copy.rest_turn), 4))
@@ -117,6 +134,13 @@ def _covers(target: Rig, pairs: dict[int, int]) -> bool:
     if not target.parts.missing():
         return all(target.parts.roles[role] in pairs for role in NEEDED)
     return sum(bone in pairs for bone in target.bones) >= _MOST * len(target.bones)
+
+
+def _riders(rig: Rig, humanoid: Humanoid) -> dict[int, str]:
+    """Twist bones go with their limb; whatever else shows but hangs off no limb, with the hips."""
+    helpers = humanoid.parts.helpers
+    carried = set(humanoid.reference.subtree(*humanoid.to_tpose, *helpers))
+    return helpers | dict.fromkeys(sorted(rig.showing - carried) if rig.surface else [], "Hips")
 
 
 def _extras(source: Humanoid, target: Humanoid, pairs: dict[int, int]) -> dict[int, int]:

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.ops.orient import _ASKEW, AXES
+from rigtool.ops.orient import _ASKEW, AXES, find_orientation
 from rigtool.ops.rest_pose import rest_from_bind
 from rigtool.retarget.parts import Parts
 from rigtool.retarget.tpose import X, Y, Z, to_body_space
 from rigtool.rig.anatomy import SIDES
+from rigtool.rig.body import measure_body
 from rigtool.rig.clip_roles import best_for
 from rigtool.rig.model import Clip, Model, Skeleton
 from rigtool.rig.sampler import START, pose_matrices, scene_positions
@@ -67,10 +68,12 @@ def is_quadruped(parts: Parts, positions: Floats) -> bool:
     return bool(unit(hind) @ unit(fore) > 0.6 and abs(unit(hind) @ unit(trunk)) < 0.5)
 
 
-def toes_point_back(parts: Parts, positions: Floats) -> bool:
+def toes_point_back(model: Model, parts: Parts, positions: Floats) -> bool:
     """In a standing pose, the sign of a rig whose sides are named the wrong way round."""
     if any(side + "ToeBase" not in parts.roles for side in SIDES):
-        return False
+        cues = find_orientation(model, measure_body(model)).forward_cues
+        mesh, names = cues.get("mesh"), cues.get("rest left and right")
+        return bool(mesh and names and AXES[mesh] @ AXES[names] < 0)
     toes = quat.rotate(body_turn(parts, positions, True), span(parts, positions, "Foot", "ToeBase"))
     return bool(unit(toes)[2] < -0.3)
 

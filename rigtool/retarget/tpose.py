@@ -17,6 +17,7 @@ from rigtool.rig.anatomy import SIDES
 X, Y, Z = np.eye(3)
 _BENT = np.cos(np.radians(25))
 """A joint bent further than this shows which way its hinge lies."""
+_STRAIGHT = np.cos(np.radians(10))
 _FOOT_SLOPE = unit(np.array([0.0, -0.6, 1.0]))
 _THUMB = unit(np.array([1.0, -0.4, 0.7]))
 
@@ -100,8 +101,12 @@ def straighten(
             turn = swing(along * (X + Z) * toes_ahead, Z)
         elif not is_standing:
             axis = {"Shoulder": out, "Foot": _FOOT_SLOPE, "ToeBase": Z, "Toe_End": Z}.get(role, Y)
-            turn = _square(_aim(turn, along, axis), rotations[link.bone], axis, along.any())
+            lengthwise = np.abs(quat.rotate(quat.inverse(rotations[link.bone]), unit(along))).max()
+            if role == "Foot" and lengthwise < _STRAIGHT:  # its axes are square to the floor
+                turn, along, axis = _aim(turn, along, axis), along * 0, Z
+            turn = _square(_aim(turn, along, axis), rotations[link.bone], axis, bool(along.any()))
         turns[link.bone] = turn
+    del turns[-1]
     return turns
 
 
@@ -144,7 +149,7 @@ def _square(turn: Floats, rotation: Floats, axis: Floats, is_aimed: bool) -> Flo
     def nearest_axis(to: Floats) -> Floats:
         own = quat.to_matrix(quat.multiply(turn, rotation)).T
         best: Floats = own[np.abs(own @ to).argmax()]
-        return best * np.sign(best @ to)
+        return best if best @ to > 0 else -best
 
     if not is_aimed:
         turn = quat.multiply(swing(nearest_axis(axis), axis), turn)

@@ -3,10 +3,11 @@
 import numpy as np
 from msgspec import Struct
 
-from rigtool.maths import affine, quat
+from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
+from rigtool.retarget.footing import stand
 from rigtool.retarget.humanoid import Humanoid
-from rigtool.retarget.soles import Soles, floor_correction
+from rigtool.retarget.soles import Soles
 from rigtool.retarget.tpose import Link, swing
 from rigtool.rig.anatomy import SIDES
 from rigtool.rig.model import TRS, Clip, constant_curve
@@ -33,6 +34,12 @@ class Transfer(Struct):
     drives: dict[int, Drive]
     extras: dict[int, int]
     """Bones with no role, such as a tail's, by the character's node. Parents first."""
+    riders: dict[int, str]
+    """Bones that would be left behind, with the role of the bone that carries each."""
+
+    def driven(self) -> set[int]:
+        """The character's bones that get keys."""
+        return {*self.drives, *self.extras, *self.riders}
 
     def used(self) -> set[int]:
         """The source's bones that count."""
@@ -49,9 +56,7 @@ class Transfer(Struct):
             for link in source.links
         }
         posed = self._pose(played, turns)
-        shift = self._placement(played, posed)
-        for matrices in posed.values():
-            matrices[:, :3, 3] += shift
+        stand(source, self.source_soles, played, target, self.target_soles, posed)
         scene = {bone: target.clips_to_body.T @ matrices for bone, matrices in posed.items()}
         curves = curves_from_scene(target.reference, times_s, scene)
         for path in TRS:  # what has no curve must rest in the reference pose, not the file's
@@ -82,7 +87,7 @@ class Transfer(Struct):
             else:
                 moves[link.bone] = moves[link.parent]
             place(link.bone, link.parent)
-        for bone, role in target.parts.helpers.items():
+        for bone, role in self.riders.items():
             moves[bone] = moves[target.parts.roles[role]]
             place(bone, target.parts.roles[role])
         for bone, other in self.extras.items():
@@ -99,17 +104,6 @@ class Transfer(Struct):
         start, end = (played[self.drives[bone].first][:, :3, 3] for bone in (link.bone, link.child))
         along = self.target.matrices[link.child, :3, 3] - self.target.matrices[link.bone, :3, 3]
         return quat.multiply(swing(quat.rotate(turn, along), end - start), turn)
-
-    def _placement(self, played: dict[int, Floats], posed: dict[int, Floats]) -> Floats:
-        """(F, 3): the hip joints move as the source's do, by leg length; then feet meet the floor."""
-        theirs, ours = self.source_soles, self.target_soles
-        ratio = self.target.leg / self.source.leg
-        shift = _hip_joints(self.source, played) * ratio - _hip_joints(self.target, posed)
-        shift[:, 1] += ours.floor + ours.ankle_height - (theirs.floor + theirs.ankle_height) * ratio
-        source_gap = (theirs.lowest(played) - theirs.floor) * ratio
-        target_gap = ours.lowest(posed) + shift[:, 1] - ours.floor
-        shift[:, 1] += floor_correction(source_gap, target_gap, self.target.leg)
-        return shift
 
 
 def match_drives(source: Humanoid, target: Humanoid) -> dict[int, Drive]:
@@ -138,11 +132,6 @@ def _heights(rig: Humanoid, trunk: list[int]) -> Floats:
 
 def _linked_above(rig: Humanoid, bone: int) -> int:
     return next(node for node in rig.reference.lineage(bone) if node in rig.to_tpose)
-
-
-def _hip_joints(rig: Humanoid, matrices: dict[int, Floats]) -> Floats:
-    left, right = (matrices[rig.parts.roles[side + "UpLeg"]][:, :3, 3] for side in SIDES)
-    return (left + right) / 2
 
 
 def _turn_from(basis: Floats, matrices: Floats) -> Floats:

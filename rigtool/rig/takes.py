@@ -8,8 +8,8 @@ from rigtool.godot.names import spell_clip, unique_name
 from rigtool.rig.model import Model
 
 _UNNAMED = re.compile(
-    r"(mixamo\.com|(unreal |default )?take|(armature)?action|anim(ation|stack)?|scene"
-    r"|(base ?|anim)?layer|)[ _.\d]*",
+    r"(mixamo\.com|(unreal|default) take|take ?\d|armature(action)?|action|anim(ation|stack)?"
+    r"|scene|(base ?|anim)?layer|)[ _.\d]*",
     re.IGNORECASE,
 )
 
@@ -30,9 +30,10 @@ def name_of_file(path: Path) -> str:
 def name_clips(model: Model, taken: set[str], *, is_clip_file: bool) -> None:
     """Give each clip a name that Godot will spell unlike those in `taken`, and add it there."""
     by_file = len(model.clips) == 1 and (is_clip_file or "@" in model.path.stem)
+    are_actions = model.path.suffix.lower() == ".blend"  # whose names the user sees, and chose
     for clip in model.clips:
-        own = "" if by_file else unicodedata.normalize("NFC", _own_part(clip.name))
-        wanted = own or name_of_file(model.path)
+        own = "" if by_file else clip.name if are_actions else _own_part(clip.name)
+        wanted = unicodedata.normalize("NFC", own) or name_of_file(model.path)
         clip.name = wanted + unique_name(spell_clip(wanted), taken, "_")[len(wanted) :]
         if clip.name != wanted:
             model.notes.append(f"{model.path.name}: {wanted} is taken, so its clip is {clip.name}")

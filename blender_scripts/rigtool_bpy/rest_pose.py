@@ -1,0 +1,67 @@
+"""Making a pose the rest pose, with the meshes and every action still looking as they did."""
+
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .keys import reach
+from .repairs import chosen_takes, set_rest
+from .stage import Stage, go_to, set_for_now, staged
+
+
+def rest_from_pose(action: str | None, frame: float | None) -> list[str]:
+    """The pose is that of an action's frame (by default its first), or else the present one."""
+    takes, wanted = chosen_takes([]), chosen_takes([action]) if action else []
+    with staged() as stage:
+        plays = [
+            (take, frames := stage.frames(take), stage.sample(take, frames)[0]) for take in takes
+        ]
+        with stage.at_rest():
+            rest = stage.matrices()
+        stage.clear(keep_pose=True)
+        for take in wanted:
+            stage.play(take)
+            go_to(stage.frames(take)[0] if frame is None else frame)
+        bpy.context.view_layer.update()
+
+        posed = stage.matrices()
+        for row, (name, bone) in enumerate(stage.things):
+            if bone:  # the pose within its armature, wherever the action puts that
+                rig = stage.things.index((name, ""))
+                rest[row] = rest[rig] @ np.linalg.inv(posed[rig]) @ posed[row]
+        _bake_meshes(stage)
+        set_rest(stage, rest)
+        changed = sum(reach(stage, *play) for play in plays)
+    return [f"made the pose the rest pose, and rewrote {changed} actions to play as before"]
+
+
+def _bake_meshes(stage: Stage) -> None:
+    """Move the vertices of skinned meshes, and of their shape keys, to where they are posed."""
+    skinned = [
+        each
+        for each in stage.objects
+        if each.type == "MESH" and any(m.type == "ARMATURE" for m in each.modifiers)
+    ]
+    for each in {each.data: each for each in skinned}.values():
+        blocks = list(each.data.shape_keys.key_blocks) if each.data.shape_keys else []
+        with ExitStack() as undo:
+            set_for_now(undo, each, "hide_viewport", False)
+            set_for_now(undo, each, "show_only_shape_key", True)
+            undo.callback(setattr, each, "active_shape_key_index", each.active_shape_key_index)
+            for modifier in each.modifiers:
+                set_for_now(undo, modifier, "show_viewport", modifier.type == "ARMATURE")
+            shapes = [_posed_vertices(each, index) for index in range(len(blocks) or 1)]
+        for block, shape in zip(blocks, shapes, strict=False):
+            block.data.foreach_set("co", shape)
+        each.data.vertices.foreach_set("co", shapes[0])
+        each.data.update()
+
+
+def _posed_vertices(each: Any, shape_key: int) -> Any:
+    each.active_shape_key_index = shape_key
+    vertices = each.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    positions = np.empty(3 * len(vertices), np.float32)
+    vertices.foreach_get("co", positions)
+    return positions

@@ -1,0 +1,317 @@
+"""Rigs are posed here by turning a T-pose's limbs, so the right answer is known for any of them."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.oracle import Oracle, local_matrix
+from support.rigs import Rig, turn
+from support.tools import FIGHTER
+
+import rigtool
+from rigtool.maths import quat
+from rigtool.rig.anatomy import find_roles
+from rigtool.rig.sampler import scene_matrices, scene_positions, tick_times
+from rigtool.rig.surface import load_surface
+from rigtool.rig.takes import name_of_file
+from rigtool.sources import Sources
+
+CENTRE = {
+    "Hips": (None, (0, 1, 0)),
+    "Spine": ("Hips", (0, 0.1, 0)),
+    "Spine2": ("Spine", (0, 0.2, 0)),
+    "Neck": ("Spine2", (0, 0.2, 0)),
+    "Head": ("Neck", (0, 0.1, 0)),
+}
+SIDED = {
+    "Shoulder": ("Spine2", (0.05, 0.15, 0)),
+    "Arm": ("Shoulder", (0.15, 0, 0)),
+    "ForeArm": ("Arm", (0.3, 0, 0)),
+    "Hand": ("ForeArm", (0.3, 0, 0)),
+    "HandIndex1": ("Hand", (0.1, 0, 0.02)),
+    "HandIndex2": ("HandIndex1", (0.04, 0, 0)),
+    "UpLeg": ("Hips", (0.1, 0, 0)),
+    "Leg": ("UpLeg", (0, -0.45, 0)),
+    "Foot": ("Leg", (0, -0.45, 0)),
+    "ToeBase": ("Foot", (0, -0.1, 0.16)),
+}
+BONES = CENTRE | {
+    side + bone: (parent if parent in CENTRE else side + parent, (x * sign, y, z))
+    for side, sign in (("Left", 1), ("Right", -1))
+    for bone, (parent, (x, y, z)) in SIDED.items()
+}
+SCHEMES = {
+    "mixamo": ("mixamorig7:{}", "mixamorig7:{Side}{}", " ".join([*CENTRE, *SIDED])),
+    "unreal": ("{}", "{}_{s}", "pelvis spine_01 spine_02 neck_01 head clavicle upperarm lowerarm hand index_01 index_02 thigh calf foot ball"),
+    "rigify": ("DEF-{}", "DEF-{}.{S}", "spine spine.001 spine.003 spine.004 spine.006 shoulder upper_arm forearm hand f_index.01 f_index.02 thigh shin foot toe"),
+    "vrm": ("J_Bip_C_{}", "J_Bip_{S}_{}", "Hips Spine Chest Neck Head Shoulder UpperArm LowerArm Hand Index1 Index2 UpperLeg LowerLeg Foot ToeBase"),
+    "godot": ("{}", "{Side}{}", "Hips Spine Chest Neck Head Shoulder UpperArm LowerArm Hand IndexProximal IndexIntermediate UpperLeg LowerLeg Foot Toes"),
+    "kaykit": ("{}", "{}.{s}", "hips spine chest neck head shoulder upperarm lowerarm hand index1 index2 upperleg lowerleg foot toes"),
+    "other": ("{}", "{}{S}{S}q", "a b c d e f g h i j k m n o p"),
+}  # fmt: skip
+A_POSE = {"LeftArm": turn("z", -45), "RightArm": turn("z", 45)}
+PUNCH = {
+    "Hips": turn("y", 20),
+    "Spine": turn("x", 15),
+    "Head": turn("y", -30),
+    "LeftArm": turn("y", -70),
+    "LeftForeArm": turn("y", -40),
+    "LeftHand": turn("x", 35),
+    "LeftHandIndex1": turn("z", -60),
+    "RightArm": turn("z", 60),
+    "RightUpLeg": turn("x", -80),
+    "RightLeg": turn("x", 70),
+}
+
+
+class Figure:
+    def __init__(self, scheme="mixamo", *, size=1.0, arms=1.0, seed=None, facing=0):
+        centre, sided, words = SCHEMES[scheme]
+        spelt = dict(zip([*CENTRE, *SIDED], words.split(), strict=True))
+        self.names = {bone: centre.format(spelt[bone]) for bone in CENTRE} | {
+            side + bone: sided.format(spelt[bone], Side=side, S=side[0], s=side[0].lower())
+            for side in ("Left", "Right")
+            for bone in SIDED
+        }
+        rolls = np.random.default_rng(seed).normal(size=(len(BONES), 4))
+        rolls = rolls if seed is not None else rolls * 0 + [0, 0, 0, 1]
+        self.axes = dict(zip(BONES, rolls / np.linalg.norm(rolls, axis=1)[:, None], strict=True))
+        self.size, self.arms, self.facing = size, arms, facing
+
+    def pose(self, turns, travel=(0, 0, 0)):
+        """Each bone's scene transform."""
+        chain = {None: local_matrix({"rotation": turn("y", self.facing)})}
+        for bone, (parent, offset) in BONES.items():
+            offset = np.add(offset, travel if parent is None else 0) * self.size
+            offset = offset * (self.arms if "Arm" in bone else 1)
+            own = {"translation": offset.tolist(), "rotation": turns.get(bone, [0, 0, 0, 1])}
+            chain[bone] = chain[parent] @ local_matrix(own)
+        return {b: chain[b] @ local_matrix({"rotation": self.axes[b].tolist()}) for b in BONES}
+
+    def locals(self, *pose):
+        scene = self.pose(*pose) | {None: np.eye(4)}
+        found = {b: np.linalg.inv(scene[parent]) @ scene[b] for b, (parent, _) in BONES.items()}
+        return {
+            b: (m[:3, 3].tolist(), quat.from_matrix(m[:3, :3]).tolist()) for b, m in found.items()
+        }
+
+    def rig(self, rest=None, **clips):
+        """Each clip is a list of poses, a second apart."""
+        rig = Rig().node("Armature")
+        for bone, (translation, rotation) in self.locals(rest or {}).items():
+            parent = self.names.get(BONES[bone][0], "Armature")
+            rig.node(self.names[bone], parent, translation=translation, rotation=rotation)
+        for name, poses in clips.items():
+            keys, times = [self.locals(*pose) for pose in poses], range(len(poses))
+            paths = enumerate(("translation", "rotation"))
+            channels = [
+                (self.names[b], p, times, [k[b][i] for k in keys]) for i, p in paths for b in BONES
+            ]
+            rig.clip(name, *channels)
+        return rig
+
+    def skinned(self, rest=None, **clips):
+        return self.rig(rest, **clips).skin(*self.names.values(), size=0.01 * self.size)
+
+    def read(self, model, time_s):
+        nodes = [model.skeleton.names.index(name) for name in self.names.values()]
+        matrices = scene_matrices(model.skeleton, model.clips[-1], np.array([time_s]), nodes)
+        return dict(zip(self.names, matrices[:, 0], strict=True))
+
+
+MOVE = [({},), (PUNCH, (0.3, 0, 2))]
+
+
+@pytest.fixture
+def merge(tmp_path):
+    def run(character, *clips, bone_map=None):
+        files = [clip.save(tmp_path / str(n) / "Big Move.glb") for n, clip in enumerate(clips)]
+        return Sources().load_character(
+            character.save(tmp_path / "hero.glb"), files, bone_map or {}
+        )
+
+    return run
+
+
+def assert_plays_the_move(figure, model, tolerance=1e-4):
+    for time_s, pose in enumerate(MOVE):
+        found = figure.read(model, time_s)
+        for bone, matrix in figure.pose(*pose).items():
+            assert found[bone] == pytest.approx(matrix, abs=tolerance * figure.size), bone
+
+
+@pytest.mark.parametrize("scheme", [name for name in SCHEMES if name != "other"])
+def test_any_scheme_rest_pose_axes_and_size_give_the_same_move(merge, scheme):
+    plain, odd = Figure(seed=1), Figure(scheme, size=2.5, arms=0.7, seed=2)
+    assert_plays_the_move(odd, merge(odd.skinned(A_POSE), plain.rig(move=MOVE)))
+    assert_plays_the_move(plain, merge(plain.skinned(), odd.rig(A_POSE, move=MOVE)))
+
+
+@pytest.mark.parametrize("facing", [90, 180, 270])
+def test_a_clip_faces_as_the_characters_own_do_and_not_as_it_rests(merge, facing):
+    source, target = Figure("unreal", facing=facing), Figure(size=0.5)
+    lying = {"Hips": turn("y", facing)}
+    assert_plays_the_move(
+        target, merge(target.skinned(lying, walk=[({},), ({},)]), source.rig(move=MOVE))
+    )
+    assert_plays_the_move(source, merge(source.skinned(), target.rig(lying, move=MOVE)))
+
+
+def test_a_clip_file_whose_rest_pose_is_mid_move(merge):
+    target = Figure("unreal", arms=0.8, seed=3)
+    model = merge(target.skinned(), Figure().rig(PUNCH | {"Hips": turn("x", 100)}, move=MOVE))
+    found = target.read(model, 1)
+    for bone, matrix in target.pose(*MOVE[1]).items():
+        # With no knuckles to go by, a hand's twist is taken to be part of the rest pose.
+        assert "Hand" in bone or found[bone] == pytest.approx(matrix, abs=0.02), bone
+
+
+def test_the_own_skeleton_is_copied_with_what_retargeting_would_drop(merge):
+    figure = Figure(seed=4)
+    stretch = ("mixamorig7:Head", "scale", [0, 1], [[1, 1, 1], [1, 2, 1]], "STEP")
+    model = merge(figure.skinned(), figure.rig(PUNCH).clip("x", stretch))
+    assert model.notes == []
+    assert figure.read(model, 0.99)["Head"] == pytest.approx(figure.pose(PUNCH)["Head"], abs=1e-5)
+    assert np.linalg.det(figure.read(model, 1)["Head"]) == pytest.approx(2)
+
+
+def test_bones_that_are_only_rolled_differently_are_not_copied(merge):
+    source, target = Figure(), Figure()
+    target.axes["LeftForeArm"] = np.array(turn("x", 90))
+    assert_plays_the_move(target, merge(target.skinned(), source.rig(move=MOVE)))
+
+
+def test_a_map_pairs_unknown_bones_and_without_one_the_clip_is_refused(merge):
+    plain, odd = Figure(), Figure("other", size=2, seed=5)
+    with pytest.raises(rigtool.InputError, match=r"'big_move' can't be put on hero.glb.*bone_map"):
+        merge(odd.skinned(), plain.rig(move=MOVE))
+    assert_plays_the_move(odd, merge(odd.skinned(), plain.rig(move=MOVE), bone_map=odd.names))
+    backwards = {name: bone for bone, name in odd.names.items()} | {"typo": "Hips"}
+    model = merge(plain.skinned(), odd.rig(move=MOVE), bone_map=backwards)
+    assert_plays_the_move(plain, model)
+    assert "bone_map: no clip file has typo" in model.notes
+    with pytest.raises(rigtool.InputError, match="Did you mean 'Hips'"):
+        merge(plain.skinned(), odd.rig(move=MOVE), bone_map={"a": "Hipz"})
+
+
+def test_unmatched_bones_are_reported_and_a_frozen_clip_is_refused(merge):
+    wag = ("tail", "rotation", [0, 1], [turn("y", 0), turn("y", 40)])
+    source = Figure("unreal").rig(move=MOVE).node("tail", "pelvis").clip("wag", wag)
+    figure = Figure()
+    hero = figure.rig().node("ear", "mixamorig7:Head").skin(*figure.names.values(), "ear")
+    model = merge(hero, source)
+    assert [clip.name for clip in model.clips] == ["move"]
+    notes = "\n".join(model.notes)
+    for words in ("'wag' moves no bone", "on the character for tail", "the character's ear"):
+        assert words in notes
+    with pytest.raises(rigtool.InputError, match="'big_move' moves no bone"):
+        merge(hero, Figure("unreal").rig().node("tail", "pelvis").clip("wag", wag))
+    with pytest.raises(rigtool.InputError, match="holds no clip"):
+        merge(hero, Figure().rig())
+
+
+def test_names_are_distinct_and_clips_start_at_once(merge):
+    figure = Figure()
+    late = figure.rig().clip(
+        "", ("mixamorig7:Head", "rotation", [0.5, 2], [turn("y", 0), turn("y", 9)])
+    )
+    model = merge(figure.skinned(big_move=MOVE), late, late)
+    assert [clip.name for clip in model.clips] == ["big_move", "big_move_2", "big_move_3"]
+    assert (model.clips[1].lead_in_s, model.clips[1].duration_s) == (0, 1.5)
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("Y Bot@Sprinting Forward Roll.fbx", "sprinting_forward_roll"),
+        ("Walking (1).fbx", "walking_1"),
+        ("JumpAttack.v2.glb", "jump_attack_v2"),
+        (unicodedata.normalize("NFD", "Épée.fbx"), "épée"),
+        ("@.fbx", "clip"),
+    ],
+)
+def test_names_of_files(file, name):
+    assert name_of_file(Path(file)) == name
+
+
+def test_add_takes_folders_and_globs_and_sees_new_and_side_files(cli, tmp_path):
+    (tmp_path / "project.godot").touch()
+    clips, out = tmp_path / "clips [1]", tmp_path / "out"
+    Figure("unreal").rig(move=MOVE).save(clips / "Lunge.gltf")
+    said = cli("add", FIGHTER, clips, "--out", out).output
+    assert ".gdignore" in " ".join(said.split())
+    assert Oracle(out / "fighter.glb").duration("lunge") == pytest.approx(1)
+    assert "Lunge.bin" in (out / "fighter.json").read_text(encoding="utf-8")
+
+    (clips / ".gdignore").touch()
+    Figure("godot").rig(move=MOVE).save(clips / "Thrust.gltf")
+    cli("build", out)
+    assert Oracle(out / "fighter.glb").duration("thrust") == pytest.approx(1)
+    report = rigtool.add(FIGHTER, clips / "T*.gltf", out=out, name="second")
+    assert re.search(r'clip_files = \[".*/T\*.gltf"\]', report.manifest.read_text(encoding="utf-8"))
+    assert not any(".gdignore" in note for note in report.build.notes)
+    assert (
+        "no such file"
+        in cli("add", FIGHTER, clips / "X*", "--out", out, "--name", "x", code=2).output
+    )
+
+
+@pytest.mark.parametrize(
+    ("character", "file", "name"),
+    [
+        ("sloparena/manki.glb", "ybot/bot_y.glb", "walking"),
+        ("knight/Knight.glb", "ybot/bot_y.glb", "walking"),
+        ("ybot/bot_y.glb", "ual/AnimationLibrary_Godot_Standard.gltf", "Walk_Loop"),
+    ],
+)
+def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, name):
+    source, own = Sources().load(corpus / file), Sources().load(corpus / character)
+    model = Sources().load_character(corpus / character, [corpus / file], {})
+    index = [clip.name for clip in source.clips].index(name)
+    clip, theirs = model.clips[len(own.clips) + index], source.clips[index]
+    times_s = tick_times(clip.duration_s, 30)
+    played = [(model, clip, times_s), (source, theirs, times_s + theirs.lead_in_s)]
+
+    def lowest(each, clip, times_s, side):
+        """Of a foot's vertices, as a share of the height."""
+        foot = each.skeleton.subtree(find_roles(each)[side + "Foot"])
+        poses = scene_matrices(each.skeleton, clip, times_s, range(len(each.skeleton.names)))
+        parts = load_surface(each)
+        own = np.concatenate(
+            [(np.isin(np.array(p.bones)[p.slots], foot) * p.weights).sum(1) > 0.5 for p in parts]
+        )
+        heights = np.array(
+            [np.concatenate([p.posed_axis(m, 1) for p in parts]) for m in poses.swapaxes(0, 1)]
+        )
+        return heights[:, own].min(axis=1) / np.ptp(heights[0])
+
+    idle = next(clip for clip in own.clips if clip.name.lower() == "idle")
+    floor = min(lowest(own, idle, np.zeros(1), side)[0] for side in ("Left", "Right"))
+    for side in ("Left", "Right"):
+        for limb in (("Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot")):
+            ours, wanted = (
+                np.diff(
+                    scene_positions(m.skeleton, [(c, t)], [find_roles(m)[side + r] for r in limb])[
+                        0
+                    ],
+                    axis=1,
+                )
+                for m, c, t in played
+            )
+            cosines = (
+                (ours * wanted).sum(-1)
+                / np.linalg.norm(ours, axis=-1)
+                / np.linalg.norm(wanted, axis=-1)
+            )
+            assert cosines.min() > np.cos(np.radians(1))
+        ours, wanted = (lowest(*each, side) for each in played)
+        planted = wanted < 0.005
+        assert planted.mean() > 0.3
+        assert np.abs(ours[planted] - floor).max() < 0.02
+
+
+def test_a_quadruped_is_refused(corpus):
+    with pytest.raises(rigtool.InputError, match="four legs"):
+        Sources().load_character(corpus / "fox/Fox.gltf", [corpus / "ybot-clip/flair.glb"], {})
