@@ -55,7 +55,7 @@ def check_changed(
                 if fresh
                 else agree and pair and _vouched_for(path, project, sidecar, pair.model)
             ):
-                message = f"it was edited, or comes from another build than {project.json.name}"
+                message = f"it is stale or edited: it isn't what {project.json.name} records"
                 if path == project.json:
                     message = "it was edited after it was built"
                 fix = f"Make the change in {project.path.name}. {BUILD}"

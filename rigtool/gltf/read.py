@@ -46,6 +46,9 @@ def read_document(path: Path) -> tuple[Document, Outline]:
             raise InputError(path, cause, "Export it without that extension.")
 
     json.pop("buffers", None)
+    for item in (item for kind in ("nodes", "skins", "images") for item in json.get(kind, ())):
+        for key in [key for key, value in item.items() if value is None and key != "extras"]:
+            del item[key]  # some writers put null for a property that they leave out
     accessors, views, animations = (json.pop(key, []) for key in _TYPED)
     document = Document(path, json, accessors, views, animations, buffers=[])
     for index, buffer in enumerate(outline.buffers):

@@ -12,7 +12,7 @@ Seconds = Annotated[float, Meta(ge=0, le=3600)]
 Size = Annotated[float, Meta(ge=1e-6, le=1e6)]
 
 
-class Table(Struct, kw_only=True, forbid_unknown_fields=True):
+class Table(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A table of a manifest, in which an unknown key is an error."""
 
 

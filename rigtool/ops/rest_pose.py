@@ -68,7 +68,7 @@ def _mesh_space(model: Model, bind_pose: dict[int, Floats], current: Floats) -> 
     ]
 
     def faults(space: Floats) -> tuple[bool, bool, bool, float]:
-        resized = abs(affine.mean_scale(space) / affine.mean_scale(as_posed) - 1) > 0.1
+        resized = not np.isclose(affine.mean_scale(space), affine.mean_scale(as_posed), 0.1, 0)
         lying = bool(legs) and unit(space[:3, :3] @ sum(legs))[1] < 0.7
         return bool(resized), bool(lying), space is as_posed, float(np.abs(space - as_posed).sum())
 

@@ -139,6 +139,13 @@ def test_a_model_can_not_pull_in_a_url_or_an_unrelated_file(uri, cli, tmp_path):
     )
 
 
+def test_null_stands_for_a_property_left_out(tmp_path):
+    rig = walker()
+    rig.json["nodes"][0].update(mesh=None, skin=None, matrix=None)
+    rig.json["images"] = [{"uri": None, "bufferView": None}]
+    assert every_job(rig.save(tmp_path / "a.glb")) == 4
+
+
 def places(value):
     """Every (container, key) in a JSON value."""
     for key in value if isinstance(value, dict) else range(len(value)):
