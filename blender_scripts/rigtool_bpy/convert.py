@@ -12,7 +12,6 @@ from .snapshot import write_snapshot
 from .stage import staged
 from .takes import (
     Take,
-    armatures,
     find_takes,
     frames_per_second,
     named_parts,
@@ -61,10 +60,6 @@ def _convert(job: dict[str, Any], folder: Path, batch: dict[str, Any]) -> dict[s
 
 def _open_blend(source: Path) -> list[Take]:
     bpy.ops.wm.open_mainfile(filepath=str(source), load_ui=False, use_scripts=False)
-    if any("rig_id" in rig.data for rig in armatures()):
-        for metarig in armatures():
-            if "rig_id" not in metarig.data and not metarig.children:
-                bpy.data.objects.remove(metarig)
     return find_takes()
 
 

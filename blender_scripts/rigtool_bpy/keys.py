@@ -32,27 +32,36 @@ def parents_of(stage: Stage) -> list[int]:
 
 def reach(stage: Stage, take: Take, frames: Any, wanted: Any) -> bool:
     """Key `take` until it plays as the (F, things, 4, 4) `wanted`. Returns whether it changed."""
-    parents = parents_of(stage)
-    now, _ = stage.sample(take, frames)
     size = float(np.abs(wanted[..., :3, 3]).max()) or 1.0
+    now, _ = stage.sample(take, frames)
     if _errors(now, wanted, size).max() <= _SAME:
         return False
+    # Free bones go first, since those with constraints may then follow with no keys of their own.
+    for constrained in (False, True):
+        _key_strays(stage, take, frames, now, wanted, size, constrained)
+        now, _ = stage.sample(take, frames)
+        if (errors := _errors(now, wanted, size)).max() <= _CLOSE_ENOUGH:
+            return True
+    name, bone = stage.things[int(errors.argmax())]
+    cause = f"{bone or name!r} doesn't follow its keys in {take.name!r}"
+    raise Refusal(f"{cause}. Bake its constraints first (Pose > Animation > Bake Action).")
+
+
+def _key_strays(
+    stage: Stage, take: Take, frames: Any, now: Any, wanted: Any, size: float, constrained: bool
+) -> None:
+    """Key the things that their parents won't carry to the right place."""
+    parents = parents_of(stage)
     above_now, above_wanted = (_with_world(poses)[:, parents] for poses in (now, wanted))
     carried = above_wanted @ np.linalg.pinv(above_now) @ now
     for thing in np.flatnonzero(_errors(carried, wanted, size) > _SAME):
         name, bone = stage.things[thing]
         each = bpy.data.objects[name]
         holder = each.pose.bones[bone] if bone else each
-        before = _bases(holder, now[:, thing], above_now[:, thing], now, stage)
-        after = _bases(holder, wanted[:, thing], above_wanted[:, thing], wanted, stage)
-        _key(stage, take, holder, frames, before, after)
-
-    errors = _errors(stage.sample(take, frames)[0], wanted, size)
-    if errors.max() > _CLOSE_ENOUGH:
-        name, bone = stage.things[int(errors.argmax())]
-        cause = f"{bone or name!r} doesn't follow its keys in {take.name!r}"
-        raise Refusal(f"{cause}. Bake its constraints first (Pose > Animation > Bake Action).")
-    return True
+        if constrained or not holder.constraints:
+            before = _bases(holder, now[:, thing], above_now[:, thing], now, stage)
+            after = _bases(holder, wanted[:, thing], above_wanted[:, thing], wanted, stage)
+            _key(take, holder, frames, before, after)
 
 
 def _with_world(poses: Any) -> Any:
@@ -107,9 +116,7 @@ def _channels(holder: Any, bases: list[Any]) -> dict[str, Any]:
     }
 
 
-def _key(
-    stage: Stage, take: Take, holder: Any, frames: Any, before: list[Any], after: list[Any]
-) -> None:
+def _key(take: Take, holder: Any, frames: Any, before: list[Any], after: list[Any]) -> None:
     owner = holder.id_data
     part = next((part for part in take.parts if part.owner == owner), None)
     old = _channels(holder, before)

@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from .stage import Stage
-from .takes import Take, armatures, frames_per_second
+from .takes import Take, armatures, frames_per_second, is_rigify
 
 
 def export_gltf(path: Path, **settings: Any) -> None:
@@ -25,7 +25,7 @@ def export_gltf(path: Path, **settings: Any) -> None:
         "export_apply": True,
         "export_rest_position_armature": True,
         # A Rigify rig has hundreds of controls. Other rigs' bare bones are toe tips and sockets.
-        "export_def_bones": any("rig_id" in rig.data for rig in armatures()),
+        "export_def_bones": any(map(is_rigify, armatures())),
     }
     bpy.ops.export_scene.gltf(filepath=str(path), **defaults | settings)
 

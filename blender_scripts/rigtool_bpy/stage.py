@@ -8,7 +8,16 @@ import bpy
 import numpy as np
 
 from . import Refusal
-from .takes import LAYERED, Part, Take, armatures, frames_per_second, owners
+from .takes import (
+    LAYERED,
+    Part,
+    Take,
+    armatures,
+    frames_per_second,
+    is_rigify,
+    owners,
+    scene_objects,
+)
 
 CHANNELS = {
     "location": (0, 0, 0),
@@ -33,7 +42,7 @@ class Stage:
     """The scene with nothing playing. Things are the objects, then each armature's bones."""
 
     def __init__(self, keep_pose: bool) -> None:
-        self.objects, self.rigs = list(bpy.context.scene.objects), armatures()
+        self.objects, self.rigs = scene_objects(), armatures()
         self.things = [(each.name, "") for each in self.objects]
         self.things += [(rig.name, bone.name) for rig in self.rigs for bone in rig.pose.bones]
         self.morphs = [o for o in self.objects if o.type == "MESH" and o.data.shape_keys]
@@ -136,6 +145,21 @@ def _rest_channels(rig: Any) -> dict[str, Any]:
     return {name: np.tile(np.array(rest, np.float32), count) for name, rest in CHANNELS.items()}
 
 
+def _show_rigs(undo: ExitStack) -> None:
+    """A hidden armature is not evaluated. Rigify's metarig and excluded objects are left out."""
+    scene, rigs = bpy.context.scene, armatures()
+    for collection in scene.collection.children_recursive:
+        if any(rig.name in collection.all_objects for rig in rigs):
+            set_for_now(undo, collection, "hide_viewport", False)
+    for rig in rigs:
+        is_metarig = not (is_rigify(rig) or rig.children) and any(map(is_rigify, rigs))
+        set_for_now(undo, rig, "hide_render", is_metarig)
+        set_for_now(undo, rig, "hide_viewport", False)
+        set_for_now(undo, rig.data, "pose_position", "POSE")
+    for each in set(scene.objects).difference(scene_objects()):
+        set_for_now(undo, each, "hide_render", True)
+
+
 @contextmanager
 def staged(keep_pose: bool = False) -> Iterator[Stage]:
     """A stage; afterwards the file plays what it played before.
@@ -153,10 +177,7 @@ def staged(keep_pose: bool = False) -> Iterator[Stage]:
                 undo.callback(Part(owner, animation.action, slot).play)
                 set_for_now(undo, animation, "use_nla", False)
                 set_for_now(undo, animation, "action_influence", 1.0)
-        for rig in armatures():
-            set_for_now(undo, rig, "hide_viewport", False)  # a hidden one is not evaluated
-            set_for_now(undo, rig, "hide_render", False)
-            set_for_now(undo, rig.data, "pose_position", "POSE")
+        _show_rigs(undo)
         stage = Stage(keep_pose)
         undo.callback(stage.clear, keep_pose=True)
         yield stage

@@ -64,13 +64,23 @@ def frames_per_second() -> float:
     return float(render.fps / render.fps_base)
 
 
+def scene_objects() -> list[Any]:
+    """Without those in excluded collections, which Blender doesn't evaluate."""
+    included = set(bpy.context.view_layer.objects)
+    return [each for each in bpy.context.scene.objects if each in included]
+
+
 def armatures() -> list[Any]:
-    return [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
+    return [each for each in scene_objects() if each.type == "ARMATURE"]
+
+
+def is_rigify(rig: Any) -> bool:
+    return "rig_id" in rig.data
 
 
 def owners() -> list[Any]:
     """All that an action can pose: the scene's objects, and their shape keys."""
-    objects = list(bpy.context.scene.objects)
+    objects = scene_objects()
     keys = (each.data.shape_keys for each in objects if each.type == "MESH")
     return [*objects, *dict.fromkeys(filter(None, keys))]
 

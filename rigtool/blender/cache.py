@@ -11,6 +11,8 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+import msgspec
+
 from rigtool import __version__
 from rigtool.errors import InputError
 from rigtool.files import read_bytes, write_files
@@ -34,8 +36,8 @@ def source_key(data: bytes) -> str:
 def find(source: Path, key: str) -> tuple[Path, list[Path]] | None:
     """The converted GLB, and the side files that went into it."""
     try:
-        names = json.loads((cache_folder() / f"{key}.json").read_bytes())
-    except (OSError, ValueError):
+        names = msgspec.json.decode((cache_folder() / f"{key}.json").read_bytes(), type=list[str])
+    except (OSError, msgspec.DecodeError):
         return None
     entry, side_files = _entry(source, key, names)
     return (entry, side_files) if entry.is_file() else None

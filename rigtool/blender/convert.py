@@ -6,7 +6,7 @@ from pathlib import Path
 from rigtool.blender import cache
 from rigtool.blender.headers import read_takes
 from rigtool.errors import InputError, RigtoolError, ToolError
-from rigtool.files import StrPath, read_bytes
+from rigtool.files import StrPath, read_bytes, sweep
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
 from rigtool.rig.takes import is_unnamed
@@ -54,6 +54,7 @@ def convert_missing(paths: Iterable[Path], blender: StrPath | None) -> dict[Path
                 cache.store(path, key, result.side_files, glb)
             except InputError as error:
                 failures[path] = error
+    sweep([cache.cache_folder()])
     return failures
 
 

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from rigtool.errors import InputError
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
 from rigtool.rig.load import load_gltf
@@ -52,6 +53,9 @@ def read_snapshot(folder: Path, path: Path) -> Snapshot:
         with np.load(folder / f"{index}.npz") as arrays:
             times_s = arrays["times_s"].astype(np.float32)
             scene = Y_UP @ arrays["poses"][:, things].swapaxes(0, 1) @ axes[:, None]
+            if not np.isfinite(scene).all():
+                cause = f"{name!r} has keys that are NaN or infinite"
+                raise InputError(path, cause, "Delete those keys.")
             curves = curves_from_scene(
                 skeleton, times_s, dict(zip(nodes.values(), scene, strict=True))
             )

@@ -135,7 +135,7 @@ def _matching(file: Model, lost: list[int], plan: Copy | Transfer, target: Rig) 
     if lost:
         words.append(f"no match on the character for {_bone_list(file, lost)}")
     if still:
-        words.append(f"nothing moves the character's {_bone_list(target.model, still)}")
+        words.append(f"no keys for the character's {_bone_list(target.model, still)}")
     return ["; ".join(words)] if words else []
 
 

@@ -12,9 +12,8 @@ from rigtool.rig.model import Model, Skeleton
 FINGERS = ("Thumb", "Pinky", "Index", "Middle", "Ring")
 NEEDED = ("Hips", *(s + r for s in SIDES for r in ("UpLeg", "Leg", "Foot", "Arm", "ForeArm")))
 
-_RIGIFY_SPINE = {"DEF-spine": "Hips", "DEF-spine.004": "Neck", "DEF-spine.006": "Head"}
-_RIGIFY_CHEST = "DEF-spine.003"
 _HELPER_WORDS = re.compile("twist|roll|offset")
+_NOT_A_TOE = re.compile("end|nub|tip|heel|ik|ctrl|roll")
 _NOT_A_KNUCKLE = re.compile("base|ik|ctrl|foot|toe|twist")
 
 
@@ -46,9 +45,9 @@ def find_parts(model: Model, bones: list[int], given: Mapping[int, str]) -> Part
     """`given` has the roles of bones that the user has mapped."""
     skeleton = model.skeleton
     deforming = [bone for bone in bones if skeleton.names[bone].startswith("DEF-")]
-    bones = [*given, *deforming] if len(deforming) >= len(NEEDED) else bones
+    bones = [b for b in bones if b in given or b in deforming or len(deforming) < len(NEEDED)]
     names = [re.sub("^(?i:(left|right))(?=[a-z])", r"\1 ", name) for name in skeleton.names]
-    stated = _stated_names(model, bones) | dict(given)
+    stated = _vrm_names(model, bones) | dict(given)
     for node, name in stated.items():
         names[node] = name
     ranked = sorted(bones, key=lambda bone: (bone not in given, bone not in stated))
@@ -57,10 +56,8 @@ def find_parts(model: Model, bones: list[int], given: Mapping[int, str]) -> Part
     roles |= _fingers(parsed)
     for side in SIDES:  # a toe by any name
         below = [n for n in skeleton.children(roles.get(side + "Foot", -2)) if n in parsed]
-        if len(below) == 1 and skeleton.children(below[0]):
+        if len(below) == 1 and not _NOT_A_TOE.search(parsed[below[0]][1]):
             roles.setdefault(side + "ToeBase", below[0])
-    if _RIGIFY_CHEST in names and "DEF-spine.006" in skeleton.names:
-        roles["Spine2"] = names.index(_RIGIFY_CHEST)
     roles |= {role: node for node, role in given.items()}
     if roles.get("Head", -1) == roles.get("Neck"):
         del roles["Neck"]
@@ -69,11 +66,8 @@ def find_parts(model: Model, bones: list[int], given: Mapping[int, str]) -> Part
     return Parts(roles, _spine(skeleton, roles, parsed), _helpers(skeleton, roles, parsed))
 
 
-def _stated_names(model: Model, bones: list[int]) -> dict[int, str]:
-    """Plain names for the bones of a VRM, which lists them, and for Rigify's numbered spine."""
-    names = model.skeleton.names
-    if "DEF-spine.006" in names:
-        return {bone: _RIGIFY_SPINE[names[bone]] for bone in bones if names[bone] in _RIGIFY_SPINE}
+def _vrm_names(model: Model, bones: list[int]) -> dict[int, str]:
+    """The plain names that a VRM lists for its bones."""
     try:
         extensions = model.document.json["extensions"]
         listed = (extensions.get("VRMC_vrm") or extensions["VRM"])["humanoid"]["humanBones"]

@@ -117,6 +117,8 @@ def clip_turn(model: Model, parts: Parts, rest_turn: Floats | None) -> Floats:
     up = unit(span(parts, poses, "Foot", "Arm")).mean(axis=0)
     left = (_across(parts, poses, "UpLeg") + _across(parts, poses, "Arm")).mean(axis=0)
 
+    if gait and rest_turn is None and _nearest_axis(up) @ up > _SQUARE:
+        rest_up = up
     up = max((Y, _nearest_axis(rest_up)), key=lambda axis: float(axis @ up))
     usual = X if abs(up[0]) < 0.5 else Z
     choices = [usual, *([rest_left] if abs(rest_left @ up) < 0.5 else [])]

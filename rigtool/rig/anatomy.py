@@ -33,6 +33,12 @@ _SIDED = {
     "ToeBase": ("toebase", "toes", "toe", "ball"),
 }
 _CHESTS = ("upperchest", "chest", "spine", "torso")
+_RIGIFY_SPINE = {
+    "Hips": "DEF-spine",
+    "Spine2": "DEF-spine.003",
+    "Neck": "DEF-spine.004",
+    "Head": "DEF-spine.006",
+}
 _TRUNKS = ("body", "root", "torso", "spine")
 
 
@@ -52,13 +58,18 @@ def find_roles(model: Model, bones: list[int] | None = None) -> dict[str, int]:
     """The node for each role that the rig has, such as `Hips`, `Spine2` or `LeftToe_End`."""
     skeleton = model.skeleton
     bones = bones or model.bones()
+    roles: dict[str, int] = {}
+    by_name = {skeleton.names[bone]: bone for bone in bones}
+    if by_name.keys() >= set(_RIGIFY_SPINE.values()):
+        # Rigify only numbers its spine, and its controls have the names that bones usually do.
+        roles = {role: by_name[name] for role, name in _RIGIFY_SPINE.items()}
+        bones = [bone for bone in bones if skeleton.names[bone].startswith("DEF-")]
     named: dict[tuple[str, str], list[int]] = {}
     for node in bones:
         named.setdefault(parse_name(skeleton.names[node]), []).append(node)
-    roles: dict[str, int] = {}
 
     def assign(side: str, role: str, spellings: Iterable[str], *, last: bool = False) -> None:
-        for spelling in spellings:
+        for spelling in spellings if side + role not in roles else ():
             if free := [n for n in named.get((side, spelling), []) if n not in roles.values()]:
                 roles[side + role] = free[-1 if last else 0]
                 return
@@ -69,20 +80,17 @@ def find_roles(model: Model, bones: list[int] | None = None) -> dict[str, int]:
         for role, spellings in _SIDED.items():
             assign(side, role, spellings)
         # Some rigs only number the bones of a limb: arm 1, 2, 3.
-        if f"{side}ForeArm" not in roles:
-            assign(side, "ForeArm", ["arm"])
-        if f"{side}Hand" not in roles:
-            assign(side, "Hand", ["arm"])
-        if f"{side}Foot" not in roles:
-            assign(side, "Foot", ["leg"])
-        if f"{side}ToeBase" not in roles and f"{side}Foot" in roles:
+        assign(side, "ForeArm", ["arm"])
+        assign(side, "Hand", ["arm"])
+        assign(side, "Foot", ["leg"])
+        if f"{side}Foot" in roles:
             assign(side, "ToeBase", ["leg", "foot"])
         if tips := skeleton.children(roles.get(f"{side}ToeBase", -2)):
             roles[f"{side}Toe_End"] = tips[0]
 
     arms = _fork(skeleton, roles, "Arm")
     if arms is not None and arms in bones and arms != roles.get("Hips"):
-        roles["Spine2"] = arms
+        roles.setdefault("Spine2", arms)
     else:
         assign("", "Spine2", _CHESTS, last=True)
     if "Hips" not in roles:
@@ -91,8 +99,7 @@ def find_roles(model: Model, bones: list[int] | None = None) -> dict[str, int]:
             roles["Hips"] = legs
         else:
             assign("", "Hips", _TRUNKS)
-    if "Head" not in roles:
-        assign("", "Head", ["neck"], last=True)
+    assign("", "Head", ["neck"], last=True)
     return roles
 
 

@@ -65,7 +65,9 @@ def vertices():
 
 def curves(name):
     action = bpy.data.actions[name]
-    return action.layers[0].strips[0].channelbags[0].fcurves if hasattr(action, "layers") and bpy.app.version >= (4, 4) else action.fcurves
+    if bpy.app.version < (4, 4):
+        return action.fcurves
+    return action.layers[0].strips[0].channelbags[0].fcurves
 '''
 
 
@@ -78,7 +80,8 @@ class Blender:
     def run(self, code, cwd, scripts=REPO / "blender_scripts"):
         """Run `code` in `cwd`, and return what it puts in `result`."""
         head = f"SCRIPTS, SOURCES = {str(scripts)!r}, {str(self.folder)!r}\nresult = None\n"
-        tail = "\nPath('result.pickle').write_bytes(pickle.dumps(result))\nsys.stdout.flush()\nos._exit(0)"
+        tail = "\nPath('result.pickle').write_bytes(pickle.dumps(result))\n"
+        tail += "sys.stdout.flush()\nos._exit(0)"
         rigtool = shutil.which("rigtool", path=sysconfig.get_path("scripts"))
         done = subprocess.run(
             [self.python, "-c", head + PRELUDE + textwrap.dedent(code) + tail],

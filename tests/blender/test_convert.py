@@ -137,6 +137,28 @@ def test_a_blend_runs_no_script_and_textures_come_only_from_beside_it(blender, t
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_hidden_rig_plays_and_an_excluded_one_is_left_out(blender, tmp_path):
+    truth = blender.run(
+        """
+        open_blend(Path(SOURCES, "fighter.blend"))
+        result = heads(np.arange(1, 9, 0.5), "walk")
+        hero, top = rig(), bpy.context.scene.collection
+        for name, each in (("rigs", hero), ("old", hero.copy())):
+            top.children.link(bpy.data.collections.new(name))
+            top.children[name].objects.link(each)
+        top.objects.unlink(hero)
+        top.children["rigs"].hide_viewport = hero.hide_viewport = True
+        bpy.context.view_layer.layer_collection.children["old"].exclude = True
+        hero.data.pose_position = "REST"
+        save("hidden.blend")
+        """,
+        tmp_path,
+    )
+    model = Sources().load(tmp_path / "hidden.blend")
+    assert model.skeleton.names.count("mixamorig:Hips") == 1
+    assert worst_gap_m(model, next(c for c in model.clips if c.name == "walk"), truth) < 1e-4
+
+
 def test_bad_files_fail_alone(blender, tmp_path, launches):
     whole = (blender.downloads / "Idle.fbx").read_bytes()
     bad = {
@@ -180,8 +202,11 @@ def test_an_executable_gets_safe_options_and_a_crash_costs_one_file(blender, tmp
     executable.write_text(
         f"#!{blender.python}\n"
         "import os, sys\n"
-        "assert sys.argv[1:-1] == '--background --factory-startup --disable-autoexec --python-expr'.split()\n"
-        "sys.addaudithook(lambda event, a: event == 'open' and f'{os.sep}0{os.sep}rest' in str(a[0]) and os._exit(9))\n"
+        "options = '--background --factory-startup --disable-autoexec --python-expr'\n"
+        "assert sys.argv[1:-1] == options.split()\n"
+        "def crash(event, given):\n"
+        "    if event == 'open' and str(given[0]).endswith('/0/rest.npy'): os._exit(9)\n"
+        "sys.addaudithook(crash)\n"
         "exec(sys.argv[-1])\n"
     )
     executable.chmod(0o755)
@@ -209,7 +234,8 @@ def test_with_no_blender_fbx_says_how_to_get_it_and_glb_works(tmp_path, monkeypa
 
 def test_a_glb_imports_neither_the_converter_nor_the_retargeter():
     code = (
-        "import sys, pathlib; from rigtool.sources import Sources; s = Sources(); p = pathlib.Path(sys.argv[1]);"
+        "import sys, pathlib; from rigtool.sources import Sources;"
+        "s = Sources(); p = pathlib.Path(sys.argv[1]);"
         "s.fetch([p]); s.load_character(p, [], {}); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code, FIGHTER], text=True).split()

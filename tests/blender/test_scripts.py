@@ -137,14 +137,14 @@ def test_a_frame_becomes_the_rest_pose_and_actions_play_as_before(blender, tmp_p
         rest, rest_shape = heads([1]), vertices()
         blocks = rig().children[0].data.shape_keys.key_blocks
         swell = max((a.co - b.co).length for a, b in zip(blocks[0].data, blocks[1].data))
-        result = wanted, shape, rest, rest_shape, before, after, swell / rig().children[0].dimensions.length * rig().children[0].matrix_world.median_scale
+        result = wanted, shape, rest, rest_shape, before, after, swell
         """,
         tmp_path,
     )
     assert np.abs(stacked(rest) - stacked(wanted)).max() < 1e-4
     assert np.abs(rest_shape - shape).max() < 1e-4
     assert np.abs(stacked(after) - stacked(before)).max() < 1e-4
-    assert 0.01 < swell < 0.1
+    assert 5 < swell < 10  # a tenth of the reach of an arm, in centimetres
 
 
 def test_an_applied_pose_is_undone_from_an_earlier_export(blender, tmp_path):

@@ -44,13 +44,38 @@ BONES = CENTRE | {
 }
 SCHEMES = {
     "mixamo": ("mixamorig7:{}", "mixamorig7:{Side}{}", " ".join([*CENTRE, *SIDED])),
-    "unreal": ("{}", "{}_{s}", "pelvis spine_01 spine_02 neck_01 head clavicle upperarm lowerarm hand index_01 index_02 thigh calf foot ball"),
-    "rigify": ("DEF-{}", "DEF-{}.{S}", "spine spine.001 spine.003 spine.004 spine.006 shoulder upper_arm forearm hand f_index.01 f_index.02 thigh shin foot toe"),
-    "vrm": ("J_Bip_C_{}", "J_Bip_{S}_{}", "Hips Spine Chest Neck Head Shoulder UpperArm LowerArm Hand Index1 Index2 UpperLeg LowerLeg Foot ToeBase"),
-    "godot": ("{}", "{Side}{}", "Hips Spine Chest Neck Head Shoulder UpperArm LowerArm Hand IndexProximal IndexIntermediate UpperLeg LowerLeg Foot Toes"),
-    "kaykit": ("{}", "{}.{s}", "hips spine chest neck head shoulder upperarm lowerarm hand index1 index2 upperleg lowerleg foot toes"),
+    "unreal": (
+        "{}",
+        "{}_{s}",
+        "pelvis spine_01 spine_02 neck_01 head "
+        "clavicle upperarm lowerarm hand index_01 index_02 thigh calf foot ball",
+    ),
+    "rigify": (
+        "DEF-{}",
+        "DEF-{}.{S}",
+        "spine spine.001 spine.003 spine.004 spine.006 "
+        "shoulder upper_arm forearm hand f_index.01 f_index.02 thigh shin foot toe",
+    ),
+    "vrm": (
+        "J_Bip_C_{}",
+        "J_Bip_{S}_{}",
+        "Hips Spine Chest Neck Head "
+        "Shoulder UpperArm LowerArm Hand Index1 Index2 UpperLeg LowerLeg Foot ToeBase",
+    ),
+    "godot": (
+        "{}",
+        "{Side}{}",
+        "Hips Spine Chest Neck Head Shoulder UpperArm LowerArm Hand "
+        "IndexProximal IndexIntermediate UpperLeg LowerLeg Foot Toes",
+    ),
+    "kaykit": (
+        "{}",
+        "{}.{s}",
+        "hips spine chest neck head "
+        "shoulder upperarm lowerarm hand index1 index2 upperleg lowerleg foot toes",
+    ),
     "other": ("{}", "{}{S}{S}q", "a b c d e f g h i j k m n o p"),
-}  # fmt: skip
+}
 A_POSE = {"LeftArm": turn("z", -45), "RightArm": turn("z", 45)}
 PUNCH = {
     "Hips": turn("y", 20),
@@ -67,7 +92,7 @@ PUNCH = {
 
 
 class Figure:
-    def __init__(self, scheme="mixamo", *, size=1.0, arms=1.0, seed=None, facing=0):
+    def __init__(self, scheme="mixamo", *, size=1.0, arms=1.0, feet=1.0, seed=None, facing=0):
         centre, sided, words = SCHEMES[scheme]
         spelt = dict(zip([*CENTRE, *SIDED], words.split(), strict=True))
         self.names = {bone: centre.format(spelt[bone]) for bone in CENTRE} | {
@@ -78,7 +103,7 @@ class Figure:
         rolls = np.random.default_rng(seed).normal(size=(len(BONES), 4))
         rolls = rolls if seed is not None else rolls * 0 + [0, 0, 0, 1]
         self.axes = dict(zip(BONES, rolls / np.linalg.norm(rolls, axis=1)[:, None], strict=True))
-        self.size, self.arms, self.facing = size, arms, facing
+        self.size, self.arms, self.feet, self.facing = size, arms, feet, facing
 
     def pose(self, turns, travel=(0, 0, 0)):
         """Each bone's scene transform."""
@@ -86,6 +111,7 @@ class Figure:
         for bone, (parent, offset) in BONES.items():
             offset = np.add(offset, travel if parent is None else 0) * self.size
             offset = offset * (self.arms if "Arm" in bone else 1)
+            offset[2] *= self.feet if "Toe" in bone else 1
             own = {"translation": offset.tolist(), "rotation": turns.get(bone, [0, 0, 0, 1])}
             chain[bone] = chain[parent] @ local_matrix(own)
         return {b: chain[b] @ local_matrix({"rotation": self.axes[b].tolist()}) for b in BONES}
@@ -181,6 +207,32 @@ def test_bones_that_are_only_rolled_differently_are_not_copied(merge):
     source, target = Figure(), Figure()
     target.axes["LeftForeArm"] = np.array(turn("x", 90))
     assert_plays_the_move(target, merge(target.skinned(), source.rig(move=MOVE)))
+
+
+def test_a_creature_takes_clips_from_its_own_kind_at_its_own_proportions(merge):
+    def snake(*lengths):
+        rig, parent = Rig().node("Armature").node("s0", "Armature"), "s0"
+        for number, reach in enumerate(lengths, 1):
+            rig.node(f"s{number}", parent, translation=[0, 0, reach])
+            parent = f"s{number}"
+        return rig.skin("s0", "s1", "s2")
+
+    slide = ("s0", "translation", [0, 1], [[0, 0, 0], [0, 0, 1]])
+    bend = ("s1", "rotation", [0, 1], [turn("y", 0), turn("y", 90)])
+    model = merge(snake(1, 3), snake(1, 1).clip("", slide, bend))
+    [tip] = scene_positions(model.skeleton, [(model.clips[0], np.ones(1))], [3])
+    assert tip[0, 0] == pytest.approx([3, 0, 2 + 1], abs=1e-5)
+    assert "bones of other lengths" in model.notes[0]
+
+
+def test_long_feet_stay_planted_together(merge):
+    """The back heel is raised. At that angle, a foot three times as long would lift the other."""
+    lunge = {"RightUpLeg": turn("x", 30), "RightFoot": turn("x", 10)}
+    figure, clown = Figure(), Figure("godot", feet=3)
+    model = merge(clown.skinned(), figure.skinned(move=[(lunge,), (lunge,)]))
+    found = clown.read(model, 0)
+    assert found["LeftToeBase"][1, 3] == pytest.approx(0, abs=0.02)
+    assert found["RightToeBase"][1, 3] == pytest.approx(0, abs=0.06)
 
 
 def test_a_map_pairs_unknown_bones_and_without_one_the_clip_is_refused(merge):
