@@ -17,7 +17,9 @@ _NEAR_FLOOR = 0.35
 """Further from the floor than this, a foot says nothing about where the hips belong."""
 _SUNK = 0.15
 """A foot this far into the floor is planted on it; one further down is climbing or swimming."""
-_SLACK = 0.01
+_SLACK = 0.02
+_WORST_LIFT = 0.17
+"""A foot that lifts its ankle by this much too much is eased as far as any is."""
 
 _MOST_EASED_RAD = np.radians(80)
 _TRIES = np.linspace(0, 1, 10)
@@ -46,9 +48,15 @@ def stand(
     gap = np.minimum(*gaps)
     wanted = np.where(gap > 0, gap, np.minimum(gap + _SUNK * target.leg, 0))
     own_gap = np.minimum(*(ours.lowest(posed, side) for side in SIDES)) + shift[:, 1] - ours.floor
-    shift[:, 1] += (wanted - own_gap) * _nearness(gap, target.leg)
+    shift[:, 1] += _softened((wanted - own_gap) * _nearness(gap, target.leg))
     for matrices in posed.values():
         matrices[:, :3, 3] += shift
+
+
+def _softened(lift: Floats) -> Floats:
+    """Without the kink where one foot takes over from the other. The ends, and so a loop, hold."""
+    padded = np.pad(lift, 2, "reflect", reflect_type="odd")
+    return np.convolve(padded, np.array([1, 4, 6, 4, 1]) / 16, "valid")
 
 
 def _nearness(gap: Floats, leg: float) -> Floats:
@@ -78,6 +86,9 @@ def _ease_foot(
     tilts = {bone: quat.to_rotation_vector(swing(up, Y)) for bone, up in ups.items()}
     # A foot that points at the sky, or lies on its laces, is not being stood on.
     most_rad = _MOST_EASED_RAD * nearness * np.clip(2 + 3 * ups[ankle][:, 1], 0, 1)
+    highest = posed[ankle][:, 1, 3] - soles.ankle_height - np.maximum(rise, 0) - _SLACK * rig.leg
+    # On tiptoe, a small gain in height takes a large turn, and is not worth it.
+    most_rad *= np.clip((highest - soles.lowest(posed, side)) / (_WORST_LIFT * rig.leg), 0, 1)
 
     def eased(share: Floats | float) -> Pose:
         def turned(pose: Pose, top: int, turn: Floats) -> Pose:
@@ -96,7 +107,6 @@ def _ease_foot(
             pose = turned(pose, toe, quat.multiply(turns[toe], quat.inverse(turns[ankle])))
         return pose
 
-    highest = posed[ankle][:, 1, 3] - soles.ankle_height - np.maximum(rise, 0) - _SLACK * rig.leg
     excess = np.array([highest - soles.lowest(eased(share), side) for share in _TRIES])
     # How far along the tries the excess stays above zero: smooth in time, unlike picking one.
     before, after = excess[:-1], np.minimum.accumulate(excess)[1:]
