@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rigtool.errors import ToolError as ToolError
     from rigtool.jobs.add import add as add
     from rigtool.jobs.bake import bake as bake
+    from rigtool.jobs.blender_scripts import copy_blender_scripts as copy_blender_scripts
     from rigtool.jobs.build import build as build
     from rigtool.jobs.check import check as check
     from rigtool.jobs.diff import diff as diff
@@ -42,6 +43,7 @@ _EXPORTS = {
     "errors": ["BatchError", "InputError", "RigtoolError", "ToolError"],
     "jobs.add": ["add"],
     "jobs.bake": ["bake"],
+    "jobs.blender_scripts": ["copy_blender_scripts"],
     "jobs.build": ["build"],
     "jobs.check": ["check"],
     "jobs.diff": ["diff"],

@@ -1,7 +1,7 @@
 """Set up all that the tests need, then lint, type-check and test. Arguments go to pytest.
 
 Python packages go to `.venv` and other tools to `.tools`. On Debian, missing programs are
-installed with apt; elsewhere, install them yourself (docs/contributing.md lists them).
+installed with apt; elsewhere, install them yourself (docs/architecture.md lists them).
 """
 
 import os
@@ -56,6 +56,10 @@ def main() -> None:
             npm, "install", "--silent", "--no-package-lock", "--prefix", validator, "gltf-validator"
         )
     python = python_with(REPO / ".venv", "--editable", ".[blender,dev]")
+
+    if sys.version_info[:2] == (3, 11):  # the only Python that has Blender 4.2 LTS
+        older = python_with(TOOLS / "bpy-4.2", "bpy==4.2.*", "numpy<2")
+        os.environ.setdefault("RIGTOOL_OTHER_BPY", str(older))
 
     run(python, "-m", "ruff", "check")
     run(python, "-m", "ruff", "format", "--check")

@@ -13,7 +13,7 @@ from rigtool.files import StrPath
 HOW_TO_GET = (
     "FBX and .blend files need Blender 4.2 or later. Download it from"
     " https://www.blender.org/download and pass --blender PATH or set BLENDER; or, on Python 3.11"
-    ' or 3.13, run `pip install "rigtool[blender]"`. GLB files need no Blender.'
+    " or 3.13, run `pip install bpy`. GLB files need no Blender."
 )
 _USUAL_PLACES = (
     ("/Applications", "Blender*.app"),

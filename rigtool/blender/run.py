@@ -13,7 +13,7 @@ from rigtool.blender.headers import Spans
 from rigtool.blender.locate import HOW_TO_GET, blender_command
 from rigtool.errors import ToolError
 from rigtool.files import StrPath
-from rigtool.gltf.uris import _TEXTURE_FOLDERS
+from rigtool.gltf.uris import TEXTURE_FOLDERS
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 SECONDS_PER_FILE = 300
@@ -56,7 +56,7 @@ def _run(command: list[str], jobs: list[Job], scratch: Path) -> str:
     """Returns how it ended, in words."""
     batch = {
         "jobs": msgspec.to_builtins(jobs, enc_hook=os.fspath),
-        "texture_folders": sorted(_TEXTURE_FOLDERS),
+        "texture_folders": sorted(TEXTURE_FOLDERS),
         "tick_rate": DEFAULT_TICK_RATE,
     }
     batch_file, log = scratch / "batch.json", scratch / "blender.log"

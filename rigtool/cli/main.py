@@ -22,6 +22,7 @@ COMMANDS = (
     "timescales",
     "diff",
     "readers",
+    "blender-scripts",
 )
 
 
@@ -30,7 +31,8 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"rigtool.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        module = f"rigtool.cli.{cmd_name.replace('-', '_')}"
+        return import_module(module).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

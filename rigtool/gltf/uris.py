@@ -10,7 +10,7 @@ from rigtool.files import read_bytes
 from rigtool.gltf.document import Document, damaged
 
 _BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
-_TEXTURE_FOLDERS = {"texture", "textures", "tex", "images", "maps", "materials"}
+TEXTURE_FOLDERS = {"texture", "textures", "tex", "images", "maps", "materials"}
 _IMAGE_SIGNATURES = {
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -65,5 +65,5 @@ def _belongs(path: Path, model: Path, is_image: bool) -> bool:
             return True
         # Asset packs share one folder of textures between the folders of their models.
         if is_image and target.is_relative_to(folder.parent):
-            return target.relative_to(folder.parent).parts[0].lower() in _TEXTURE_FOLDERS
+            return target.relative_to(folder.parent).parts[0].lower() in TEXTURE_FOLDERS
     return False

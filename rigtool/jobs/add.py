@@ -2,8 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -79,30 +78,15 @@ def add(
     }
     keys |= {key: value for key, value in optional.items() if value}
 
-    with _folder_for_now(out):
-        sources = _MergingOnce(blender)
-        bare = Project(path, parse_manifest(draft_keys(keys), path))
-        sources.fetch(bare.inputs())
-        found = prepare(bare, sources)
-        text, guesses = draft_manifest(found.model, keys, found.repairs.height, height, tick_rate)
-        project = Project(path, parse_manifest(text, path))
-        report = build_project(sources, project, {path: text.encode()})
+    sources = _MergingOnce(blender)
+    bare = Project(path, parse_manifest(draft_keys(keys), path))
+    sources.fetch(bare.inputs())
+    found = prepare(bare, sources)
+    text, guesses = draft_manifest(found.model, keys, found.repairs.height, height, tick_rate)
+    project = Project(path, parse_manifest(text, path))
+    report = build_project(sources, project, {path: text.encode()})
     report.notes += _imported_twice(project.inputs())
     return AddReport(path, guesses, report)
-
-
-@contextmanager
-def _folder_for_now(folder: Path) -> Iterator[None]:
-    """Globs that start with `..` need it to exist. It goes again if it stays empty."""
-    new = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
-    with suppress(OSError):  # writing into it will say what is wrong
-        folder.mkdir(parents=True)
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            for each in new:
-                each.rmdir()
 
 
 def _entries(given: Path, source: Path, out: Path) -> list[str]:

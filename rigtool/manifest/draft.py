@@ -91,7 +91,7 @@ def _states_and_moves(model: Model, tick_rate: int, guesses: list[str]) -> list[
         for role in _MAIN_ROLES
         if (best := best_for(role, by_source)) is not None
     }
-    if "idle" not in main and clips:
+    if not main.keys() & {"idle", "walk", "run"}:
         first = next((name for name in clips if name not in main.values()), None)
         main = ({"idle": first} if first else {}) | main
     guesses += [f"{role.capitalize()} plays {clip}" for role, clip in main.items()]

@@ -85,7 +85,7 @@ class Project(Struct, frozen=True):
 
         found: list[Path] = []
         for written in listed(self.manifest.clip_files):
-            pattern = os.path.join(escape(str(self.path.parent)), written)  # noqa: PTH118
+            pattern = os.path.normpath(Path(escape(str(self.path.parent.resolve())), written))
             exact = self.resolve(written)
             matches = [exact] if exact.is_file() else map(Path, glob(pattern, recursive=True))  # noqa: PTH207
             if not (files := sorted(matches, key=Path.as_posix)):

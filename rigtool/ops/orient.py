@@ -1,6 +1,5 @@
 """Finding a character's up and forward from several cues, and turning it to face an axis."""
 
-import re
 
 import numpy as np
 from msgspec import Struct
@@ -11,8 +10,8 @@ from rigtool.maths.arrays import Floats, length, unit
 from rigtool.ops.options import Repairs
 from rigtool.ops.transform import transform_scene
 from rigtool.rig.anatomy import SIDES, mirrored_pairs
-from rigtool.rig.body import Body
-from rigtool.rig.clip_roles import best_for
+from rigtool.rig.body import Body, plain_clip
+from rigtool.rig.clip_roles import role_of
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import scene_positions
 
@@ -25,7 +24,6 @@ _CLEAR = np.cos(np.radians(35))
 """A cue further than this from every axis says nothing."""
 _SKEWED = np.cos(np.radians(8))
 _GAIT_CUES = ("walk left and right", "run left and right")
-_ASKEW = re.compile("turn|straf|left|right|diagonal", re.IGNORECASE)
 
 
 class Orientation(Struct):
@@ -125,9 +123,9 @@ def _poses(model: Model, body: Body) -> dict[str, Floats]:
     """(K, N, 3) node positions at rest, and through the clip that says most about facing."""
     poses = {"rest": body.rest_matrices[None, :, :3, 3]}
     # A gait is a better witness than idle, which in a fighter stands side on.
-    named = {clip.name: clip for clip in model.clips if not _ASKEW.search(clip.name)}
-    role = next((role for role in ("walk", "run", "idle") if best_for(role, named)), None)
-    if clips := [named[best_for(role, named) or ""]] if role else model.clips[:8]:
+    plain = plain_clip(model, "walk", "run", "idle")
+    role = role_of(plain.name) if plain else None
+    if clips := [plain] if plain else model.clips[:8]:
         shots = [(clip, np.arange(6) / 6 * clip.duration_s) for clip in clips]
         nodes = range(len(model.skeleton.names))
         poses[role or "clips"] = np.concatenate(scene_positions(model.skeleton, shots, nodes))

@@ -6,14 +6,13 @@ from msgspec.structs import replace
 from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.ops.orient import _ASKEW, AXES, find_orientation
+from rigtool.ops.orient import AXES, find_orientation
 from rigtool.ops.rest_pose import rest_from_bind
 from rigtool.retarget.parts import Parts
 from rigtool.retarget.tpose import X, Y, Z, to_body_space
 from rigtool.rig.anatomy import SIDES
-from rigtool.rig.body import measure_body
-from rigtool.rig.clip_roles import best_for
-from rigtool.rig.model import Clip, Model, Skeleton
+from rigtool.rig.body import measure_body, plain_clip
+from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.sampler import START, pose_matrices, scene_positions
 
 _SQUARE = np.cos(np.radians(25))
@@ -91,12 +90,6 @@ def reference_skeleton(model: Model, parts: Parts) -> Skeleton:
     same_size = abs(leg_length(parts, at_bind) - leg_length(parts, at_rest))
     fits = same_size < 0.02 * leg_length(parts, at_rest)
     return bound if fits and is_standing(parts, at_bind) else skeleton
-
-
-def plain_clip(model: Model, *roles: str) -> Clip | None:
-    """The clip that best plays the first of these roles to have one, going straight ahead."""
-    named = {clip.name: clip for clip in model.clips if not _ASKEW.search(clip.name)}
-    return next((named[name] for role in roles if (name := best_for(role, named))), None)
 
 
 def clip_turn(model: Model, parts: Parts, rest_turn: Floats | None) -> Floats:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import find_body, find_roles
-from rigtool.rig.clip_roles import best_for
+from rigtool.rig.clip_roles import best_for, is_askew
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.surface import Part, load_surface, vertical_extent
@@ -35,3 +35,9 @@ def measure_body(model: Model, bones: list[int] | None = None) -> Body:
 def idle_clip(model: Model) -> Clip | None:
     name = best_for("idle", (clip.name for clip in model.clips))
     return next((clip for clip in model.clips if clip.name == name), None)
+
+
+def plain_clip(model: Model, *roles: str) -> Clip | None:
+    """The clip that best plays the first of these roles to have one, going straight ahead."""
+    named = {clip.name: clip for clip in model.clips if not is_askew(clip.name)}
+    return next((named[name] for role in roles if (name := best_for(role, named))), None)

@@ -42,6 +42,11 @@ def best_for(role: str, names: Iterable[str]) -> str | None:
     return min((name for name in names if role_of(name) == role), key=clutter, default=None)
 
 
+def is_askew(name: str) -> bool:
+    """Whether the body may turn, or move other than along the way it faces."""
+    return bool(re.search("turn|straf|left|right|diagonal", name, re.IGNORECASE))
+
+
 def sounds_looped(name: str) -> bool:
     words = set(words_of(name))
     if words & {"loop", "cycle"}:

@@ -20,11 +20,7 @@ import os, pickle, runpy, sys
 from pathlib import Path
 import bpy
 import numpy as np
-import fighter_mesh
 from make_sources import *
-
-if bpy.app.version < (5, 0):  # the demo's material is written for Blender 5
-    fighter_mesh._build_material = lambda: bpy.data.materials.new("Fighter")
 
 def rig():
     return next(each for each in bpy.data.objects if each.type == "ARMATURE")
