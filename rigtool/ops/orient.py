@@ -1,6 +1,5 @@
 """Finding a character's up and forward from several cues, and turning it to face an axis."""
 
-
 import numpy as np
 from msgspec import Struct
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
 from rigtool.retarget.humanoid import Humanoid
-from rigtool.retarget.stance import plain_clip
 from rigtool.rig.anatomy import SIDES
+from rigtool.rig.body import plain_clip
 from rigtool.rig.model import Clip
 from rigtool.rig.sampler import START, pose_matrices, scene_matrices
 from rigtool.rig.surface import Part
