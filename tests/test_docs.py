@@ -84,6 +84,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_key_and_command_is_in_the_reference():
     words = set(re.findall(r"\w+", (REPO / "docs/manifest.md").read_text(encoding="utf-8")))
-    assert keys_of(Table) - words == {"time"}  # part of `rest_pose`, in repairs.md
+    assert keys_of(Table) - words == set()
     commands = (REPO / "docs/commands.md").read_text(encoding="utf-8")
     assert [name for name in COMMANDS if f"| `{name} " not in commands] == []

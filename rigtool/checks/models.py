@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from rigtool.baked.points import standard_nodes
+from rigtool.baked.shots import godot_shots
 from rigtool.baked.skel import read_bake
 from rigtool.checks import stance
 from rigtool.checks.bakes import Pair, Shots, built_shots, point_order, sidecar_beside
@@ -13,7 +14,6 @@ from rigtool.checks.findings import Finding, from_error
 from rigtool.checks.importing import check_clip_names, check_import_settings, usable_import_settings
 from rigtool.checks.motion import loop_pop, root_travel
 from rigtool.errors import InputError
-from rigtool.jobs.bake import godot_shots
 from rigtool.rig.body import Body, idle_clip, measure_body
 from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.load import load_gltf

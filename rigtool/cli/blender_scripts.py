@@ -12,7 +12,7 @@ from rigtool.cli.output import say
 def command(out: Path | None, snapshot: Path | None) -> None:
     """Copy the scripts that make the repairs inside Blender."""
     if snapshot:
-        from rigtool.blender.solve import solve
+        from rigtool.jobs.blender_solve import solve
 
         solve(snapshot)
     elif out:

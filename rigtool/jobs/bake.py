@@ -8,18 +8,17 @@ from msgspec import Struct
 
 from rigtool import limits
 from rigtool.baked.points import standard_nodes
+from rigtool.baked.shots import godot_shots
 from rigtool.baked.skel import Bake, encode_bake
 from rigtool.batch import SERIAL, Batch, run_batch
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep, write_files
-from rigtool.godot.import_settings import ImportSettings, read_import_settings
-from rigtool.godot.names import imported_clips, imported_nodes
-from rigtool.maths.arrays import Floats
+from rigtool.godot.import_settings import read_import_settings
+from rigtool.godot.names import imported_nodes
 from rigtool.ops.ground import Ground, floor_height
 from rigtool.rig.anatomy import find_bone
 from rigtool.rig.body import idle_clip
-from rigtool.rig.model import Clip, Model
-from rigtool.rig.sampler import scene_positions, tick_times
+from rigtool.rig.sampler import scene_positions
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -57,21 +56,6 @@ def bake(
     reports = run_batch(job, paths, batch)
     sweep([Path(out)])
     return reports
-
-
-def godot_shots(
-    model: Model, settings: ImportSettings, tick_rate: int
-) -> dict[str, tuple[Clip, Floats]]:
-    """Each clip by the name that Godot gives it, with the source time of each of its frames."""
-    suffixes = settings.get("nodes/use_name_suffixes")
-    imported = imported_clips((clip.name for clip in model.clips), use_name_suffixes=suffixes)
-    frames = sum(clip.duration_s for clip in model.clips) * tick_rate
-    limits.enforce(model.path, "frames", frames, limits.FRAMES)
-    shots = {}
-    for clip, named in zip(model.clips, imported, strict=True):
-        start_s = clip.lead_in_s if settings.get("animation/trimming") else 0.0
-        shots[named.name] = clip, start_s + tick_times(clip.duration_s - start_s, tick_rate)
-    return shots
 
 
 def _output(model: Path, out: StrPath) -> Path:

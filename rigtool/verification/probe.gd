@@ -16,17 +16,18 @@ func _process(_delta: float) -> bool:
 		_faults = []
 		if _open(character.scene, character.points):
 			_play_states(character)
-			_scene.free()
 		if _faults.is_empty() and _open(character.fighter, character.points):
 			_drive(character.drives)
-			_scene.free()
 		FileAccess.open("res://%s.f32" % character.id, FileAccess.WRITE).store_buffer(_recorded.to_byte_array())
 		FileAccess.open("res://%s.json" % character.id, FileAccess.WRITE).store_string(JSON.stringify(_faults))
+	printerr("@character none")
 	quit(0)
 	return true
 
 
 func _open(path: String, points: Array) -> bool:
+	if _scene:
+		_scene.free()
 	var packed := load(path) as PackedScene
 	_scene = packed.instantiate() if packed else null
 	if _scene == null or not _scene.has_node("Model") or not _scene.has_node("AnimationTree"):
