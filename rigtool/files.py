@@ -1,6 +1,7 @@
 """Reading inputs, and writing outputs whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -75,6 +76,33 @@ def _identity(path: Path) -> object:
     except (OSError, ValueError):
         return path.absolute()
     return status.st_dev, status.st_ino or path.resolve()
+
+
+def is_ours(path: Path) -> bool:
+    """Whether a file says near its start that rigtool wrote it."""
+    try:
+        with path.open("rb") as file:
+            return bool(
+                re.search(rb"rigtool \d+\.\d|(?:Generated|Copied) by rigtool\.", file.read(300))
+            )
+    except OSError:
+        return False
+
+
+def refuse_foreign(
+    paths: Iterable[Path], fix: str = "Move it away, or pass another --out."
+) -> None:
+    """Refuse to replace a file of the user's that has an output's name."""
+    for path in paths:
+        if path.is_file() and path.stat().st_size and not is_ours(path):
+            raise InputError(path, "rigtool didn't write this file, and won't replace it", fix)
+
+
+def marked_copy(name: str, source: bytes) -> bytes:
+    """One of our scripts as it is copied out, marked so that a later copy may replace it."""
+    comment = b"//" if name.endswith(".cs") else b"#"
+    mark = b" Copied by rigtool. The next copy replaces this file.\n"
+    return comment + mark + source.replace(b"\r\n", b"\n")
 
 
 def write_files(contents: Mapping[Path, bytes]) -> list[Path]:

@@ -33,14 +33,19 @@ from rigtool.rig.sampler import scene_positions
 from rigtool.sources import Sources
 
 
-class Character(Struct):
-    """What a build writes. `model.clips` and the tracks have the same names, in the same order."""
+class Built(Struct):
+    """A character as a game gets it. `model.clips` and the tracks have the same names."""
 
     project: Project
     model: Model
     bake: Bake
-    joints: Bake
     sidecar: sidecar.Sidecar
+
+
+class Character(Built):
+    """Fresh from `assemble`, with all that a build writes and reports."""
+
+    joints: Bake
     repairs: RepairReport
     source_times_s: dict[str, Floats]
     """By track, the moment of its source clip that each key shows."""
@@ -166,7 +171,7 @@ def assemble(given: Project, sources: Sources) -> Character:
         joints=joints,
     )
     source_times_s = {name: cut.source_s for name, cut in cuts.items()}
-    return Character(given, model, bake, joint_bake, facts_of_all, report, source_times_s)
+    return Character(given, model, bake, facts_of_all, joint_bake, report, source_times_s)
 
 
 def _track(cut: Cut, source_clip: str, path: RootPath | None, visual_scale: float) -> sidecar.Track:

@@ -3,10 +3,11 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 
 
 def run() -> None:
-    """The `rigtool` executable. Start-up is most of a small job's time, so it is kept lean."""
+    """Run the command line. Start-up is most of a small job's time, so it is kept lean."""
     # Our matrices are tiny: BLAS threads would only cost time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Models hold no reference cycles, and collecting during imports costs milliseconds.
@@ -21,3 +22,15 @@ def run() -> None:
         main(prog_name="rigtool")
     finally:
         gc.freeze()  # spares a last collection of everything on the way out
+
+
+def run_and_leave() -> None:
+    """The `rigtool` executable. Its files are closed by now, so it skips Python's tidying up."""
+    try:
+        run()
+    except SystemExit as stop:
+        if stop.code:
+            raise
+        with suppress(OSError):  # a closed pipe
+            sys.stdout.flush()
+            os._exit(0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from rigtool.character.assemble import Character
+from rigtool.character.assemble import Built
 from rigtool.fitting.capsules import count_holders, union_volume
 from rigtool.fitting.meshes import body_parts
 from rigtool.fitting.poses import Poses, pick_poses
@@ -42,7 +42,7 @@ class Gauge(Struct, frozen=True):
     poses: Poses
     samples: Samples | None
 
-    def measure(self, character: Character) -> Coverage:
+    def measure(self, character: Built) -> Coverage:
         """The hurtboxes as its .bin has them. In all else it is the gauge's own character."""
         facts, tracks = character.sidecar, character.bake.tracks
         points = np.concatenate([tracks[name][shown] for name, shown in self.poses.frames.items()])
@@ -66,12 +66,12 @@ class Gauge(Struct, frozen=True):
         return Coverage(share, volume_m3, worst, worst_share, area_m2, len(radii), uncovered)
 
 
-def make_gauge(character: Character, parts: list[Part]) -> Gauge:
+def make_gauge(character: Built, parts: list[Part]) -> Gauge:
     poses = pick_poses(character, _POSES, phase=0.5)
     samples = sample_surface(character.model, parts, poses.matrices, _SAMPLES, seed=0)
     return Gauge(character.model, poses, samples)
 
 
-def measure_coverage(character: Character, exclude: Sequence[str] = ()) -> Coverage:
+def measure_coverage(character: Built, exclude: Sequence[str] = ()) -> Coverage:
     """`exclude` holds names or globs of meshes that don't count."""
     return make_gauge(character, body_parts(character.model, exclude)).measure(character)

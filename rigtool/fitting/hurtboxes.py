@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rigtool.character.assemble import Character
+from rigtool.character.assemble import Built
 from rigtool.character.shapes import PointSet
 from rigtool.fitting.guess import first_guess
 from rigtool.fitting.poses import pick_poses
@@ -31,7 +31,7 @@ _ROUNDS = (80, (0.003, 0.002)), (100, (0.003, 0.0015)), (220, (0.0025, 0.0002))
 
 
 def fit_hurtboxes(
-    character: Character,
+    character: Built,
     named: Model,
     parts: list[Part],
     count: int,
@@ -83,7 +83,7 @@ def _carriers(skeleton: Skeleton, owners: Ints, least_share: float) -> dict[int,
 
 
 def _target(
-    character: Character,
+    character: Built,
     samples: Samples,
     matrices: Floats,
     nodes: list[int],

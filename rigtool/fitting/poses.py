@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.character.assemble import Character
+from rigtool.character.assemble import Built
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.clip_roles import role_of
@@ -21,7 +21,7 @@ class Poses(Struct, frozen=True):
     """(P, N, 4, 4) from each node's space to the scene's, scaled to game metres."""
 
 
-def pick_poses(character: Character, count: int, phase: float) -> Poses:
+def pick_poses(character: Built, count: int, phase: float) -> Poses:
     """Evenly spread poses. Another `phase`, from 0 to 1, gives the ones in between."""
     shares, facts, model = _track_shares(character), character.sidecar, character.model
     tracks = list(shares)
@@ -46,7 +46,7 @@ def pick_poses(character: Character, count: int, phase: float) -> Poses:
     return Poses(frames, matrices)
 
 
-def _track_shares(character: Character) -> dict[str, float]:
+def _track_shares(character: Built) -> dict[str, float]:
     """Standing and running are most of play, however many other clips there are."""
     roles = state_roles(character.project.manifest)
     groups: dict[str, list[str]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
 
 from rigtool import limits
@@ -81,9 +82,13 @@ def _bake_one(
     frames = {name: len(times_s) for name, (_, times_s) in shots.items()}
     limits.enforce(path, "frames times points", sum(frames.values()) * len(nodes), limits.SAMPLES)
 
-    floor = floor_height(model, idle_clip(model) or model.clips[0], ground, nodes)
-    root_scale = settings.get("nodes/root_scale")
-    tracks = scene_positions(model.skeleton, list(shots.values()), nodes)
+    tracks = scene_positions(model.skeleton, list(shots.values()), nodes, dtype=np.float32)
+    idle, root_scale = idle_clip(model) or model.clips[0], settings.get("nodes/root_scale")
+    if ground == "bones":  # already sampled, and this way the lowest point is 0 to the digit
+        index = next(index for index, clip in enumerate(model.clips) if clip is idle)
+        floor = float(tracks[index][0, :, 1].min())
+    else:
+        floor = floor_height(model, idle, ground, nodes)
     for positions in tracks:
         positions[..., 1] -= floor
         positions *= root_scale

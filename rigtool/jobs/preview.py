@@ -7,9 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.baked.sidecar import GENERATOR
 from rigtool.errors import InputError, suggest
-from rigtool.files import StrPath, read_bytes, refuse_clashes, write_files
+from rigtool.files import StrPath, refuse_clashes, refuse_foreign, write_files
 from rigtool.jobs.frames import frame_data_of
 from rigtool.manifest.load import Project, load_project
 from rigtool.viewer import VIEWS
@@ -64,7 +63,7 @@ def _page(stage: Stage, look: Look, exclude: list[str]) -> bytes:
     from rigtool.jobs.check import check
     from rigtool.viewer.page import render_page
 
-    character = stage.as_character()
+    character = stage.as_shown()
     findings = check([stage.project.path]).findings
     reports = {
         "frameData": frame_data_of(stage.sidecar),
@@ -105,7 +104,4 @@ def _refuse_to_replace(output: Path, stage: Stage) -> None:
     project = stage.project
     kept = [project.path, *project.inputs(), *project.own_outputs()]
     refuse_clashes([(project.path, output)], kept)
-    head = read_bytes(output)[:200] if output.is_file() else b""
-    if head and f"{GENERATOR.split()[0]} ".encode() not in head:
-        cause = "rigtool didn't write this file, and won't replace it"
-        raise InputError(output, cause, "Move it away, or pass another --out.")
+    refuse_foreign([output])

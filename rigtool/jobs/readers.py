@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from rigtool.baked.runtime import Language, runtime_files
-from rigtool.files import StrPath, write_files
+from rigtool.files import StrPath, refuse_foreign, write_files
 
 
 def copy_readers(out: StrPath, language: Language = "csharp") -> list[Path]:
     """Put one language's files into `out`, and return their paths."""
     contents = runtime_files(Path(out), language)
+    refuse_foreign(contents)
     write_files(contents)
     return list(contents)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from rigtool.rig.anatomy import SIDES, find_roles
 from rigtool.rig.model import Clip, Model
-from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.sampler import START, pose_matrices, scene_positions
 from rigtool.rig.surface import load_surface, vertical_extent
 
 Ground = Literal["soles", "bones", "none"]
@@ -14,11 +14,10 @@ def floor_height(model: Model, clip: Clip | None, ground: Ground, bones: list[in
     """The scene Y of the lowest vertex, or the lowest of `bones`, on a clip's first frame."""
     if ground == "none":
         return 0.0
-    matrices = pose_matrices(model.skeleton, clip)
     if ground == "soles":
         roles = find_roles(model)
         hands = [roles[side + "Hand"] for side in SIDES if side + "Hand" in roles]
         held = set(model.skeleton.subtree(*hands))  # a lowered sword is not a sole
         if surface := [part for part in load_surface(model) if part.node not in held]:
-            return vertical_extent(model, surface, matrices)[0]
-    return float(matrices[bones, 1, 3].min())
+            return vertical_extent(model, surface, pose_matrices(model.skeleton, clip))[0]
+    return float(scene_positions(model.skeleton, [(clip, START)], bones)[0][0, :, 1].min())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rigtool.errors import InputError, suggest
 from rigtool.godot.names import spell_bone
@@ -42,11 +43,13 @@ _RIGIFY_SPINE = {
 _TRUNKS = ("body", "root", "torso", "spine")
 
 
+@lru_cache(maxsize=4096)
 def strip_prefix(name: str) -> str:
     """`mixamorig1:Hips` and `DEF-hips` without the rig's mark."""
     return _PREFIX.sub("", name) or name
 
 
+@lru_cache(maxsize=4096)
 def parse_name(name: str) -> tuple[str, str]:
     """A bone name's side (or ""), and its other words run together without numbers."""
     words = [word.lower() for word in _WORD.findall(strip_prefix(name))]

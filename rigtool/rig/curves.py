@@ -1,6 +1,8 @@
 """Evaluating curves as the glTF spec says, many at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,40 +10,40 @@ from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.model import Curve
 
 Key = tuple[int, str]
+Precision = type[np.floating[Any]]
 
 
 def sample_curves(
-    curves: Iterable[tuple[Key, Curve]], times_s: Floats
+    curves: Iterable[tuple[Key, Curve]], times_s: Floats, dtype: Precision = np.float64
 ) -> Iterator[tuple[str, list[int], Floats]]:
     """Yield (path, nodes, values) for each group of curves that share their key times.
 
     Values are (W, nodes, F), or (W, nodes, 1) if the whole group holds still.
     """
-    groups: dict[tuple[int, str, str, int], tuple[list[int], list[Curve]]] = {}
+    groups: defaultdict[tuple[int, str, str, int], dict[int, Curve]] = defaultdict(dict)
     for (node, path), curve in curves:
-        kind = id(curve.times_s), path, curve.interpolation, curve.values.shape[1]
-        if (group := groups.get(kind)) is None:
-            group = groups[kind] = [], []
-        group[0].append(node)
-        group[1].append(curve)
+        groups[id(curve.times_s), path, curve.interpolation, curve.values.size][node] = curve
 
     # Keys are float32, so a tick only lands on its key when rounded the same way.
     at_s = np.asarray(times_s, np.float32)
-    spans: dict[int, tuple[Ints, Floats]] = {}
-    for (times_id, path, interpolation, _), (nodes, members) in groups.items():
-        stacked = np.array([curve.values for curve in members]).transpose(2, 0, 1)
-        holds_still = interpolation != "CUBICSPLINE" and (stacked == stacked[..., :1]).all()
-        holds_still = holds_still or stacked.shape[2] == 1
-        keys = (stacked[..., :1] if holds_still else stacked).astype(np.float64, order="C")
+    spans: dict[int, tuple[Ints, Floats, bool]] = {}
+    for (times_id, path, interpolation, _), group in groups.items():
+        nodes, members = list(group), list(group.values())
+        stacked = np.array([curve.values for curve in members])
+        holds_still = stacked.shape[1] == 1 or (
+            interpolation != "CUBICSPLINE" and stacked[:, 1:].tobytes() == stacked[:, :-1].tobytes()
+        )
+        stacked = stacked.transpose(2, 0, 1)
+        keys = (stacked[..., :1] if holds_still else stacked).astype(dtype, order="C")
         if path == "rotation" and (holds_still or interpolation != "CUBICSPLINE"):
             keys = _normalized(keys)
         if holds_still:
             yield path, nodes, keys
             continue
         if times_id not in spans:
-            spans[times_id] = _locate(members[0].times_s, at_s)
-        span, fraction = spans[times_id]
-        if interpolation == "STEP":
+            spans[times_id] = _locate(members[0].times_s, at_s, dtype)
+        span, fraction, on_keys = spans[times_id]
+        if interpolation == "STEP" or (on_keys and interpolation == "LINEAR"):
             values = keys.take(span + (fraction >= 1), axis=2)
         elif interpolation == "CUBICSPLINE":
             values = _hermite(keys, members, span, fraction)
@@ -59,14 +61,17 @@ def sample_curve(curve: Curve, path: str, times_s: Floats) -> Floats:
     return np.broadcast_to(values[:, 0].T, (len(times_s), len(values)))
 
 
-def _locate(key_times_s: Floats, at_s: Floats) -> tuple[Ints, Floats]:
-    """For each time, the key before it, and how far it is towards the next, from 0 to 1."""
+def _locate(key_times_s: Floats, at_s: Floats, dtype: Precision) -> tuple[Ints, Floats, bool]:
+    """For each time, the key before it, and how far it is towards the next, from 0 to 1.
+
+    Also whether every time is on a key, as in a built clip.
+    """
     span = key_times_s[1:-1].searchsorted(at_s, side="right")
-    times_s = key_times_s.astype(np.float64)
+    times_s = key_times_s.astype(dtype, copy=False)
     start_s, end_s = times_s[span], times_s[span + 1]
     fraction = np.maximum((at_s - start_s) / np.maximum(end_s - start_s, 1e-30), 0)
     fraction[at_s >= end_s] = 1
-    return span, fraction
+    return span, fraction, not (fraction * (1 - fraction)).any()
 
 
 def _mix(keys: Floats, span: Ints, before: Floats, after: Floats) -> Floats:
@@ -78,7 +83,7 @@ def _mix(keys: Floats, span: Ints, before: Floats, after: Floats) -> Floats:
 
 
 def _normalized(q: Floats) -> Floats:
-    squares = np.einsum("i...,i...->...", q, q)
+    squares = (q * q).sum(axis=0)
     if not squares.all():
         q[3][squares == 0] = squares[squares == 0] = 1
     q /= np.sqrt(squares)
@@ -86,14 +91,11 @@ def _normalized(q: Floats) -> Floats:
 
 
 def _slerp(keys: Floats, span: Ints, fraction: Floats) -> Floats:
-    if ((fraction == 0) | (fraction == 1)).all():
-        on_keys: Floats = keys.take(span + (fraction == 1), axis=2)
-        return on_keys
     # Turn from each key towards the unit quaternion at right angles to it, the short way round.
-    cosine = np.einsum("i...,i...->...", keys[..., :-1], keys[..., 1:])
-    across = (keys[..., 1:] - keys[..., :-1] * cosine) * np.copysign(1, cosine)
-    sine = np.sqrt(np.einsum("i...,i...->...", across, across))
-    across /= np.maximum(sine, 1e-30)
+    cosine = (keys[..., :-1] * keys[..., 1:]).sum(axis=0)
+    across = keys[..., 1:] - keys[..., :-1] * cosine
+    sine = np.sqrt((across * across).sum(axis=0))
+    across /= np.copysign(sine + 1e-30, cosine)
     # The tangent of half the angle gives its sine and cosine with one transcendental call.
     tangent = np.tan(np.arctan2(sine, np.abs(cosine)).take(span, axis=1) * (fraction / 2))
     scale = 2 / (1 + tangent * tangent)

@@ -10,7 +10,7 @@ import numpy as np
 
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats
-from rigtool.rig.curves import sample_curves
+from rigtool.rig.curves import Precision, sample_curves
 from rigtool.rig.model import TRS, Clip, Skeleton
 from rigtool.ticks import frame_count
 
@@ -20,7 +20,7 @@ Shot = tuple[Clip | None, Floats]
 START: Floats = np.zeros(1)
 """The times of a first frame alone."""
 
-_NODE_FRAMES_AT_ONCE = 12_000
+_NODE_FRAMES_AT_ONCE = 20_000
 """Keeps the working arrays in cache, and memory flat for long clips."""
 
 
@@ -56,12 +56,19 @@ def pose_matrices(skeleton: Skeleton, clip: Clip | None = None, time_s: float = 
 
 
 def scene_positions(
-    skeleton: Skeleton, shots: Sequence[Shot], nodes: Sequence[int], offsets: Floats | None = None
+    skeleton: Skeleton,
+    shots: Sequence[Shot],
+    nodes: Sequence[int],
+    offsets: Floats | None = None,
+    dtype: Precision = np.float64,
 ) -> list[Floats]:
-    """For each shot, (F, nodes, 3) scene positions of `offsets` (nodes, 3) in the nodes' spaces."""
+    """For each shot, (F, nodes, 3) scene positions of `offsets` (nodes, 3) in the nodes' spaces.
+
+    float32 is faster, and as exact as Godot; repairs need float64.
+    """
     counts = [len(times_s) for _, times_s in shots]
-    positions = np.empty((sum(counts), len(nodes), 3))
-    for frames, rows, transforms in _scene_chunks(skeleton, shots, nodes):
+    positions = np.empty((sum(counts), len(nodes), 3), dtype)
+    for frames, rows, transforms in _scene_chunks(skeleton, shots, nodes, dtype):
         chunk = transforms[:, 3, rows]
         if offsets is not None and offsets.any():
             chunk += np.einsum("ijnf,nj->inf", transforms[:, :3, rows], offsets)
@@ -69,11 +76,14 @@ def scene_positions(
     return [positions[end - n : end] for n, end in zip(counts, np.cumsum(counts), strict=True)]
 
 
-def _local(skeleton: Skeleton, shots: Sequence[Shot], nodes: Sequence[int]) -> dict[str, Floats]:
+def _local(
+    skeleton: Skeleton, shots: Sequence[Shot], nodes: Sequence[int], dtype: Precision = np.float64
+) -> dict[str, Floats]:
     rows = {node: row for row, node in enumerate(nodes)}
     total = sum(len(times_s) for _, times_s in shots)
     pose = {
-        path: skeleton.rest[path][list(nodes)].T[..., None].repeat(total, axis=2) for path in TRS
+        path: skeleton.rest[path][list(nodes)].T[..., None].astype(dtype).repeat(total, axis=2)
+        for path in TRS
     }
     wanted = [(node, path) for node in nodes for path in TRS]
     start = 0
@@ -81,13 +91,13 @@ def _local(skeleton: Skeleton, shots: Sequence[Shot], nodes: Sequence[int]) -> d
         frames = slice(start, start := start + len(times_s))
         if clip is not None:
             curves = [(key, clip.curves[key]) for key in wanted if key in clip.curves]
-            for path, animated, values in sample_curves(curves, times_s):
+            for path, animated, values in sample_curves(curves, times_s, dtype):
                 pose[path][:, [rows[node] for node in animated], frames] = values
     return pose
 
 
 def _scene_chunks(
-    skeleton: Skeleton, shots: Sequence[Shot], nodes: Sequence[int]
+    skeleton: Skeleton, shots: Sequence[Shot], nodes: Sequence[int], dtype: Precision = np.float64
 ) -> Iterator[tuple[slice, list[int], Floats]]:
     """Yield a run of frames, the rows of `nodes`, and (3, 4, rows, frames) scene transforms."""
     chain = skeleton.with_ancestors(nodes)
@@ -95,11 +105,11 @@ def _scene_chunks(
     links = [(row_of[n], row_of[skeleton.parents[n]]) for n in chain if skeleton.parents[n] >= 0]
     most_frames = max(64, _NODE_FRAMES_AT_ONCE // max(1, len(chain)))
     # One buffer serves every run: touching fresh memory costs more than the maths.
-    buffer = np.empty((3, 4, len(chain), min(most_frames, sum(len(t) for _, t in shots))))
+    buffer = np.empty((3, 4, len(chain), min(most_frames, sum(len(t) for _, t in shots))), dtype)
     start = 0
     for chunk in _chunks(shots, most_frames):
         transforms = buffer[..., : sum(len(times_s) for _, times_s in chunk)]
-        _write_transforms(_local(skeleton, chunk, chain), transforms)
+        _write_transforms(_local(skeleton, chunk, chain, dtype), transforms)
         for row, parent_row in links:
             parent = transforms[:, :, parent_row]
             product = np.einsum("ijf,jkf->ikf", parent[:, :3], transforms[:, :, row])

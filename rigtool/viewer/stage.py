@@ -5,17 +5,16 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.sidecar import Shape, Sidecar, State, read_sidecar
+from rigtool.baked.sidecar import Shape, State, read_sidecar
 from rigtool.baked.skel import Bake, read_bake
-from rigtool.character.assemble import Character, assemble
+from rigtool.character.assemble import Built, assemble
 from rigtool.character.stamps import staleness
 from rigtool.files import StrPath
 from rigtool.godot.names import imported_nodes
 from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats, length
-from rigtool.ops.repair import RepairReport
 from rigtool.rig.load import load_gltf
-from rigtool.rig.model import TRS, Model
+from rigtool.rig.model import TRS
 from rigtool.rig.sampler import Shot, scene_positions
 from rigtool.sources import Sources
 
@@ -28,11 +27,7 @@ class Entry(Struct, frozen=True):
     state: State
 
 
-class Stage(Struct):
-    project: Project
-    model: Model
-    bake: Bake
-    sidecar: Sidecar
+class Stage(Built):
     is_built: bool
     """False if it was assembled in memory."""
     notes: list[str]
@@ -95,7 +90,7 @@ class Stage(Struct):
         inside = set(bones)
         return [(parents[bone], bone) for bone in bones if parents[bone] in inside]
 
-    def as_character(self) -> Character | None:
+    def as_shown(self) -> Built | None:
         """To measure what is shown. None if a track or point is missing from the files."""
         tracks = {track: self.points(track) for track in self.sidecar.tracks}
         if any(
@@ -103,8 +98,7 @@ class Stage(Struct):
             for track, points in tracks.items()
         ):
             return None
-        bake, repairs = Bake(self.bake.points, tracks), RepairReport(0.0, None, [], [], [])
-        return Character(self.project, self.model, bake, Bake([], {}), self.sidecar, repairs, {})
+        return Built(self.project, self.model, Bake(self.bake.points, tracks), self.sidecar)
 
 
 def has_points(shape: Shape, points: Floats) -> bool:

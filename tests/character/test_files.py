@@ -80,7 +80,8 @@ def test_sources_manifests_and_users_scenes_are_never_overwritten(cli, tmp_path)
     (tmp_path / "sub").mkdir()
     twin = shutil.copy(FIGHTER, tmp_path / "sub/FIGHTER.glb")
     (tmp_path / "mine.tscn").write_text("[gd_scene format=3]")
-    (tmp_path / "old.rig.toml").write_text("# mine")
+    for name in ("old.rig.toml", "Pose.cs", "export_glb.py"):
+        (tmp_path / name).write_text("# mine")
     before = contents(tmp_path)
     for arguments, words in [
         (["add", source, "--out", tmp_path], "would overwrite this source"),
@@ -88,6 +89,8 @@ def test_sources_manifests_and_users_scenes_are_never_overwritten(cli, tmp_path)
         (["add", source, "--out", tmp_path, "--name", "mine"], "didn't write this file"),
         (["add", source, "--out", tmp_path, "--name", "old"], "never overwrites"),
         (["add", source, "--out", tmp_path / "sub", "--name", "../up"], "can't be a file's name"),
+        (["readers", "csharp", "--out", tmp_path], "didn't write this file"),
+        (["blender-scripts", "--out", tmp_path], "didn't write this file"),
         (["bake", source, twin, "--out", tmp_path], "would both be written"),
         (["fix", source, twin, "--out", tmp_path / "new"], "would both be written"),
     ]:

@@ -3,6 +3,8 @@
 import copy
 import os
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -94,6 +96,19 @@ def test_damaged_model(words, cli, tmp_path):
 def test_damaged_file(words, cli, tmp_path):
     (tmp_path / "bad.glb").write_bytes(DAMAGED_FILES[words])
     assert_refused(cli, tmp_path / "bad.glb", words)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_small_file_that_claims_much_memory_is_refused_under_a_2_gb_cap(tmp_path):
+    rig = walker()
+    zeros = rig.append("accessors", {"componentType": 5126, "count": 15_000_000, "type": "VEC4"})
+    for _ in range(500):
+        keys([0, 1])(rig)
+        rig.json["animations"][-1]["samplers"][0]["output"] = zeros
+    command = [sys.executable, "-m", "rigtool", "inspect", rig.save(tmp_path / "a.glb")]
+    result = subprocess.run(["prlimit", f"--as={2**31}", *command], capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "keys, and the limit" in result.stderr
 
 
 def test_missing_file_and_side_file(cli, tmp_path):
