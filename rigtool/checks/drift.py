@@ -44,7 +44,8 @@ class Comparison(Struct):
         votes = np.sort(own, axis=0)
         # Of two in the middle, take the one nearer zero: their mean would be neither's.
         low, high = votes[(len(own) - 1) // 2], votes[len(own) // 2]
-        return np.where(np.abs(low) < np.abs(high), low, high)
+        nearer: Floats = np.where(np.abs(low) < np.abs(high), low, high)
+        return nearer
 
     def drift(self, *, any_height: bool) -> Iterator[Finding]:
         """With `any_height`, a constant vertical offset is the model's Y offset, and no fault."""

@@ -54,7 +54,7 @@ class Gauge(Struct, frozen=True):
         holders = [
             count_holders(*pose, radii) for pose in zip(samples.positions_m, ends, strict=True)
         ]
-        bare = (samples.weights * np.equal(holders, 0)).sum(axis=0) / samples.weights.sum()
+        bare = (samples.weights * (np.array(holders) == 0)).sum(axis=0) / samples.weights.sum()
         by_bone = np.bincount(samples.bones, bare)
         uncovered: dict[str, float] = {}
         for bone in np.argsort(-by_bone, kind="stable")[: np.count_nonzero(by_bone.round(4))]:

@@ -59,7 +59,7 @@ def _miss_slopes(
     """The share held, and how the rest changes with each end (in each pose) and radius."""
     distances, shares = axis_distances(points, ends)
     gaps = distances - radii.astype(np.float32)[:, None]
-    weights = weights / max(weights.sum(), 1e-30)
+    weights = weights / max(float(weights.sum()), 1e-30)
     least = gaps.min(axis=1, keepdims=True)
     # A step with long tails, so that surface far from any capsule still draws the nearest.
     pulls = (gaps == least) * (

@@ -67,4 +67,6 @@ def solve(folder: Path) -> None:
 def _in_blender(snapshot: Snapshot, clip: Clip | None, times_s: Floats) -> Floats:
     """(F, things, 4, 4), each off by a constant turn of its own axes, which a move cancels."""
     nodes = list(snapshot.nodes.values())
-    return Y_UP.T @ scene_matrices(snapshot.model.skeleton, clip, times_s, nodes).swapaxes(0, 1)
+    matrices = scene_matrices(snapshot.model.skeleton, clip, times_s, nodes)
+    in_blender: Floats = Y_UP.T @ matrices.swapaxes(0, 1)
+    return in_blender

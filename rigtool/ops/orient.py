@@ -134,7 +134,8 @@ def _poses(model: Model, body: Body) -> dict[str, Floats]:
 def _typical(directions: Floats, body: Body) -> Floats:
     """The mean of (K, 3) directions, or zero if they are too short or scattered to mean much."""
     mean: Floats = directions.mean(axis=0)
-    return mean * (length(mean) > max(0.02 * body.height, 0.7 * length(directions).mean()))
+    least = max(0.02 * body.height, 0.7 * float(length(directions).mean()))
+    return mean if length(mean) > least else np.zeros(3)
 
 
 def _span(body: Body, pose: Floats, start: str, end: str) -> Floats:

@@ -41,7 +41,7 @@ def rest_from_bind(model: Model) -> int:
         raise InputError(model.path, cause, "Take the rest pose from a frame of a clip instead.")
 
     local = affine.compose(*(skeleton.rest[path] for path in TRS))
-    scene = {-1: np.eye(4)}
+    scene: dict[int, Floats] = {-1: np.eye(4)}
     for node in skeleton.order:
         parent = scene[skeleton.parents[node]]
         scene[node] = wanted.get(node, parent @ local[node])
@@ -69,7 +69,7 @@ def _mesh_space(model: Model, bind_pose: dict[int, Floats], current: Floats) -> 
 
     def faults(space: Floats) -> tuple[bool, bool, bool, float]:
         resized = not np.isclose(affine.mean_scale(space), affine.mean_scale(as_posed), 0.1, 0)
-        lying = bool(legs) and unit(space[:3, :3] @ sum(legs))[1] < 0.7
+        lying = bool(legs) and unit(space[:3, :3] @ np.sum(legs, axis=0))[1] < 0.7
         return bool(resized), bool(lying), space is as_posed, float(np.abs(space - as_posed).sum())
 
     return min(candidates, key=faults)

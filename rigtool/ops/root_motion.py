@@ -93,7 +93,8 @@ def _measure(
 ) -> RootPath | None:
     """The motion to take from a node that has these (F, 3) positions, if any."""
     moved, lock = positions - positions[0], "lock" in motions
-    offsets, yaws_rad = np.zeros_like(moved), np.zeros(len(moved))
+    offsets = np.zeros_like(moved)
+    yaws_rad: Floats = np.zeros(len(moved))
     travel = moved * _FLAT
     if not lock:
         # A quadruped's hips belong well behind the origin; a biped's, over it.

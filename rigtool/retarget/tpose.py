@@ -88,7 +88,7 @@ def straighten(
         turn = turns[link.parent]
         along = positions[link.bone if link.child is None else link.child] - positions[link.bone]
         if role in ("Arm", "ForeArm", "UpLeg", "Leg"):
-            axis = out if "Arm" in role else -Y
+            axis: Floats = out if "Arm" in role else -Y
             turn = _aim(turn, along, axis)
             if role in ("Arm", "UpLeg"):
                 turn = _face_hinge(parts, side, role, positions, turn, axis)
