@@ -20,7 +20,7 @@ from rigtool.maths.arrays import Floats
 from rigtool.ops.armatures import require_one_character
 from rigtool.ops.ground import floor_height
 from rigtool.ops.repair import RepairReport, repair
-from rigtool.ops.resample import key_times, on_tick_grid
+from rigtool.ops.resample import key_times, on_tick_grid, translation_noise
 from rigtool.ops.root_bone import ROOT_BONE, add_root_bone, key_root_bone
 from rigtool.ops.root_motion import RootPath
 from rigtool.ops.strike import Strike, Striker
@@ -114,8 +114,10 @@ def assemble(given: Project, sources: Sources) -> Character:
 
     # Retime, then bake from the very keys that get written.
     sources_named, cuts = kept_names(model.clips), tracks.cuts
+    slack = translation_noise(model, report.height)
     model.clips = [
-        on_tick_grid(model, model.clips[c.clip], n, c.source_s, rate) for n, c in cuts.items()
+        on_tick_grid(model, model.clips[c.clip], n, c.source_s, rate, slack)
+        for n, c in cuts.items()
     ]
     shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
     paths = {name: cut.root_path(removed[cut.clip], rate) for name, cut in cuts.items()}

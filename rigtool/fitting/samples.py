@@ -56,13 +56,17 @@ def sample_surface(
     parts = [
         _only(p, r - start) for p, r, start in zip(parts, rows, starts, strict=False) if len(r)
     ]
-    posed = np.stack([_posed(parts, pose) for pose in matrices]).take(corners, axis=1)
-    weights = _areas(posed.reshape(-1, 3, 3)).reshape(-1, count) / areas_m2[hit]
+    positions_m = np.empty((len(matrices), count, 3), np.float32)
+    weights = np.empty((len(matrices), count))
+    for index, pose in enumerate(matrices):  # one at a time, as trimesh makes float64 copies
+        posed = _posed(parts, pose)[corners]
+        positions_m[index] = (blend[:, None] @ posed)[:, 0]
+        weights[index] = _areas(posed) / areas_m2[hit]
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
     strongest = np.concatenate([_strongest_bones(part) for part in parts])
     nearest_corners = corners[np.arange(count), blend.argmax(axis=1)]
     return Samples(
-        (blend.astype(np.float32)[:, None] @ posed)[:, :, 0],
+        positions_m,
         weights.astype(np.float32),
         _carriers(model)[strongest[nearest_corners]],
         float(areas_m2.sum()),

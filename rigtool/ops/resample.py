@@ -6,10 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from rigtool import limits
+from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
 from rigtool.rig.curves import sample_curve, sample_curves
 from rigtool.rig.model import TRS, Clip, Curve, Model, constant_curve
-from rigtool.rig.sampler import tick_times
+from rigtool.rig.sampler import pose_matrices, tick_times
 
 _SAME_TIME_S = 2e-5
 _SAME_VALUE = 2e-6
@@ -61,10 +62,22 @@ def key_times(keys: int, tick_rate: int) -> Floats:
     return times_s
 
 
-def on_tick_grid(model: Model, clip: Clip, name: str, source_s: Floats, tick_rate: int) -> Clip:
+def translation_noise(model: Model, height: float) -> Floats:
+    """(N,) for each node, a translation too small to matter, in its parent's units."""
+    scales = np.append(affine.mean_scale(pose_matrices(model.skeleton)), 1.0)  # the last is for -1
+    parents = scales[model.skeleton.parents]
+    return np.divide(
+        _SAME_VALUE * height, parents, out=np.zeros_like(parents), where=parents > 1e-9
+    )
+
+
+def on_tick_grid(
+    model: Model, clip: Clip, name: str, source_s: Floats, tick_rate: int, slack: Floats
+) -> Clip:
     """A clip of linear keys, one a tick, whose key k is `clip` at `source_s[k]`.
 
-    A curve that holds still gets two keys, and one that only repeats the rest pose gets none.
+    A curve that holds still gets two keys, and one that only repeats the rest pose gets none,
+    which spares Godot's importer a key a tick for it. `slack` is from `translation_noise`.
     """
     limits.enforce(model.path, "keys in one clip", len(source_s) * len(clip.curves), limits.SAMPLES)
     times_s = key_times(len(source_s), tick_rate)
@@ -74,6 +87,8 @@ def on_tick_grid(model: Model, clip: Clip, name: str, source_s: Floats, tick_rat
     for path, nodes, sampled in sample_curves(clip.curves.items(), source_s):
         values = sampled.transpose(1, 2, 0).astype(np.float32, order="C")
         noise = _SAME_VALUE * np.abs(sampled).max(axis=(0, 2))
+        if path == "translation" and min(nodes) >= 0:
+            noise = np.maximum(noise, slack[nodes])
         still = np.ptp(sampled, axis=2).max(axis=0) <= noise
         needless = np.zeros(len(nodes), bool)
         if path in TRS and min(nodes) >= 0:

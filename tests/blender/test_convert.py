@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -199,8 +200,9 @@ def test_a_damaged_cache_is_converted_again(blender, tmp_path, monkeypatch):
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in executable is a script")
 def test_an_executable_gets_safe_options_and_a_crash_costs_one_file(blender, tmp_path, monkeypatch):
     executable = tmp_path / "blender"
-    executable.write_text(
-        f"#!{blender.python}\n"
+    launch = shlex.join([str(blender.python), str(tmp_path / "stand_in.py")])
+    executable.write_text(f'#!/bin/sh\nexec {launch} "$@"\n', encoding="utf-8")
+    (tmp_path / "stand_in.py").write_text(
         "import os, sys\n"
         "options = '--background --factory-startup --disable-autoexec --python-expr'\n"
         "assert sys.argv[1:-1] == options.split()\n"
