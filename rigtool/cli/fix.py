@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
@@ -87,6 +87,8 @@ def _repairs(keys: dict[str, Any]) -> "Repairs":
     """The options as the keys of a manifest, checked by the same types."""
     import msgspec
 
+    from rigtool.ops.options import Motion
+
     clips: dict[str, dict[str, Any]] = {name: {"drop": True} for name in keys.pop("drop_clip")}
     for name, new in keys.pop("rename_clip").items():
         clips.setdefault(name, {})["rename"] = new
@@ -108,7 +110,8 @@ def _repairs(keys: dict[str, Any]) -> "Repairs":
     try:
         return msgspec.convert(keys | {"clips": clips}, rigtool.Repairs, strict=False)
     except msgspec.ValidationError as error:
-        raise click.UsageError(str(error).replace("$.", "")) from None
+        choices = f". Choose from: {', '.join(get_args(Motion))}" * ("root_motion" in str(error))
+        raise click.UsageError(str(error).replace("$.", "") + choices) from None
 
 
 def _show(report: "FixReport") -> None:

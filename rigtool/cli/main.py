@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rigtool import __version__
-from rigtool.errors import RigtoolError
+from rigtool.errors import RigtoolError, suggest
 
 COMMANDS = (
     "add",
@@ -30,15 +30,17 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"rigtool.cli.{cmd_name.replace('-', '_')}"
-        return import_module(module).command if cmd_name in COMMANDS else None
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"No such command {cmd_name!r}. {suggest(cmd_name, COMMANDS)}")
+        command: click.Command = import_module(f"rigtool.cli.{cmd_name.replace('-', '_')}").command
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """As click does, but with each summary whole."""
         commands = {name: self.get_command(ctx, name) for name in COMMANDS}
         with formatter.section("Commands"):
-            formatter.write_dl([(n, c.get_short_help_str(200)) for n, c in commands.items() if c])
+            formatter.write_dl([(n, c.get_short_help_str(200)) for n, c in commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -14,6 +14,7 @@ _PREFIX = re.compile(
     r"^(?:.*[:|]|mixamorig\d*_?|(?:DEF|ORG)[-_]|Bip\d+[ _]|J_Bip_(?:C_)?|CC_Base_)"
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_JOINED_SIDE = re.compile("(^left|^right|left$|right$)")
 _SIDE_WORDS = {"l": "Left", "left": "Left", "r": "Right", "right": "Right"}
 _FILLER_WORDS = {"b", "c", "x", "def", "bone", "joint", "jnt", "skeleton", "stretch"}
 
@@ -53,6 +54,8 @@ def strip_prefix(name: str) -> str:
 def parse_name(name: str) -> tuple[str, str]:
     """A bone name's side (or ""), and its other words run together without numbers."""
     words = [word.lower() for word in _WORD.findall(strip_prefix(name))]
+    # `Lefthand` and `HANDLEFT` have no break to split them at.
+    words = [part for word in words for part in _JOINED_SIDE.split(word) if part]
     side = next((_SIDE_WORDS[word] for word in words if word in _SIDE_WORDS), "")
     return side, "".join(w for w in words if w not in _SIDE_WORDS and w not in _FILLER_WORDS)
 

@@ -62,6 +62,7 @@ def test_stand_ins_keep_all_eleven_indices_and_a_missing_bone_is_an_error(cli, t
         "Hips": "pelvis",
         "Spine2": "spine_03",
         "LeftHand": "hand_l",
+        "RightHand": "Righthand",
         "LeftToe_End": "?",
         "RightToeBase": "ball_r",
     }
@@ -134,3 +135,8 @@ def test_timescales_of_a_model_and_of_a_manifest(cli, manifest, tmp_path):
         "90.160",
     ]
     assert "--ticks" in cli("timescales", model, code=2).output
+
+
+def test_a_mistyped_command_or_choice_gets_a_hint(cli):
+    assert "Did you mean 'build'" in cli("bulid", code=2).output
+    assert "vertical, yaw" in cli("fix", FIGHTER, "--dry-run", "--root-motion", "up", code=2).output
