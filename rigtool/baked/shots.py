@@ -2,7 +2,7 @@
 
 from rigtool import limits
 from rigtool.godot.import_settings import ImportSettings
-from rigtool.godot.names import imported_clips
+from rigtool.godot.names import clips_as_imported
 from rigtool.maths.arrays import Floats
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import tick_times
@@ -12,8 +12,7 @@ def godot_shots(
     model: Model, settings: ImportSettings, tick_rate: int
 ) -> dict[str, tuple[Clip, Floats]]:
     """Each clip by the name that Godot gives it, with the source time of each of its frames."""
-    suffixes = settings.get("nodes/use_name_suffixes")
-    imported = imported_clips((clip.name for clip in model.clips), use_name_suffixes=suffixes)
+    imported = clips_as_imported((clip.name for clip in model.clips), settings)
     frames = sum(clip.duration_s for clip in model.clips) * tick_rate
     limits.enforce(model.path, "frames", frames, limits.FRAMES)
     shots = {}

@@ -8,7 +8,7 @@ from rigtool.blender.headers import read_takes
 from rigtool.errors import InputError, RigtoolError, ToolError
 from rigtool.files import StrPath, read_bytes, sweep
 from rigtool.rig.load import load_gltf
-from rigtool.rig.model import Model
+from rigtool.rig.model import Model, keep_length
 from rigtool.rig.takes import is_unnamed
 
 _NOTES = "rigtool_notes"
@@ -86,7 +86,6 @@ def _load_cached(path: Path) -> Model | None:
 
 def _encode(path: Path, folder: Path, takes: list[str], notes: list[str]) -> bytes:
     from rigtool.blender.snapshot import read_snapshot
-    from rigtool.rig.model import constant_curve
     from rigtool.rig.save import encode_glb
 
     snapshot = read_snapshot(folder, path)
@@ -101,9 +100,7 @@ def _encode(path: Path, folder: Path, takes: list[str], notes: list[str]) -> byt
         if is_pose and takes and model.document.items("meshes"):
             model.clips = [other for other in model.clips if other is not clip]
             notes.append(f"dropped {clip.name!r}, a two-frame pose")
-        elif not clip.curves:
-            bone = model.bones()[0]
-            held = constant_curve(model.skeleton.rest["translation"][bone], clip.duration_s)
-            clip.curves[bone, "translation"] = held
+        else:
+            keep_length(model, clip)
     model.document.json[_NOTES] = notes
     return encode_glb(model)

@@ -1,14 +1,13 @@
 """Finding Blender, as an executable or as the bpy module."""
 
 import os
-import shutil
 import sys
-from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
 from rigtool.errors import ToolError
 from rigtool.files import StrPath
+from rigtool.programs import find_programs
 
 HOW_TO_GET = (
     "FBX and .blend files need Blender 4.2 or later. Download it from"
@@ -36,27 +35,9 @@ def blender_command(given: StrPath | None = None) -> list[str]:
     chosen = given or os.environ.get("BLENDER")
     if not chosen and find_spec("bpy"):
         return [sys.executable, "-P", "-c"]
-    for candidate in [chosen] if chosen else _candidates():
-        path = Path(candidate)
-        found = shutil.which(
-            path / "Contents/MacOS/Blender" if path.suffix == ".app" else candidate
-        )
-        if found:
-            found = os.path.abspath(found)  # noqa: PTH100 (a link may be a launcher)
-            if path.name.lower().startswith("python"):
-                return [found, "-P", "-c"]
-            return [
-                found,
-                "--background",
-                "--factory-startup",
-                "--disable-autoexec",
-                "--python-expr",
-            ]
+    for found in find_programs(chosen, ["blender"], _USUAL_PLACES, "Blender"):
+        if Path(found).name.lower().startswith("python"):
+            return [found, "-P", "-c"]
+        return [found, "--background", "--factory-startup", "--disable-autoexec", "--python-expr"]
     fault = f"{chosen}: this is not a Blender that runs." if chosen else "Blender was not found."
     raise ToolError(f"{fault} {HOW_TO_GET}")
-
-
-def _candidates() -> Iterator[StrPath]:
-    yield "blender"
-    for folder, pattern in _USUAL_PLACES:
-        yield from sorted(Path(folder).expanduser().glob(pattern), reverse=True)

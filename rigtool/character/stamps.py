@@ -20,7 +20,8 @@ from rigtool.manifest.load import Project
 
 MANIFEST_KEY = "<manifest>"
 _TEXT_SUFFIXES = (".gltf", ".tscn", ".tres", ".gd", ".cs")
-_IDS = re.compile(rb' (?:uid="uid://\w*"|unique_id=-?\d+)')
+GODOT_IDS = r' (?:uid="uid://\w*"|unique_id=-?\d+)'
+"""What Godot adds to a file when it saves it."""
 
 
 class Staleness(Struct):
@@ -34,7 +35,9 @@ class Staleness(Struct):
 
 def digest(path: Path, data: bytes) -> str:
     if path.suffix.lower() in _TEXT_SUFFIXES:
-        data = _IDS.sub(b"", data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+        data = re.sub(
+            GODOT_IDS.encode(), b"", data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        )
     return hashlib.sha256(data).hexdigest()
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rigtool import limits
 from rigtool.baked.points import STANDARD_POINTS, standard_nodes
@@ -17,6 +16,7 @@ from rigtool.errors import InputError, suggest
 from rigtool.godot.names import imported_nodes
 from rigtool.maths.arrays import Floats
 from rigtool.ops.resample import key_times
+from rigtool.ops.root_bone import in_place
 from rigtool.rig.anatomy import find_body, find_roles, match_bone, strip_prefix
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import pose_matrices, scene_positions
@@ -41,15 +41,11 @@ def sidecar_beside(path: Path) -> Sidecar | None:
 
 def built_shots(model: Model, sidecar: Sidecar) -> Shots:
     """A built model's clips as they were baked: the tree takes the root bone's motion out."""
-    names, rate, shots = model.skeleton.names, sidecar.tick_rate, {}
-    root = names.index(sidecar.root_bone) if sidecar.root_bone in names else None
-    for clip in model.clips:
-        curves = {key: curve for key, curve in clip.curves.items() if key[0] != root}
-        shots[clip.name] = (
-            replace(clip, curves=curves),
-            key_times(frame_count(clip.duration_s, rate), rate),
-        )
-    return shots
+    rate, bone = sidecar.tick_rate, sidecar.root_bone
+    return {
+        c.name: (in_place(model, c, bone), key_times(frame_count(c.duration_s, rate), rate))
+        for c in model.clips
+    }
 
 
 def point_order(

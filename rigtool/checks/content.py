@@ -178,7 +178,7 @@ class Content:
 
     def _unreachable(self) -> Iterator[Finding]:
         states, links = self.sidecar.states, [(t.source, t.to) for t in self.sidecar.transitions]
-        for name in unreachable(list(states), links, next(iter(states))):
+        for name in unreachable(list(states), links, self.sidecar.first_state):
             keys = ("moves" if states[name].is_move else "states", name)
             text = unreachable_text(name), UNREACHABLE_FIX
             yield self.lines.found("unreachable-state", keys, *text, clip=name)

@@ -8,8 +8,13 @@ from msgspec.structs import replace
 
 from rigtool.checks.findings import BUILD, Finding, found, from_error
 from rigtool.errors import InputError
-from rigtool.godot.import_settings import ImportSettings, import_path, read_import_settings
-from rigtool.godot.names import ImportedClip, imported_clips, spell_clip
+from rigtool.godot.import_settings import (
+    LOOP_MODE,
+    ImportSettings,
+    import_path,
+    read_import_settings,
+)
+from rigtool.godot.names import clips_as_imported, spell_clip
 from rigtool.godot.text import format_value
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -37,10 +42,6 @@ def usable_import_settings(model: Path) -> tuple[ImportSettings, list[Finding]]:
     return settings, []
 
 
-def imported(names: Sequence[str], settings: ImportSettings) -> list[ImportedClip]:
-    return imported_clips(names, use_name_suffixes=settings.get("nodes/use_name_suffixes"))
-
-
 def clips_in_godot(names: Sequence[str], settings: ImportSettings) -> list[str]:
     """The clips of the imported model, with the slices cut in the advanced import dialog."""
     slices = [
@@ -49,7 +50,7 @@ def clips_in_godot(names: Sequence[str], settings: ImportSettings) -> list[str]:
         for key, value in settings.subresources("animations", clip).items()
         if str(key).startswith("slice_") and str(key).endswith("/name") and isinstance(value, str)
     ]
-    clips = [clip.name for clip in imported(names, settings)] + list(filter(None, slices))
+    clips = [clip.name for clip in clips_as_imported(names, settings)] + list(filter(None, slices))
     return clips if settings.get("animation/import") else []
 
 
@@ -80,10 +81,10 @@ def check_import_settings(
 def check_clip_names(
     file: Path, names: Sequence[str], settings: ImportSettings, meant_to_loop: Collection[str]
 ) -> Iterator[Finding]:
-    clips, spellings = imported(names, settings), Counter(map(spell_clip, names))
+    clips, spellings = clips_as_imported(names, settings), Counter(map(spell_clip, names))
     for name, clip in zip(names, clips, strict=True):
-        [alone] = imported([name], settings)
-        chosen = "settings/loop_mode" in settings.subresources("animations", clip.name)
+        [alone] = clips_as_imported([name], settings)
+        chosen = LOOP_MODE in settings.subresources("animations", clip.name)
         if clip.name != alone.name:
             rival = spell_clip(name) if spellings[spell_clip(name)] > 1 else alone.name
             message = f"two clips both become {rival!r}, so Godot calls {name!r} {clip.name!r}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from rigtool.baked.sidecar import Sidecar
 from rigtool.baked.skel import Bake
+from rigtool.character.stamps import GODOT_IDS
 from rigtool.gltf.document import accessors_of
 from rigtool.maths.arrays import Floats
 from rigtool.rig.model import TRS, Model
@@ -16,7 +17,6 @@ from rigtool.rig.sampler import local_poses, tick_times
 _SLACK = 1e-5
 """As a share of an array's largest value: about a hundred steps of a float32."""
 _NUMBER = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?)")
-_IDS = re.compile(r' (?:uid="uid://\w*"|unique_id=-?\d+)')
 
 
 def same_floats(a: Floats, b: Floats, least: float = 0.0) -> bool:
@@ -73,7 +73,7 @@ def same_model(a: Model, b: Model, tick_rate: int) -> bool:
 
 def same_text(a: str, b: str) -> bool:
     def parts(text: str) -> list[object]:
-        pieces = _NUMBER.split(_IDS.sub("", text))
+        pieces = _NUMBER.split(re.sub(GODOT_IDS, "", text))
         return [float(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
     return _same_data(parts(a), parts(b))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from rigtool.errors import InputError, suggest
-from rigtool.rig.anatomy import SIDES, find_roles
+from rigtool.rig.anatomy import in_hands
 from rigtool.rig.clip_roles import words_of
 from rigtool.rig.model import Model
 from rigtool.rig.surface import Part, load_surface
@@ -45,9 +45,8 @@ def excluded_meshes(model: Model, parts: list[Part]) -> list[str]:
 
 def likely_props(model: Model, parts: list[Part]) -> list[str]:
     """Meshes named like a weapon or cape, and rigid ones in a skinned character's hands."""
-    roles, skeleton = find_roles(model), model.skeleton
-    hands = [roles[side + "Hand"] for side in SIDES if side + "Hand" in roles]
-    held = set(skeleton.subtree(*hands)) - skeleton.joints if skeleton.joints else set()
+    skeleton = model.skeleton
+    held = in_hands(model) - skeleton.joints if skeleton.joints else set()
     props = {}
     for part in parts:
         words = set(words_of(skeleton.label(part.node)))

@@ -2,11 +2,11 @@
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rigtool.character.assemble import Built
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, Ints
+from rigtool.ops.root_bone import in_place
 from rigtool.rig.clip_roles import role_of
 from rigtool.rig.sampler import scene_matrices
 
@@ -34,12 +34,9 @@ def pick_poses(character: Built, count: int, phase: float) -> Poses:
         for index in np.unique(places.astype(int))
     }
     clips, nodes = {clip.name: clip for clip in model.clips}, range(len(model.skeleton.names))
-    # The tree takes the root bone's motion out again, and the .bin has none.
-    root = model.skeleton.names.index(facts.root_bone) if facts.root_bone else None
     runs = []
     for track, shown in frames.items():
-        curves = {key: curve for key, curve in clips[track].curves.items() if key[0] != root}
-        clip = replace(clips[track], curves=curves)
+        clip = in_place(model, clips[track], facts.root_bone)
         runs.append(scene_matrices(model.skeleton, clip, shown / facts.tick_rate, nodes))
     matrices = np.concatenate(runs, axis=1).swapaxes(0, 1)
     matrices[..., :3, :] *= facts.visual_scale

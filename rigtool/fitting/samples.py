@@ -63,7 +63,7 @@ def sample_surface(
         positions_m[index] = (blend[:, None] @ posed)[:, 0]
         weights[index] = _areas(posed) / areas_m2[hit]
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
-    strongest = np.concatenate([_strongest_bones(part) for part in parts])
+    strongest = np.concatenate([np.array(part.bones)[part.strongest_slots()] for part in parts])
     nearest_corners = corners[np.arange(count), blend.argmax(axis=1)]
     return Samples(
         positions_m,
@@ -91,12 +91,6 @@ def _only(part: Part, rows: Ints) -> Part:
     return replace(
         part, positions=part.positions[rows], slots=part.slots[rows], weights=part.weights[rows]
     )
-
-
-def _strongest_bones(part: Part) -> Ints:
-    slots = part.slots[np.arange(len(part.slots)), part.weights.argmax(axis=1)]
-    bones: Ints = np.array(part.bones)[slots]
-    return bones
 
 
 def _carriers(model: Model) -> Ints:

@@ -2,18 +2,18 @@
 
 import os
 import re
-import shutil
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 from rigtool.errors import ToolError
 from rigtool.files import StrPath
+from rigtool.programs import find_programs
 
 _HOW_TO_GET = (
     "Download Godot 4 from https://godotengine.org/download (on Debian, rigtool's"
     " scripts/get_godot.py fetches it), then pass --godot PATH or set GODOT."
 )
+_NAMES = ("godot", "godot4", "godot-4", "Godot", "godot-mono")
 _USUAL_PLACES = (
     ("/Applications", "Godot*.app"),
     ("~/Applications", "Godot*.app"),
@@ -31,20 +31,12 @@ def find_godot(given: StrPath | None = None) -> tuple[str, str]:
     """The executable and its version: `given`, then $GODOT, then PATH and the usual places."""
     chosen = given or os.environ.get("GODOT")
     fault = f"{chosen}: this is not a Godot that runs." if chosen else "Godot was not found."
-    for candidate in [chosen] if chosen else _candidates():
-        path = Path(candidate)
-        found = shutil.which(path / "Contents/MacOS/Godot" if path.suffix == ".app" else candidate)
-        if found and (version := _version(found)):
+    for found in find_programs(chosen, _NAMES, _USUAL_PLACES, "Godot"):
+        if version := _version(found):
             if (int(version[1]), int(version[2])) >= _OLDEST:
-                return os.path.abspath(found), version[0]  # noqa: PTH100 (a link may be a launcher)
+                return found, version[0]
             fault = f"{found}: this is Godot {version[0]}, and rigtool needs 4.4 or later."
     raise ToolError(f"{fault} {_HOW_TO_GET}")
-
-
-def _candidates() -> Iterator[StrPath]:
-    yield from ("godot", "godot4", "godot-4", "Godot", "godot-mono")
-    for folder, pattern in _USUAL_PLACES:
-        yield from sorted(Path(folder).expanduser().glob(pattern), reverse=True)
 
 
 def _version(executable: str) -> re.Match[str] | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from rigtool.godot.import_settings import ImportSettings
 from rigtool.rig.model import Skeleton
 
 _LOOP_MARKS = ("loop_mode", "loop", "cycle")
@@ -64,6 +65,10 @@ def imported_clips(names: Iterable[str], *, use_name_suffixes: bool = True) -> l
                     name = bare
                 clips[index] = ImportedClip(name, True)
     return clips
+
+
+def clips_as_imported(names: Iterable[str], settings: ImportSettings) -> list[ImportedClip]:
+    return imported_clips(names, use_name_suffixes=settings.get("nodes/use_name_suffixes"))
 
 
 def _without_suffix(name: str, mark: str) -> str | None:

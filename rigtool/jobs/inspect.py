@@ -9,7 +9,7 @@ from rigtool.baked.skel import read_bake
 from rigtool.errors import InputError, suggest
 from rigtool.files import StrPath
 from rigtool.godot.import_settings import LOOP_MODE, read_import_settings
-from rigtool.godot.names import imported_clips, imported_nodes
+from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import length
 from rigtool.ops.armatures import find_armatures
@@ -88,8 +88,7 @@ def inspect(
 def _inspect_model(model: Model, tick_rate: int) -> ModelInfo:
     skeleton, body = model.skeleton, measure_body(model)
     settings = read_import_settings(model.path)
-    suffixes = settings.get("nodes/use_name_suffixes")
-    imported = imported_clips((clip.name for clip in model.clips), use_name_suffixes=suffixes)
+    imported = clips_as_imported((clip.name for clip in model.clips), settings)
     clips = []
     for clip, named, (_, path) in zip(
         model.clips, imported, centre_paths(model, body.centre, tick_rate), strict=True

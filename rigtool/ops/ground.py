@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from rigtool.rig.anatomy import SIDES, find_roles
+from rigtool.rig.anatomy import in_hands
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import START, pose_matrices, scene_positions
 from rigtool.rig.surface import load_surface, vertical_extent
@@ -15,9 +15,7 @@ def floor_height(model: Model, clip: Clip | None, ground: Ground, bones: list[in
     if ground == "none":
         return 0.0
     if ground == "soles":
-        roles = find_roles(model)
-        hands = [roles[side + "Hand"] for side in SIDES if side + "Hand" in roles]
-        held = set(model.skeleton.subtree(*hands))  # a lowered sword is not a sole
+        held = in_hands(model)  # a lowered sword is not a sole
         if surface := [part for part in load_surface(model) if part.node not in held]:
             return vertical_extent(model, surface, pose_matrices(model.skeleton, clip))[0]
     return float(scene_positions(model.skeleton, [(clip, START)], bones)[0][0, :, 1].min())

@@ -112,6 +112,10 @@ def orient(model: Model, body: Body, repairs: Repairs) -> Orientation:
     return found
 
 
+def nearest_axis(direction: Floats) -> Floats:
+    return max(AXES.values(), key=lambda axis: float(axis @ direction))
+
+
 def _shortest_turn(start: Floats, end: Floats, half_turn_axis: Floats) -> Floats:
     if start @ end < -0.999:
         return np.append(half_turn_axis, 0.0)
@@ -196,7 +200,7 @@ def _skew(body: Body, forward: Floats, left: list[int], right: list[int], up: Fl
     """Radians from the nearest axis to `forward`, if the rest pose mirrors cleanly about it."""
     across = body.rest_matrices[left, :3, 3] - body.rest_matrices[right, :3, 3]
     ahead = unit(forward)
-    nearest = max(AXES.values(), key=lambda axis: float(axis @ ahead))
+    nearest = nearest_axis(ahead)
     if len(across) < 3 or not forward.any() or nearest @ ahead > _SKEWED:
         return 0.0
     if max(np.abs(across @ ahead).max(), np.abs(across @ up).max()) > 0.02 * body.height:

@@ -6,11 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from rigtool import limits
-from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
 from rigtool.rig.curves import sample_curve, sample_curves
-from rigtool.rig.model import TRS, Clip, Curve, Model, constant_curve
-from rigtool.rig.sampler import pose_matrices, tick_times
+from rigtool.rig.model import TRS, Clip, Curve, Model, keep_length
+from rigtool.rig.sampler import parent_scales, tick_times
 
 _SAME_TIME_S = 2e-5
 _SAME_VALUE = 2e-6
@@ -64,8 +63,7 @@ def key_times(keys: int, tick_rate: int) -> Floats:
 
 def translation_noise(model: Model, height: float) -> Floats:
     """(N,) for each node, a translation too small to matter, in its parent's units."""
-    scales = np.append(affine.mean_scale(pose_matrices(model.skeleton)), 1.0)  # the last is for -1
-    parents = scales[model.skeleton.parents]
+    parents = parent_scales(model.skeleton)
     return np.divide(
         _SAME_VALUE * height, parents, out=np.zeros_like(parents), where=parents > 1e-9
     )
@@ -99,9 +97,7 @@ def on_tick_grid(
             curves[nodes[row], path] = Curve(*keys, origin=clip.curves[nodes[row], path].origin)
 
     result = replace(clip, name=name, duration_s=float(times_s[-1]), curves=curves)
-    if not any(node >= 0 for node, _ in curves):  # glTF has no way to say "nothing, this long"
-        bone = model.bones()[0]
-        curves[bone, "translation"] = constant_curve(rest["translation"][bone], result.duration_s)
+    keep_length(model, result)
     return result
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from rigtool.errors import InputError
 from rigtool.maths import affine, quat
@@ -60,3 +61,10 @@ def key_root_bone(
             clip.curves[bone, "translation"] = Curve(path.times_s, translations)
             if path.yaws_rad.any():
                 clip.curves[bone, "rotation"] = Curve(path.times_s, quat.continuous(rotations))
+
+
+def in_place(model: Model, clip: Clip, root_bone: str | None) -> Clip:
+    """A built clip as the tree plays it and the .bin holds it: without the root bone's motion."""
+    names = model.skeleton.names
+    bone = names.index(root_bone) if root_bone in names else None
+    return replace(clip, curves={key: c for key, c in clip.curves.items() if key[0] != bone})

@@ -16,7 +16,7 @@ from rigtool.retarget.plan import Rig, plan_transfer
 from rigtool.retarget.transfer import Transfer
 from rigtool.rig.anatomy import find_bone, match_bone, strip_prefix
 from rigtool.rig.clip_names import kept_names
-from rigtool.rig.model import Clip, Model, constant_curve
+from rigtool.rig.model import Clip, Model, keep_length
 from rigtool.rig.takes import name_clips
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -102,10 +102,7 @@ def _transferred(model: Model, file: Model, clip: Clip, plans: list[Copy | Trans
     for other in others:
         merged.curves |= other.curves
     _copy_morphs(file, clip, model, merged)
-    if not merged.curves:  # glTF has no way to say "nothing, this long"
-        bone = model.bones()[0]
-        rest = model.skeleton.rest["translation"][bone]
-        merged.curves[bone, "translation"] = constant_curve(rest, clip.duration_s)
+    keep_length(model, merged)
     return merged
 
 

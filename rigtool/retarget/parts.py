@@ -46,7 +46,7 @@ def find_parts(model: Model, bones: list[int], given: Mapping[int, str]) -> Part
     skeleton = model.skeleton
     deforming = [bone for bone in bones if skeleton.names[bone].startswith("DEF-")]
     bones = [b for b in bones if b in given or b in deforming or len(deforming) < len(NEEDED)]
-    names = [re.sub("^(?i:(left|right))(?=[a-z])", r"\1 ", name) for name in skeleton.names]
+    names = list(skeleton.names)
     stated = _vrm_names(model, bones) | dict(given)
     for node, name in stated.items():
         names[node] = name

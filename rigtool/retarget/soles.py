@@ -62,7 +62,7 @@ def _shoes(rig: Humanoid, surface: list[Part], bones: list[int]) -> dict[int, Fl
     owners = {node: bone for bone in bones for node in skeleton.subtree(bone)}
     matrices = pose_matrices(rig.reference)
     for part in surface:
-        strongest = part.slots[np.arange(len(part.slots)), part.weights.argmax(axis=1)]
+        strongest = part.strongest_slots()
         for slot in (slot for slot, node in enumerate(part.bones) if node in owners):
             bone, node = owners[part.bones[slot]], part.bones[slot]
             into = affine.invert(matrices[bone]) @ matrices[node] @ part.inverse_binds[slot]

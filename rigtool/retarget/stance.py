@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.ops.orient import AXES, find_orientation
+from rigtool.ops.orient import AXES, find_orientation, nearest_axis
 from rigtool.ops.rest_pose import rest_from_bind
 from rigtool.retarget.parts import Parts
 from rigtool.retarget.tpose import X, Y, Z, to_body_space
@@ -36,16 +36,12 @@ def _across(parts: Parts, positions: Floats, role: str) -> Floats:
     return unit(left - right)
 
 
-def _nearest_axis(direction: Floats) -> Floats:
-    return max(AXES.values(), key=lambda axis: float(axis @ direction))
-
-
 def body_turn(parts: Parts, positions: Floats, is_standing: bool) -> Floats:
     """From the scene into body space, for one pose."""
     left = _across(parts, positions, "UpLeg")
     up = unit(span(parts, positions, "Foot" if is_standing else "UpLeg", "Arm"))
-    if is_standing and _nearest_axis(up) @ up > _SQUARE:
-        up = _nearest_axis(up)
+    if is_standing and nearest_axis(up) @ up > _SQUARE:
+        up = nearest_axis(up)
     return to_body_space(left, up)
 
 
@@ -110,12 +106,12 @@ def clip_turn(model: Model, parts: Parts, rest_turn: Floats | None) -> Floats:
     up = unit(span(parts, poses, "Foot", "Arm")).mean(axis=0)
     left = (_across(parts, poses, "UpLeg") + _across(parts, poses, "Arm")).mean(axis=0)
 
-    if gait and rest_turn is None and _nearest_axis(up) @ up > _SQUARE:
+    if gait and rest_turn is None and nearest_axis(up) @ up > _SQUARE:
         rest_up = up
-    up = max((Y, _nearest_axis(rest_up)), key=lambda axis: float(axis @ up))
+    up = max((Y, nearest_axis(rest_up)), key=lambda axis: float(axis @ up))
     usual = X if abs(up[0]) < 0.5 else Z
     choices = [usual, *([rest_left] if abs(rest_left @ up) < 0.5 else [])]
     flat = unit(left - up * (left @ up))
-    if gait and _nearest_axis(flat) @ flat > _SQUARE:
-        choices.append(_nearest_axis(flat))
+    if gait and nearest_axis(flat) @ flat > _SQUARE:
+        choices.append(nearest_axis(flat))
     return to_body_space(max(choices, key=lambda axis: round(float(axis @ flat), 2)), up)

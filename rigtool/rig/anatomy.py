@@ -126,6 +126,12 @@ def find_body(model: Model, roles: dict[str, int], bones: list[int] | None = Non
     return next((bone for bone in bones if bone in animated), bones[0])
 
 
+def in_hands(model: Model) -> set[int]:
+    """Both hands, and all the nodes below them."""
+    roles = find_roles(model)
+    return set(model.skeleton.subtree(*(roles[s + "Hand"] for s in SIDES if s + "Hand" in roles)))
+
+
 def mirrored_pairs(model: Model) -> list[tuple[int, int]]:
     """(left, right) bones whose names differ only in their side and numbers."""
     sides: dict[str, dict[str, list[int]]] = {}

@@ -119,3 +119,11 @@ class Model(Struct):
 def constant_curve(value: Floats, duration_s: float) -> Curve:
     times_s = np.array([0.0, duration_s] if duration_s > 0 else [0.0], np.float32)
     return Curve(times_s, np.tile(value, (len(times_s), 1)))
+
+
+def keep_length(model: Model, clip: Clip) -> None:
+    """Key one bone at rest if no node is keyed: glTF has no way to say "nothing, this long"."""
+    if not any(node >= 0 for node, _ in clip.curves):
+        bone = model.bones()[0]
+        rest = model.skeleton.rest["translation"][bone]
+        clip.curves[bone, "translation"] = constant_curve(rest, clip.duration_s)

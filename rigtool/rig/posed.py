@@ -7,7 +7,7 @@ import numpy as np
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.model import TRS, Curve, Skeleton
-from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.sampler import parent_scales
 
 _NOISE = 4e-6
 """Of single-precision transforms that went down a chain of bones, relative to the rig's size."""
@@ -26,10 +26,9 @@ def curves_from_scene(
     skeleton: Skeleton, times_s: Floats, scene: Mapping[int, Floats]
 ) -> dict[tuple[int, str], Curve]:
     """Curves that give nodes these (F, 4, 4) transforms. What stays at rest gets no curve."""
-    placed, rest_matrices = follow(skeleton, scene, list(scene)), pose_matrices(skeleton)
+    placed, scales = follow(skeleton, scene, list(scene)), parent_scales(skeleton)
     size = max((float(length(each[:, :3, 3]).max()) for each in scene.values()), default=0.0)
     inverses = {p: affine.invert(placed[p]) for p in {skeleton.parents[node] for node in scene}}
-    scales = np.append(affine.mean_scale(rest_matrices), 1.0)  # the last is for parent -1
     ends_s = times_s[[0, -1]] if len(times_s) > 1 else times_s
     curves = {}
     for node, matrices in scene.items():
@@ -40,7 +39,7 @@ def curves_from_scene(
                 values = quat.continuous(values)
                 values = values if values[0] @ rest >= 0 else -values
             elif path == "translation":
-                noise = _NOISE / 2 * size / (float(scales[parent]) or 1.0)
+                noise = _NOISE / 2 * size / (float(scales[node]) or 1.0)
             else:
                 noise = _NOISE * float(np.abs(rest).max())
             if np.abs(values - rest).max() <= noise:

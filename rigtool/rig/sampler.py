@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rigtool.maths import quat
+from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
 from rigtool.rig.curves import Precision, sample_curves
 from rigtool.rig.model import TRS, Clip, Skeleton
@@ -53,6 +53,13 @@ def scene_matrices(
 def pose_matrices(skeleton: Skeleton, clip: Clip | None = None, time_s: float = 0.0) -> Floats:
     """(N, 4, 4) scene transforms of every node at one moment; by default, at rest."""
     return scene_matrices(skeleton, clip, np.array([time_s]), range(len(skeleton.names)))[:, 0]
+
+
+def parent_scales(skeleton: Skeleton) -> Floats:
+    """(N,) the scene size of one unit of each node's translation, at rest."""
+    scales = np.append(affine.mean_scale(pose_matrices(skeleton)), 1.0)  # the last is for -1
+    of_parents: Floats = scales[skeleton.parents]
+    return of_parents
 
 
 def scene_positions(

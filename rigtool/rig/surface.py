@@ -36,6 +36,11 @@ class Part(Struct, frozen=True):
         kept = {name: getattr(self, name)[some] for name in ("positions", "slots", "weights")}
         return replace(self, **kept)
 
+    def strongest_slots(self) -> Ints:
+        """(V,) the index into `bones` of the one that moves each vertex most."""
+        slots: Ints = self.slots[np.arange(len(self.slots)), self.weights.argmax(axis=1)]
+        return slots
+
     def posed(self, scene_matrices: Floats) -> Floats:
         """(V, 3) scene positions, given the (N, 4, 4) scene transforms of all nodes."""
         return np.stack([self.posed_axis(scene_matrices, axis) for axis in range(3)], axis=1)

@@ -13,8 +13,8 @@ from rigtool.files import StrPath
 from rigtool.godot.names import imported_nodes
 from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats, length
+from rigtool.ops.root_bone import in_place
 from rigtool.rig.load import load_gltf
-from rigtool.rig.model import TRS
 from rigtool.rig.sampler import Shot, scene_positions
 from rigtool.sources import Sources
 
@@ -112,11 +112,8 @@ def load_stage(project: Project, blender: StrPath | None) -> Stage:
     if missing:
         cause = "It has not been built" if missing == files else f"{missing[0].name} is missing"
         stage.notes.append(f"{cause}, so this shows what `rigtool build` would write.")
-    if stage.sidecar.root_bone in stage.model.skeleton.names:  # the tree takes its motion out
-        bone = stage.model.skeleton.names.index(stage.sidecar.root_bone)
-        for clip in stage.model.clips:
-            for path in TRS:
-                clip.curves.pop((bone, path), None)
+    model = stage.model
+    model.clips = [in_place(model, clip, stage.sidecar.root_bone) for clip in model.clips]
     return stage
 
 

@@ -226,7 +226,8 @@ def test_an_executable_gets_safe_options_and_a_crash_costs_one_file(blender, tmp
 def test_with_no_blender_fbx_says_how_to_get_it_and_glb_works(tmp_path, monkeypatch, cli):
     monkeypatch.delenv("BLENDER", raising=False)
     monkeypatch.setattr(locate, "find_spec", lambda _: None)
-    monkeypatch.setattr(locate, "_candidates", list)
+    monkeypatch.setattr(locate, "_USUAL_PLACES", ())
+    monkeypatch.setenv("PATH", str(tmp_path))
     (tmp_path / "a.blend").write_bytes(b"BLENDER-v402")
     said = cli("bake", tmp_path / "a.blend", FIGHTER, "--out", tmp_path, code=2).output
     assert "a.blend" in said
