@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from rigtool.baked.playhead import Playhead as Playhead
-    from rigtool.baked.reader import BakedCharacter as BakedCharacter
-    from rigtool.baked.skel import read_bake as read_bake
     from rigtool.batch import Batch as Batch
+    from rigtool.edit.options import ClipEdit as ClipEdit
+    from rigtool.edit.options import ClipFrame as ClipFrame
+    from rigtool.edit.options import Repairs as Repairs
     from rigtool.errors import BatchError as BatchError
     from rigtool.errors import InputError as InputError
     from rigtool.errors import RigtoolError as RigtoolError
     from rigtool.errors import ToolError as ToolError
+    from rigtool.formats.skel import read_bake as read_bake
     from rigtool.jobs.add import add as add
     from rigtool.jobs.bake import bake as bake
     from rigtool.jobs.blender_scripts import copy_blender_scripts as copy_blender_scripts
@@ -31,14 +32,13 @@ if TYPE_CHECKING:
     from rigtool.jobs.readers import copy_readers as copy_readers
     from rigtool.jobs.timescales import timescales as timescales
     from rigtool.jobs.verify import verify as verify
-    from rigtool.ops.options import ClipEdit as ClipEdit
-    from rigtool.ops.options import ClipFrame as ClipFrame
-    from rigtool.ops.options import Repairs as Repairs
+    from rigtool.playback.playhead import Playhead as Playhead
+    from rigtool.playback.reader import BakedCharacter as BakedCharacter
 
 _EXPORTS = {
-    "baked.playhead": ["Playhead"],
-    "baked.reader": ["BakedCharacter"],
-    "baked.skel": ["read_bake"],
+    "playback.playhead": ["Playhead"],
+    "playback.reader": ["BakedCharacter"],
+    "formats.skel": ["read_bake"],
     "batch": ["Batch"],
     "errors": ["BatchError", "InputError", "RigtoolError", "ToolError"],
     "jobs.add": ["add"],
@@ -55,7 +55,7 @@ _EXPORTS = {
     "jobs.readers": ["copy_readers"],
     "jobs.timescales": ["timescales"],
     "jobs.verify": ["verify"],
-    "ops.options": ["ClipEdit", "ClipFrame", "Repairs"],
+    "edit.options": ["ClipEdit", "ClipFrame", "Repairs"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -3,20 +3,33 @@
 from collections.abc import Iterable, Sequence
 from os import PathLike
 
+Key = tuple[str | int, ...]
+"""A place in a manifest, such as `("moves", "jab", "hits", 0)`."""
+
 
 class RigtoolError(Exception):
     """Bad usage or input. The CLI prints the message and exits with 2."""
 
 
 class InputError(RigtoolError):
-    """A file that can't be used as it is."""
+    """A file that can't be used as it is. `key` and `line` say where in it, if that is known."""
 
-    def __init__(self, file: str | PathLike[str], cause: str, fix: str) -> None:
-        super().__init__(file, cause, fix)
+    def __init__(
+        self,
+        file: str | PathLike[str],
+        cause: str,
+        fix: str,
+        key: Key = (),
+        line: int | None = None,
+    ) -> None:
+        super().__init__(file, cause, fix, key, line)
         self.file, self.cause, self.fix = str(file), cause, fix
+        self.key, self.line = key, line
 
     def __str__(self) -> str:
-        return f"{self.file}: {self.cause.rstrip('.')}. {self.fix}"
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        about = f"{format_key(self.key)}: " if self.key else ""
+        return f"{place}: {about}{self.cause.rstrip('.')}. {self.fix}"
 
 
 class ToolError(RigtoolError):
@@ -32,6 +45,12 @@ class BatchError(RigtoolError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.errors))
+
+
+def format_key(key: Key) -> str:
+    """`moves.jab.hits[0]`"""
+    parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in key)
+    return "".join(parts).removeprefix(".")
 
 
 def nearest_name(name: str, known: Iterable[str]) -> str | None:

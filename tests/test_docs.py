@@ -12,8 +12,8 @@ from support.tools import FIGHTER, REPO, godot_project, program, run_gdscript
 
 import rigtool
 from rigtool.cli.main import COMMANDS
+from rigtool.edit.options import Table
 from rigtool.manifest.load import keys_of
-from rigtool.ops.options import Table
 
 PAGES = sorted([*REPO.glob("*.md"), *REPO.glob("docs/*.md"), *REPO.glob("bake/*.md")])
 

@@ -8,17 +8,11 @@ from support.tools import FIGHTER, REPO
 import rigtool
 
 # A package may import only from those before it. The loose modules at the top come first.
-LAYERS = [
-    "maths",
-    "gltf",
-    "rig godot baked",
-    "ops",
-    "manifest retarget blender",
-    "sources",
-    "character",
-]
-LAYERS += ["verification checks fitting", "viewer", "jobs", "cli"]
-RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
+PACKAGES = """
+    maths gltf rig formats playback edit retarget blender sources manifest godot character
+    fitting checks verification viewer jobs cli
+"""
+RANKS = {name: rank for rank, name in enumerate(PACKAGES.split())}
 
 
 def imported_by(*arguments):

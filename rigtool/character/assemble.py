@@ -5,31 +5,31 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from rigtool import limits
-from rigtool.baked import sidecar
-from rigtool.baked.points import standard_nodes
-from rigtool.baked.skel import Bake
 from rigtool.character.blend_space import lay_out_blend
-from rigtool.character.joints import bake_joints
+from rigtool.character.joints import tabulate_joints
 from rigtool.character.shapes import PointSet
 from rigtool.character.tracks import Cut, Tracks, plan_tracks
+from rigtool.edit.armatures import require_one_character
+from rigtool.edit.ground import floor_height
+from rigtool.edit.repair import RepairReport, repair
+from rigtool.edit.resample import key_times, on_tick_grid, translation_noise
+from rigtool.edit.root_bone import ROOT_BONE, add_root_bone, key_root_bone
+from rigtool.edit.root_motion import RootPath
+from rigtool.edit.strike import Strike, Striker
+from rigtool.edit.transform import transform_scene
+from rigtool.formats import sidecar
+from rigtool.formats.skel import Skel
 from rigtool.godot.names import distinct_node_names, imported_nodes
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import State
 from rigtool.manifest.transitions import plan_links, state_roles
 from rigtool.maths.arrays import Floats
-from rigtool.ops.armatures import require_one_character
-from rigtool.ops.ground import floor_height
-from rigtool.ops.repair import RepairReport, repair
-from rigtool.ops.resample import key_times, on_tick_grid, translation_noise
-from rigtool.ops.root_bone import ROOT_BONE, add_root_bone, key_root_bone
-from rigtool.ops.root_motion import RootPath
-from rigtool.ops.strike import Strike, Striker
-from rigtool.ops.transform import transform_scene
 from rigtool.rig.body import idle_clip
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.clip_roles import best_for, sounds_looped
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import scene_positions
+from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources
 
 
@@ -38,14 +38,14 @@ class Built(Struct):
 
     project: Project
     model: Model
-    bake: Bake
+    bake: Skel
     sidecar: sidecar.Sidecar
 
 
 class Character(Built):
     """Fresh from `assemble`, with all that a build writes and reports."""
 
-    joints: Bake
+    joints: Skel
     repairs: RepairReport
     source_times_s: dict[str, Floats]
     """By track, the moment of its source clip that each key shows."""
@@ -139,8 +139,8 @@ def assemble(given: Project, sources: Sources) -> Character:
     positions = scene_positions(
         model.skeleton, list(played.values()), points.nodes, points.offset_array()
     )
-    bake = Bake([names[node] for node in points.nodes], dict(zip(cuts, positions, strict=True)))
-    joints, joint_bake = bake_joints(model, list(shots.values()), chain, names)
+    bake = Skel([names[node] for node in points.nodes], dict(zip(cuts, positions, strict=True)))
+    joints, joint_table = tabulate_joints(model, list(shots.values()), chain, names)
     if root_bone is not None:  # after baking: the tree takes this motion out again
         key_root_bone(model, root_bone, model.clips, list(paths.values()))
     for name, strike in strikes.items():
@@ -173,7 +173,7 @@ def assemble(given: Project, sources: Sources) -> Character:
         joints=joints,
     )
     source_times_s = {name: cut.source_s for name, cut in cuts.items()}
-    return Character(given, model, bake, facts_of_all, joint_bake, report, source_times_s)
+    return Character(given, model, bake, facts_of_all, joint_table, report, source_times_s)
 
 
 def _track(cut: Cut, source_clip: str, path: RootPath | None, visual_scale: float) -> sidecar.Track:

@@ -4,8 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from rigtool.baked.sidecar import Blend, Track
 from rigtool.errors import InputError
+from rigtool.formats.sidecar import Blend, Track
 from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats, length, unit
 

@@ -4,9 +4,9 @@ import json
 import re
 import unicodedata
 
-from rigtool.baked.sidecar import Sidecar
-from rigtool.godot.names import unique_name
+from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.text import quote
+from rigtool.rig.spelling import unique_name
 
 
 def gdscript_constants(sidecar: Sidecar) -> str:

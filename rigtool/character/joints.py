@@ -5,8 +5,8 @@ Mixing baked positions cuts corners: a hand half way through a fade swings on an
 
 import numpy as np
 
-from rigtool.baked.sidecar import Joint
-from rigtool.baked.skel import Bake
+from rigtool.formats.sidecar import Joint
+from rigtool.formats.skel import Skel
 from rigtool.godot.names import godot_bones
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats
@@ -14,9 +14,9 @@ from rigtool.rig.model import TRS, Clip, Model
 from rigtool.rig.sampler import START, local_poses
 
 
-def bake_joints(
+def tabulate_joints(
     model: Model, shots: list[tuple[Clip, Floats]], chain: list[int], names: list[str]
-) -> tuple[list[Joint], Bake]:
+) -> tuple[list[Joint], Skel]:
     """Each animated channel of `chain` as an offset from its joint's base pose, at each key."""
     skeleton = model.skeleton
     animated = {key for clip in model.clips for key in clip.curves}
@@ -34,7 +34,7 @@ def bake_joints(
     rows = {path: [r for r, node in enumerate(chain) if (node, path) in animated] for path in TRS}
     channels = [(row, path) for path in TRS for row in rows[path]]
     undo = quat.inverse(base["rotation"][rows["rotation"], None])
-    bake = Bake([f"{names[chain[row]]}:{path}" for row, path in channels], {})
+    bake = Skel([f"{names[chain[row]]}:{path}" for row, path in channels], {})
     for clip, times_s in shots:
         pose = local_poses(skeleton, [(clip, times_s)], chain)
         offsets = [

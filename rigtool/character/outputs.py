@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from rigtool.baked.runtime import RUNTIME_FOLDER, runtime_files
-from rigtool.baked.sidecar import encode_sidecar
-from rigtool.baked.skel import encode_bake
 from rigtool.character.assemble import Character
 from rigtool.character.constants import csharp_constants, gdscript_constants
 from rigtool.character.ownership import MARK
+from rigtool.character.runtime import RUNTIME_FOLDER, runtime_files
 from rigtool.character.stamps import stamp
 from rigtool.files import read_bytes
+from rigtool.formats.sidecar import encode_sidecar
+from rigtool.formats.skel import encode_skel
 from rigtool.godot.scenes import playable_sections, scene_sections
 from rigtool.godot.text import Section, format_sections
 from rigtool.godot.tree import tree_sections
@@ -31,8 +31,8 @@ def render_outputs(character: Character) -> dict[Path, bytes]:
     }
     files = {
         project.glb: encode_glb(model),
-        project.bin: encode_bake(character.bake),
-        project.joints: encode_bake(character.joints),
+        project.bin: encode_skel(character.bake),
+        project.joints: encode_skel(character.joints),
         **{path: _resource(path, sections) for path, sections in resources.items()},
         **runtime_files(project.out / RUNTIME_FOLDER, "gdscript"),
     }

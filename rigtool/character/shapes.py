@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from rigtool.baked import sidecar
-from rigtool.baked.points import STANDARD_POINTS, standard_nodes
+from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Offset, Shape
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import find_bone, strip_prefix
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes
 
 _DEFAULT_RADIUS = 0.07
 """As a share of the character's height."""

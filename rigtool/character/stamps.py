@@ -13,9 +13,9 @@ import msgspec
 from msgspec import NODEFAULT, Struct
 from msgspec.structs import fields, replace
 
-from rigtool.baked.sidecar import GENERATOR, Sidecar, read_sidecar
 from rigtool.errors import InputError
 from rigtool.files import read_bytes, relative_path
+from rigtool.formats.sidecar import GENERATOR, Sidecar, read_sidecar
 from rigtool.manifest.load import Project
 
 MANIFEST_KEY = "<manifest>"

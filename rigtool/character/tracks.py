@@ -4,19 +4,19 @@ import numpy as np
 from msgspec import Struct, field
 
 from rigtool import limits
+from rigtool.edit.resample import warp_times
+from rigtool.edit.root_motion import RootPath
+from rigtool.edit.strike import Striker
 from rigtool.errors import InputError
-from rigtool.godot.names import spell_clip, unique_name
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Loop, Move, State
 from rigtool.maths.arrays import Floats, interpolate_rows
-from rigtool.ops.resample import warp_times
-from rigtool.ops.root_motion import RootPath
-from rigtool.ops.strike import Striker
 from rigtool.rig.anatomy import SIDES, find_roles
 from rigtool.rig.clip_names import clips_by_name, find_clip, kept_names
 from rigtool.rig.clip_roles import role_of
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import scene_positions, tick_times
+from rigtool.rig.spelling import spell_clip, unique_name
 from rigtool.ticks import tick_count
 
 

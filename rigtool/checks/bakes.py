@@ -7,19 +7,19 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool import limits
-from rigtool.baked.points import STANDARD_POINTS, standard_nodes
-from rigtool.baked.sidecar import Sidecar, read_sidecar
-from rigtool.baked.skel import Bake
 from rigtool.checks.drift import Comparison
 from rigtool.checks.findings import Finding, found
+from rigtool.edit.resample import key_times
+from rigtool.edit.root_bone import in_place
 from rigtool.errors import InputError, suggest
+from rigtool.formats.sidecar import Sidecar, read_sidecar
+from rigtool.formats.skel import Skel
 from rigtool.godot.names import imported_nodes
 from rigtool.maths.arrays import Floats
-from rigtool.ops.resample import key_times
-from rigtool.ops.root_bone import in_place
 from rigtool.rig.anatomy import find_body, find_roles, match_bone, strip_prefix
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import pose_matrices, scene_positions
+from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes
 from rigtool.ticks import frame_count
 
 BIN_ENDING = "_skeleton.bin"
@@ -79,7 +79,7 @@ class Pair(Struct):
     """A .bin and the model that it should match."""
 
     file: Path
-    bake: Bake
+    bake: Skel
     model: Model
     shots: Shots
     """The model's clips, by the names that their tracks should have."""

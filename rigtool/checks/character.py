@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.baked.sidecar import Sidecar, read_sidecar
-from rigtool.baked.skel import read_bake
 from rigtool.character.stamps import Staleness, staleness
 from rigtool.checks.content import Content, windows_outside
 from rigtool.checks.findings import BUILD, RULES, Finding, found, from_error
@@ -17,6 +15,8 @@ from rigtool.checks.importing import check_clip_names, check_import_settings, us
 from rigtool.checks.manifest_lines import ManifestLines
 from rigtool.checks.requests import check_edits, check_requests, with_stand_ins
 from rigtool.errors import InputError, suggest
+from rigtool.formats.sidecar import Sidecar, read_sidecar
+from rigtool.formats.skel import read_bake
 from rigtool.manifest.load import Project
 from rigtool.rig.load import load_gltf
 from rigtool.sources import NEED_BLENDER, Sources

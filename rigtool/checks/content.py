@@ -5,18 +5,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from rigtool.baked.sidecar import Hitbox, Sidecar, State
-from rigtool.baked.skel import Bake
 from rigtool.checks import stance
 from rigtool.checks.findings import Finding, found
 from rigtool.checks.manifest_lines import Keys, ManifestLines
 from rigtool.checks.motion import loop_pop, root_travel
 from rigtool.checks.trees import UNREACHABLE_FIX, unreachable, unreachable_text
+from rigtool.edit.orient import AXES
+from rigtool.formats.sidecar import Hitbox, Sidecar, State
+from rigtool.formats.skel import Skel
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hit, Manifest, Window
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.ops.orient import AXES
 from rigtool.rig.anatomy import parse_name
 from rigtool.rig.body import measure_body
 from rigtool.rig.clip_roles import best_for
@@ -54,7 +54,7 @@ class Content:
         project: Project,
         lines: ManifestLines,
         sidecar: Sidecar,
-        bake: Bake,
+        bake: Skel,
         model: Callable[[], Model],
     ) -> None:
         self.path, self.manifest, self.lines = project.path, project.manifest, lines

@@ -14,8 +14,9 @@ from rigtool.godot.import_settings import (
     import_path,
     read_import_settings,
 )
-from rigtool.godot.names import clips_as_imported, spell_clip
+from rigtool.godot.names import clips_as_imported
 from rigtool.godot.text import format_value
+from rigtool.rig.spelling import spell_clip
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 _HARMS = {

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rigtool.baked.sidecar import Sidecar
-from rigtool.baked.skel import Bake
 from rigtool.character.stamps import GODOT_IDS
+from rigtool.formats.sidecar import Sidecar
+from rigtool.formats.skel import Skel
 from rigtool.gltf.document import accessors_of
 from rigtool.maths.arrays import Floats
 from rigtool.rig.model import TRS, Model
@@ -25,13 +25,13 @@ def same_floats(a: Floats, b: Floats, least: float = 0.0) -> bool:
     return a.shape == b.shape and np.allclose(a, b, rtol=0, atol=slack, equal_nan=True)
 
 
-def same_bake(a: Bake, b: Bake, least: float = 0.0) -> bool:
+def same_bake(a: Skel, b: Skel, least: float = 0.0) -> bool:
     if (a.points, list(a.tracks)) != (b.points, list(b.tracks)):
         return False
     return all(same_floats(a.tracks[name], b.tracks[name], least) for name in a.tracks)
 
 
-def same_joints(a: Bake, b: Bake, sidecar: Sidecar) -> bool:
+def same_joints(a: Skel, b: Skel, sidecar: Sidecar) -> bool:
     """These hold offsets from rest, which carry the rounding of the whole rest position."""
     return same_bake(a, b, max([1.0, *(abs(x) for j in sidecar.joints for x in j.translation)]))
 

@@ -5,20 +5,20 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from rigtool.baked.points import standard_nodes
-from rigtool.baked.shots import godot_shots
-from rigtool.baked.skel import read_bake
 from rigtool.checks import stance
 from rigtool.checks.bakes import Pair, Shots, built_shots, point_order, sidecar_beside
 from rigtool.checks.findings import Finding, from_error
 from rigtool.checks.importing import check_clip_names, check_import_settings, usable_import_settings
 from rigtool.checks.motion import loop_pop, root_travel
 from rigtool.errors import InputError
+from rigtool.formats.skel import read_bake
+from rigtool.godot.shots import godot_shots
 from rigtool.rig.body import Body, idle_clip, measure_body
 from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import scene_positions
+from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import NEED_BLENDER
 from rigtool.ticks import DEFAULT_TICK_RATE
 

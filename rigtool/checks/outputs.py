@@ -4,16 +4,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from rigtool.baked.sidecar import Sidecar
-from rigtool.baked.skel import read_bake
 from rigtool.character.assemble import Character
-from rigtool.character.joints import bake_joints
+from rigtool.character.joints import tabulate_joints
 from rigtool.character.outputs import render_outputs
 from rigtool.checks import likeness
 from rigtool.checks.bakes import Pair, built_shots, point_order
 from rigtool.checks.findings import BUILD, Finding, found, from_error
 from rigtool.errors import InputError
 from rigtool.files import read_text
+from rigtool.formats.sidecar import Sidecar
+from rigtool.formats.skel import read_bake
 from rigtool.godot.names import imported_nodes
 from rigtool.manifest.load import Project
 from rigtool.rig.load import load_gltf
@@ -109,5 +109,7 @@ def _vouched_for(path: Path, project: Project, sidecar: Sidecar, model: Model) -
         return path == project.glb
     names, shots = imported_nodes(model.skeleton), list(built_shots(model, sidecar).values())
     chain = [names.index(joint.name) for joint in sidecar.joints if joint.name in names]
-    _, joints = bake_joints(replace(model, clips=[clip for clip, _ in shots]), shots, chain, names)
+    _, joints = tabulate_joints(
+        replace(model, clips=[clip for clip, _ in shots]), shots, chain, names
+    )
     return likeness.same_joints(read_bake(path), joints, sidecar)

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from rigtool.checks.findings import Finding
 from rigtool.checks.manifest_lines import Keys, ManifestLines
+from rigtool.edit.armatures import keep_armature
+from rigtool.edit.options import ClipFrame
+from rigtool.edit.rename import rename_bones
+from rigtool.edit.root_bone import add_root_bone
 from rigtool.errors import InputError, suggest
 from rigtool.manifest.schema import Manifest, Shape, State
-from rigtool.ops.armatures import keep_armature
-from rigtool.ops.edit import rename_bones
-from rigtool.ops.options import ClipFrame
-from rigtool.ops.root_bone import add_root_bone
 from rigtool.rig.anatomy import find_bone, match_bone
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.model import Clip, Model

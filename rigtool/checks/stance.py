@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rigtool.baked.points import standard_nodes
 from rigtool.checks.findings import Finding, found
-from rigtool.ops.ground import floor_height
-from rigtool.ops.orient import AXES, find_orientation
+from rigtool.edit.ground import floor_height
+from rigtool.edit.orient import AXES, find_orientation
 from rigtool.rig.body import Body
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.standard_points import standard_nodes
 
 OFF_GROUND = 0.05
 """As a share of the character's height."""

@@ -9,8 +9,8 @@ from rigtool.cli import options
 from rigtool.cli.output import report_batch, say, say_each
 
 if TYPE_CHECKING:
+    from rigtool.edit.options import Repairs
     from rigtool.jobs.fix import FixReport
-    from rigtool.ops.options import Repairs
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -87,7 +87,7 @@ def _repairs(keys: dict[str, Any]) -> "Repairs":
     """The options as the keys of a manifest, checked by the same types."""
     import msgspec
 
-    from rigtool.ops.options import Motion
+    from rigtool.edit.options import Motion
 
     clips: dict[str, dict[str, Any]] = {name: {"drop": True} for name in keys.pop("drop_clip")}
     for name, new in keys.pop("rename_clip").items():

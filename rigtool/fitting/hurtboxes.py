@@ -12,13 +12,13 @@ from rigtool.fitting.refine import refine
 from rigtool.fitting.revise import hold_share, rebind, survey, without_spares
 from rigtool.fitting.samples import Samples, no_surface, sample_surface
 from rigtool.fitting.target import Capsules, Target
-from rigtool.godot.names import unique_name
 from rigtool.manifest.draft import bone_name
 from rigtool.manifest.schema import Hurtbox, Offset
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.anatomy import mirrored_pairs, strip_prefix
 from rigtool.rig.model import Model, Skeleton
+from rigtool.rig.spelling import unique_name
 from rigtool.rig.surface import Part
 
 _SMALLEST_PART = 0.2

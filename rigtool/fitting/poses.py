@@ -4,9 +4,9 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool.character.assemble import Built
+from rigtool.edit.root_bone import in_place
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, Ints
-from rigtool.ops.root_bone import in_place
 from rigtool.rig.clip_roles import role_of
 from rigtool.rig.sampler import scene_matrices
 

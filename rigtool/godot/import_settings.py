@@ -10,7 +10,7 @@ from rigtool.files import read_text
 from rigtool.godot.text import Section, format_sections, parse
 
 if TYPE_CHECKING:
-    from rigtool.baked.sidecar import Sidecar
+    from rigtool.formats.sidecar import Sidecar
 
 LOOP_MODE = "settings/loop_mode"
 _PLAYER = "PATH:AnimationPlayer"

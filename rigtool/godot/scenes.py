@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from rigtool.baked.sidecar import Sidecar
-from rigtool.godot.names import godot_bones, imported_nodes, spell_node
+from rigtool.formats.sidecar import Sidecar
+from rigtool.godot.names import godot_bones, imported_nodes
 from rigtool.godot.text import Call, Section
 from rigtool.godot.tree import tree_parameters
 from rigtool.rig.model import Skeleton
+from rigtool.rig.spelling import spell_node
 
 _PHYSICS = 0
 

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from rigtool.baked.sidecar import Blend, Sidecar, State
+from rigtool.formats.sidecar import Blend, Sidecar, State
 from rigtool.godot.text import Call, Section, StringName
 
 _EARLY_S = 1e-11

@@ -9,13 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool.character.assemble import prepare
+from rigtool.edit.options import Axis
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_paths, relative_path
 from rigtool.jobs.build import BuildReport, build_project
 from rigtool.manifest.draft import draft_keys, draft_manifest
 from rigtool.manifest.load import SUFFIX, Project, parse_manifest
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
-from rigtool.ops.options import Axis
 from rigtool.rig.model import Model
 from rigtool.sources import SUFFIXES, Sources
 from rigtool.ticks import DEFAULT_TICK_RATE

@@ -8,18 +8,18 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool import limits
-from rigtool.baked.points import standard_nodes
-from rigtool.baked.shots import godot_shots
-from rigtool.baked.skel import Bake, encode_bake
 from rigtool.batch import SERIAL, Batch, run_batch
+from rigtool.edit.ground import Ground, floor_height
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep, write_files
+from rigtool.formats.skel import Skel, encode_skel
 from rigtool.godot.import_settings import read_import_settings
 from rigtool.godot.names import imported_nodes
-from rigtool.ops.ground import Ground, floor_height
+from rigtool.godot.shots import godot_shots
 from rigtool.rig.anatomy import find_bone
 from rigtool.rig.body import idle_clip
 from rigtool.rig.sampler import scene_positions
+from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -93,9 +93,9 @@ def _bake_one(
         positions[..., 1] -= floor
         positions *= root_scale
     names, output = imported_nodes(model.skeleton), _output(path, out)
-    baked = Bake([names[node] for node in nodes], dict(zip(shots, tracks, strict=True)))
+    baked = Skel([names[node] for node in nodes], dict(zip(shots, tracks, strict=True)))
     refuse_clashes([(path, output)], model.document.side_files)
-    write_files({output: encode_bake(baked)})
+    write_files({output: encode_skel(baked)})
 
     notes = list(model.notes)
     if settings.get("optimizer/enabled") or settings.get("animation/fps") % tick_rate:

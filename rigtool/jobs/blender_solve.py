@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 
 from rigtool.blender.snapshot import Y_UP, Snapshot, read_snapshot
+from rigtool.edit.options import Repairs
+from rigtool.edit.repair import repair
 from rigtool.errors import RigtoolError
 from rigtool.files import read_bytes
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
-from rigtool.ops.options import Repairs
-from rigtool.ops.repair import repair
 from rigtool.rig.anatomy import find_body, find_roles
 from rigtool.rig.model import Clip
 from rigtool.rig.sampler import START, scene_matrices

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from rigtool.baked.sidecar import Sidecar
 from rigtool.batch import SERIAL, Batch, attempt_all, settle
 from rigtool.character.ownership import refuse_foreign_files, refuse_overlaps
 from rigtool.character.stamps import current_sidecar
 from rigtool.errors import RigtoolError
 from rigtool.files import Paths, StrPath, refuse_clashes, sweep, write_files
+from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.import_settings import exact_import_file
 from rigtool.manifest.load import Project, find_manifests, load_project
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.skel import read_bake
 from rigtool.checks.bakes import sidecar_beside
 from rigtool.files import StrPath
+from rigtool.formats.skel import read_bake
 from rigtool.maths.arrays import Floats, interpolate_rows, length
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from rigtool.batch import SERIAL, Batch, run_batch
+from rigtool.edit.options import Repairs
+from rigtool.edit.repair import RepairReport, repair
+from rigtool.edit.root_bone import ROOT_BONE, add_root_bone, key_root_bone
 from rigtool.errors import RigtoolError
 from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep, write_files
-from rigtool.ops.options import Repairs
-from rigtool.ops.repair import RepairReport, repair
-from rigtool.ops.root_bone import ROOT_BONE, add_root_bone, key_root_bone
 from rigtool.rig.save import encode_glb
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE

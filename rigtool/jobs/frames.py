@@ -4,9 +4,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from rigtool.baked.sidecar import Sidecar
 from rigtool.character.stamps import current_sidecar
 from rigtool.files import StrPath
+from rigtool.formats.sidecar import Sidecar
 from rigtool.manifest.load import load_project
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.skel import read_bake
+from rigtool.edit.armatures import find_armatures
+from rigtool.edit.orient import Orientation, find_orientation
+from rigtool.edit.root_motion import centre_paths, net_and_furthest
 from rigtool.errors import InputError, suggest
 from rigtool.files import StrPath
+from rigtool.formats.skel import read_bake
 from rigtool.godot.import_settings import LOOP_MODE, read_import_settings
 from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import length
-from rigtool.ops.armatures import find_armatures
-from rigtool.ops.orient import Orientation, find_orientation
-from rigtool.ops.root_motion import centre_paths, net_and_furthest
 from rigtool.rig.body import measure_body
 from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.model import Model

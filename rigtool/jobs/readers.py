@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rigtool.baked.runtime import Language, runtime_files
+from rigtool.character.runtime import Language, runtime_files
 from rigtool.files import StrPath, refuse_foreign, write_files
 
 

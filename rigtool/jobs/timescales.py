@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from rigtool import limits
 from rigtool.character.assemble import assemble
+from rigtool.edit.resample import warp_times
 from rigtool.errors import InputError
 from rigtool.files import StrPath
 from rigtool.manifest.load import load_project
 from rigtool.maths.arrays import Floats
-from rigtool.ops.resample import warp_times
 from rigtool.rig.clip_names import find_clip
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE, frame_count

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.reader import BakedCharacter
 from rigtool.batch import SERIAL, attempt_all, settle
 from rigtool.character.stamps import staleness
 from rigtool.errors import InputError, RigtoolError, ToolError
@@ -18,6 +17,7 @@ from rigtool.files import Paths, StrPath
 from rigtool.godot.engine import ScratchProject, find_godot
 from rigtool.godot.import_settings import read_import_settings
 from rigtool.manifest.load import Project, find_manifests, load_project
+from rigtool.playback.reader import BakedCharacter
 from rigtool.verification.compare import Gap, recorded_ticks, worst_gaps
 from rigtool.verification.plan import Plan, plan_drives, plan_runs
 from rigtool.verification.staging import stage

@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from rigtool.baked.sidecar import read_sidecar
 from rigtool.errors import RigtoolError
 from rigtool.files import Paths
+from rigtool.formats.sidecar import read_sidecar
 from rigtool.manifest.load import find_manifests, load_project
 
 _POLL_S = 0.25

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 import tomlkit
 
-from rigtool.baked.points import STANDARD_POINTS, standard_nodes
-from rigtool.godot.names import unique_name
 from rigtool.manifest.validate import RESERVED_STATES
 from rigtool.rig.anatomy import match_bone, strip_prefix
 from rigtool.rig.clip_names import kept_names
 from rigtool.rig.clip_roles import best_for, role_of, sounds_looped
 from rigtool.rig.model import Model
+from rigtool.rig.spelling import unique_name
+from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes
 from rigtool.ticks import tick_count
 
 HUMAN_HEIGHT_M = 1.8

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from rigtool.edit.options import Table
 from rigtool.errors import InputError, nearest_name
 from rigtool.files import Paths, as_paths, read_text
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
-from rigtool.ops.options import Table
 
 SUFFIX = ".rig.toml"
 _REFERENCE = "See docs/manifest.md."

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from rigtool import limits
-from rigtool.ops.options import Name, Repairs, Seconds, Size, Table
+from rigtool.edit.options import Name, Repairs, Seconds, Size, Table
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 Loop = Literal["none", "linear", "pingpong"]

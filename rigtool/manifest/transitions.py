@@ -1,6 +1,6 @@
 """The transitions of a manifest: sensible defaults, then its own."""
 
-from rigtool.baked.sidecar import Link
+from rigtool.formats.sidecar import Link
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.rig.clip_roles import best_for, role_of
 

@@ -4,9 +4,9 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rigtool.edit.transform import map_keys
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, dot, length, unit
-from rigtool.ops.transform import map_keys
 from rigtool.rig.model import TRS, Clip, Curve, Model, constant_curve
 from rigtool.rig.posed import curves_from_scene
 from rigtool.rig.sampler import pose_matrices, scene_matrices

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from rigtool import limits
+from rigtool.edit.armatures import find_armatures
+from rigtool.edit.options import ClipEdit
+from rigtool.edit.resample import dense_times
+from rigtool.edit.trim import trim_clip
 from rigtool.errors import InputError
-from rigtool.ops.armatures import find_armatures
-from rigtool.ops.edit import trim_clip
-from rigtool.ops.options import ClipEdit
-from rigtool.ops.resample import dense_times
 from rigtool.retarget.copy import Copy
 from rigtool.retarget.plan import Rig, plan_transfer
 from rigtool.retarget.transfer import Transfer

@@ -3,11 +3,11 @@
 import numpy as np
 from msgspec.structs import replace
 
+from rigtool.edit.orient import AXES, find_orientation, nearest_axis
+from rigtool.edit.rest_pose import rest_from_bind
 from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.ops.orient import AXES, find_orientation, nearest_axis
-from rigtool.ops.rest_pose import rest_from_bind
 from rigtool.retarget.parts import Parts
 from rigtool.retarget.tpose import X, Y, Z, to_body_space
 from rigtool.rig.anatomy import SIDES

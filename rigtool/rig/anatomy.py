@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from rigtool.errors import InputError, suggest
-from rigtool.godot.names import spell_bone
 from rigtool.rig.model import Model, Skeleton
+from rigtool.rig.spelling import spell_bone
 
 SIDES = ("Left", "Right")
 

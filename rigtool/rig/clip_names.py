@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from rigtool.errors import InputError, suggest
-from rigtool.godot.names import imported_clips
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.spelling import imported_clips
 
 
 def kept_names(clips: Sequence[Clip]) -> list[str]:

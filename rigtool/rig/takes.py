@@ -4,8 +4,8 @@ import re
 import unicodedata
 from pathlib import Path
 
-from rigtool.godot.names import spell_clip, unique_name
 from rigtool.rig.model import Model
+from rigtool.rig.spelling import spell_clip, unique_name
 
 _UNNAMED = re.compile(
     r"(mixamo\.com|(unreal|default) take|take ?\d|armature(action)?|action|anim(ation|stack)?"

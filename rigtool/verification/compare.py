@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.reader import BakedCharacter
 from rigtool.maths.arrays import Floats, length
+from rigtool.playback.reader import BakedCharacter
 from rigtool.verification.plan import Plan
 
 

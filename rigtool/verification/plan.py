@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from rigtool.baked.sidecar import Blend, Point, Sidecar
+from rigtool.formats.sidecar import Blend, Point, Sidecar
 
 _SEAMS = 2
 _BLEND_TICKS = 24

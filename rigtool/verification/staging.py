@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from rigtool.baked.runtime import RUNTIME_FOLDER
+from rigtool.character.runtime import RUNTIME_FOLDER
 from rigtool.errors import InputError
 from rigtool.files import read_bytes
 from rigtool.godot.import_settings import import_path, read_import_settings, with_settings

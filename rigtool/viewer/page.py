@@ -9,7 +9,7 @@ from string import Template
 import msgspec
 
 from rigtool import limits
-from rigtool.baked.sidecar import GENERATOR
+from rigtool.formats.sidecar import GENERATOR
 from rigtool.gltf.schema import Json
 from rigtool.godot.names import imported_nodes
 from rigtool.viewer.meshes import Look

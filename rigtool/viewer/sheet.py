@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
-from rigtool.baked.sidecar import GENERATOR, State
 from rigtool.errors import InputError, suggest
+from rigtool.formats.sidecar import GENERATOR, State
 from rigtool.viewer import MOST_CELLS
 from rigtool.viewer.meshes import Look
 from rigtool.viewer.stage import Entry, Stage

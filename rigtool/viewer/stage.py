@@ -5,15 +5,15 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.sidecar import Shape, State, read_sidecar
-from rigtool.baked.skel import Bake, read_bake
 from rigtool.character.assemble import Built, assemble
 from rigtool.character.stamps import staleness
+from rigtool.edit.root_bone import in_place
 from rigtool.files import StrPath
+from rigtool.formats.sidecar import Shape, State, read_sidecar
+from rigtool.formats.skel import Skel, read_bake
 from rigtool.godot.names import imported_nodes
 from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats, length
-from rigtool.ops.root_bone import in_place
 from rigtool.rig.load import load_gltf
 from rigtool.rig.sampler import Shot, scene_positions
 from rigtool.sources import Sources
@@ -98,7 +98,7 @@ class Stage(Built):
             for track, points in tracks.items()
         ):
             return None
-        return Built(self.project, self.model, Bake(self.bake.points, tracks), self.sidecar)
+        return Built(self.project, self.model, Skel(self.bake.points, tracks), self.sidecar)
 
 
 def has_points(shape: Shape, points: Floats) -> bool:

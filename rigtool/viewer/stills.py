@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from PIL import Image
 
-from rigtool.baked.sidecar import Shape
+from rigtool.formats.sidecar import Shape
 from rigtool.maths.arrays import Floats
 from rigtool.rig.sampler import scene_matrices
 from rigtool.viewer.meshes import Look, Mesh

@@ -5,7 +5,7 @@ from support.rigs import humanoid
 from support.tools import FIGHTER
 
 import rigtool
-from rigtool.baked.skel import encode_bake
+from rigtool.formats.skel import encode_skel
 
 # A hand-written scene with one of each kind of node, and no fault.
 SCENE = """[gd_scene format=3]
@@ -116,7 +116,7 @@ class Game:
         bake = rigtool.read_bake(path)
         bake.tracks = {name: frames.copy() for name, frames in bake.tracks.items()}
         edit(bake)
-        path.write_bytes(encode_bake(bake))
+        path.write_bytes(encode_skel(bake))
 
     @staticmethod
     def edit_text(path, old, new):

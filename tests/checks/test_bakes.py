@@ -7,7 +7,7 @@ import pytest
 from support.rigs import humanoid, turn
 
 import rigtool
-from rigtool.baked.skel import Bake, encode_bake
+from rigtool.formats.skel import Skel, encode_skel
 
 
 def messages(findings):
@@ -58,7 +58,7 @@ def test_late_sampling_is_one_finding_and_hides_no_wrong_pose(game):
 
 
 def write(path, points, **tracks):
-    path.write_bytes(encode_bake(Bake(points, {n: np.array(f, float) for n, f in tracks.items()})))
+    path.write_bytes(encode_skel(Skel(points, {n: np.array(f, float) for n, f in tracks.items()})))
     return path
 
 

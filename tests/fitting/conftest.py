@@ -7,7 +7,7 @@ import pytest
 import trimesh
 from support.oracle import Oracle
 
-from rigtool.baked.skel import read_bake
+from rigtool.formats.skel import read_bake
 
 
 def oracle_faces(oracle):

@@ -8,7 +8,7 @@ from support.rigs import Rig, humanoid
 from support.tools import FIGHTER
 
 import rigtool
-from rigtool.baked.skel import encode_bake
+from rigtool.formats.skel import encode_skel
 
 STILL = ("Head", "scale", [0, 0.5], [[1, 1, 1]] * 2)
 
@@ -96,7 +96,7 @@ def move_a_number(folder):
     bake = rigtool.read_bake(folder / "fighter_skeleton.bin")
     bake.tracks["kick"] = bake.tracks["kick"].copy()
     bake.tracks["kick"][17, 4, 0] += 0.05
-    (folder / "fighter_skeleton.bin").write_bytes(encode_bake(bake))
+    (folder / "fighter_skeleton.bin").write_bytes(encode_skel(bake))
 
 
 def edit(name, old, new):

@@ -12,7 +12,7 @@ from support.rigs import Rig, humanoid, turn
 from support.tools import program
 
 import rigtool
-from rigtool.baked.skel import encode_bake
+from rigtool.formats.skel import encode_skel
 
 FLAGS = [
     *("--disable-quic", "--no-first-run", "--disable-background-networking"),
@@ -107,7 +107,7 @@ def test_a_wrong_bin_shows_as_it_is(show, kicker):
     bake = rigtool.read_bake(path.with_name("hero_skeleton.bin"))
     bake.tracks["kick"] = bake.tracks["kick"] + np.float32([0, 0.1, 0])
     del bake.tracks["idle"]
-    path.with_name("hero_skeleton.bin").write_bytes(encode_bake(bake))
+    path.with_name("hero_skeleton.bin").write_bytes(encode_skel(bake))
     page = show(path, "move=kick&tick=3")
     assert page.evaluate("rigtool.shapes()[0].a") == pytest.approx(bake.tracks["kick"][3, 0] * 1.5)
     expect(page.locator("#status")).to_contain_text("150 mm off")

@@ -11,7 +11,7 @@ from support.rigs import humanoid
 from support.tools import FIGHTER, REPO
 
 import rigtool
-from rigtool.baked.skel import encode_bake
+from rigtool.formats.skel import encode_skel
 from rigtool.manifest.load import load_project
 from rigtool.viewer.meshes import load_look
 from rigtool.viewer.stage import load_stage
@@ -84,7 +84,7 @@ def test_a_bin_of_another_build_is_read_as_a_game_would(kicker):
     bake = rigtool.read_bake(path.with_name("hero_skeleton.bin"))
     bake.points = bake.points[:1]
     bake.tracks = {name: frames[:10, :1] for name, frames in bake.tracks.items()}
-    path.with_name("hero_skeleton.bin").write_bytes(encode_bake(bake))
+    path.with_name("hero_skeleton.bin").write_bytes(encode_skel(bake))
     stage = load_stage(load_project(path), None)
     assert (stage.points("kick")[23] == bake.tracks["kick"][23 * 10 // 40]).all()
     assert (stage.points("idle")[23] == bake.tracks["idle"][3]).all()

@@ -4,7 +4,7 @@ from PIL import Image
 from support.oracle import Oracle
 
 import rigtool
-from rigtool.baked.sidecar import Hitbox, Reach, State
+from rigtool.formats.sidecar import Hitbox, Reach, State
 from rigtool.manifest.load import load_project
 from rigtool.viewer.meshes import load_look
 from rigtool.viewer.raster import Canvas, fragments

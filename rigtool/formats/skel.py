@@ -14,7 +14,7 @@ MAGIC = b"SKEL"
 VERSION = 1
 
 
-class Bake(Struct):
+class Skel(Struct):
     """Point positions for each frame of each track."""
 
     points: list[str]
@@ -23,7 +23,7 @@ class Bake(Struct):
     """(frames, points, 3) finite positions, with at least one frame."""
 
 
-def encode_bake(bake: Bake) -> bytes:
+def encode_skel(bake: Skel) -> bytes:
     def text(name: str) -> bytes:
         data = name.encode()
         return struct.pack("<I", len(data)) + data
@@ -35,7 +35,7 @@ def encode_bake(bake: Bake) -> bytes:
     return b"".join(parts)
 
 
-def read_bake(path: StrPath) -> Bake:
+def read_bake(path: StrPath) -> Skel:
     """Read a `.bin`. A damaged one raises InputError."""
     data = memoryview(read_bytes(Path(path)))
     at = 0
@@ -69,7 +69,7 @@ def read_bake(path: StrPath) -> Bake:
     if point_count * 4 + track_count * 8 > len(data):
         raise fault(f"its header claims {point_count:,} points and {track_count:,} tracks")
 
-    bake = Bake([text("a point's name") for _ in range(point_count)], {})
+    bake = Skel([text("a point's name") for _ in range(point_count)], {})
     for _ in range(track_count):
         name = text("a track's name")
         frames = number(f"track {name!r}")

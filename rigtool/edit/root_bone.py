@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from rigtool.edit.root_motion import RootPath
 from rigtool.errors import InputError
 from rigtool.maths import affine, quat
-from rigtool.ops.root_motion import RootPath
 from rigtool.rig.model import TRS, Clip, Curve, Model
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.surface import inverse_binds, store_inverse_binds

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool import limits
+from rigtool.edit.resample import dense_times
+from rigtool.edit.travel import find_heading, find_lift, find_travel
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, interpolate_rows, length
-from rigtool.ops.resample import dense_times
-from rigtool.ops.travel import find_heading, find_lift, find_travel
 from rigtool.rig.body import Body
 from rigtool.rig.model import Clip, Curve, Model
 from rigtool.rig.sampler import local_poses, scene_matrices, scene_positions

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rigtool.edit.transform import map_keys
 from rigtool.errors import InputError
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
-from rigtool.ops.transform import map_keys
 from rigtool.rig.anatomy import SIDES, find_roles, strip_prefix
 from rigtool.rig.model import TRS, Clip, Model, constant_curve
 from rigtool.rig.sampler import local_poses, pose_matrices

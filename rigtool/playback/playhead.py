@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from rigtool.baked.sidecar import Blend, Sidecar, State
 from rigtool.errors import RigtoolError, suggest
+from rigtool.formats.sidecar import Blend, Sidecar, State
 
 Position = tuple[float, float]
 

@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.points import standard_nodes
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import scene_positions
+from rigtool.rig.standard_points import standard_nodes
 
 
 class Strike(Struct, frozen=True):

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from rigtool.baked.playhead import Layer, Playhead
-from rigtool.baked.sidecar import Shape, read_sidecar
-from rigtool.baked.skel import read_bake
 from rigtool.errors import InputError, suggest
 from rigtool.files import StrPath
+from rigtool.formats.sidecar import Shape, read_sidecar
+from rigtool.formats.skel import read_bake
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
 from rigtool.maths.segments import segment_distance
+from rigtool.playback.playhead import Layer, Playhead
 
 
 class WorldCapsule(Struct, frozen=True):

@@ -3,11 +3,11 @@
 import numpy as np
 from msgspec import Struct
 
+from rigtool.edit.options import Repairs
+from rigtool.edit.transform import transform_scene
 from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.ops.options import Repairs
-from rigtool.ops.transform import transform_scene
 from rigtool.rig.anatomy import SIDES, mirrored_pairs
 from rigtool.rig.body import Body, plain_clip
 from rigtool.rig.clip_roles import role_of

@@ -5,15 +5,16 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
+from rigtool.edit.armatures import find_armatures, keep_armature
+from rigtool.edit.options import ClipEdit, ClipFrame, Repairs
+from rigtool.edit.orient import Orientation, orient
+from rigtool.edit.rename import rename_bones
+from rigtool.edit.resample import mend_keys
+from rigtool.edit.rest_pose import rest_from_bind, rest_from_clip, undo_applied_pose
+from rigtool.edit.root_motion import RootPath, remove_root_motion
+from rigtool.edit.transform import apply_transforms, respell_mirrors, transform_scene
+from rigtool.edit.trim import trim_clip
 from rigtool.errors import InputError
-from rigtool.ops.armatures import find_armatures, keep_armature
-from rigtool.ops.edit import rename_bones, trim_clip
-from rigtool.ops.options import ClipEdit, ClipFrame, Repairs
-from rigtool.ops.orient import Orientation, orient
-from rigtool.ops.resample import mend_keys
-from rigtool.ops.rest_pose import rest_from_bind, rest_from_clip, undo_applied_pose
-from rigtool.ops.root_motion import RootPath, remove_root_motion
-from rigtool.ops.transform import apply_transforms, respell_mirrors, transform_scene
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.clip_names import find_clip, kept_names
 from rigtool.rig.model import Model

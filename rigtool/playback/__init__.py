@@ -1,0 +1,1 @@
+"""Playing a built character as a server does. It imports nothing that authors one."""
