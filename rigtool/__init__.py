@@ -32,10 +32,12 @@ if TYPE_CHECKING:
     from rigtool.jobs.readers import copy_readers as copy_readers
     from rigtool.jobs.timescales import timescales as timescales
     from rigtool.jobs.verify import verify as verify
+    from rigtool.playback.arena import Arena as Arena
     from rigtool.playback.playhead import Playhead as Playhead
     from rigtool.playback.reader import BakedCharacter as BakedCharacter
 
 _EXPORTS = {
+    "playback.arena": ["Arena"],
     "playback.playhead": ["Playhead"],
     "playback.reader": ["BakedCharacter"],
     "formats.skel": ["read_bake"],

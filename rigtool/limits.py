@@ -19,6 +19,9 @@ SAMPLES = 20_000_000
 """Frames times points (or animated channels) held at once."""
 ACCESSOR_BYTES = 256 * 2**20
 VERTICES = 10_000_000
+LAYERS = 4
+CONDITIONS = 63
+"""With the layers, as many as a packed playhead has room for."""
 
 
 def enforce(file: str | PathLike[str], what: str, size: float, limit: float) -> None:

@@ -1,7 +1,7 @@
 """`NAME.json`: all that the .bin has no room for. `bake/FORMAT.md` is its specification."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -17,6 +17,8 @@ Vector = tuple[float, float, float]
 Loop = Literal["none", "linear", "pingpong"]
 Index = Annotated[int, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=1)]
+Data = dict[str, Any]
+"""The game's own values, which rigtool only passes on."""
 
 
 class Point(Struct):
@@ -27,7 +29,7 @@ class Point(Struct):
     offset: Vector
 
 
-class Shape(Struct):
+class Shape(Struct, omit_defaults=True):
     """A capsule between two points of the .bin; a sphere if they are the same."""
 
     name: str
@@ -36,14 +38,48 @@ class Shape(Struct):
     radius: float
 
 
-class Window(Struct):
-    start: Index
-    ticks: Count
+class Hurtbox(Shape):
+    priority: int = 0
+    """Of those that a blow touches at the same moment, the highest is named."""
+    enabled: bool = True
+    """False for one that only a switch turns on."""
+    tags: list[str] = []
+    data: Data = {}
 
 
 class Hitbox(Shape):
     start: Index
     ticks: Count
+    tags: list[str] = []
+    data: Data = {}
+
+
+class Window(Struct):
+    start: Index
+    ticks: Count
+
+
+class Cancel(Window):
+    into: list[str]
+    """States, or `*` for all."""
+
+
+class Switch(Struct, omit_defaults=True):
+    """Turns hurtboxes off and then on, by index, for a part of a state."""
+
+    start: Index
+    ticks: Count | None = None
+    """None for as long as the state plays."""
+    off: list[Index] = []
+    on: list[Index] = []
+
+
+class Cue(Struct, omit_defaults=True):
+    """Where an event fires."""
+
+    tick: Index
+    name: str
+    data: Data = {}
 
 
 class RootMotion(Struct):
@@ -63,6 +99,8 @@ class Track(Struct):
     source_speed: float
     """How fast the source clip is played, on average."""
     root_motion: RootMotion | None
+    events: list[Cue] = []
+    """Its foot plants."""
 
 
 class Blend(Struct):
@@ -92,6 +130,37 @@ class State(Struct):
     hits: list[Hitbox] = []
     invulnerable: list[Window] = []
     reach: Reach | None = None
+    layer: str | None = None
+    """None for the base, which is the whole body."""
+    stops: bool = False
+    """Its layer fades out after `ticks`."""
+    ended_by: list[str] = []
+    """States of other layers whose start fades this one's layer out."""
+    events: list[Cue] = []
+    cancel: list[Cancel] = []
+    switches: list[Switch] = []
+    tags: list[str] = []
+    data: Data = {}
+
+
+class Layer(Struct):
+    """A part of the body that can play a state of its own."""
+
+    name: str
+    fade: float
+    """Seconds, in from nothing and out to nothing."""
+    joints: list[Index]
+    bones: list[str]
+    """Every bone and node of the part, as Godot spells them."""
+
+
+class Aim(Struct):
+    """How a pitch bends the spine."""
+
+    axis: Vector
+    """In the character's space. A turn about it, by the right hand, lifts the gaze."""
+    joints: list[Index]
+    """Each takes an equal share."""
 
 
 class Link(Struct, omit_defaults=True):
@@ -138,11 +207,15 @@ class Sidecar(Struct, kw_only=True):
     blend_is_root: bool
     first_state: str
     points: list[Point]
-    hurtboxes: list[Shape]
+    hurtboxes: list[Hurtbox]
     tracks: dict[str, Track]
     states: dict[str, State]
     transitions: list[Link]
     joints: list[Joint]
+    layers: list[Layer] = []
+    aim: Aim | None = None
+    extent: float | None = None
+    """No part of any shape gets further than this from the feet, in any mix of tracks."""
     inputs: dict[str, str] = {}
     outputs: dict[str, str] = {}
 
@@ -167,8 +240,11 @@ def encode_sidecar(sidecar: Sidecar) -> bytes:
 
 
 def read_sidecar(path: Path) -> Sidecar:
-    """Read `NAME.json`. Every index and name in it is checked against the rest of it."""
-    text = read_text(path)
+    return decode_sidecar(read_text(path), path)
+
+
+def decode_sidecar(text: str, path: Path) -> Sidecar:
+    """Every index and name in it is checked against the rest of it."""
     try:
         version = msgspec.json.decode(text, type=_Version).format_version
         if version != FORMAT_VERSION:
@@ -185,12 +261,19 @@ def _check_references(sidecar: Sidecar) -> None:
     shapes = [*sidecar.hurtboxes, *(hit for state in states for hit in state.hits)]
     ends = {name for link in sidecar.transitions for name in (link.source, link.to)}
     ends.add(sidecar.first_state)
+    ends.update(name for state in states for name in state.ended_by)
+    layers = {None, *(layer.name for layer in sidecar.layers)}
+    parts = [*sidecar.layers, *([sidecar.aim] if sidecar.aim else [])]
+    switched = [i for s in states for switch in s.switches for i in (*switch.on, *switch.off)]
     rules = {
         "a shape's point": all(max(s.a, s.b) < len(sidecar.points) for s in shapes),
         "a point's joint": all(point.joint < len(sidecar.joints) for point in sidecar.points),
         "a joint's parent": all(-1 <= joint.parent < i for i, joint in enumerate(sidecar.joints)),
         "a state's track": all(s.tracks and set(s.tracks) <= sidecar.tracks.keys() for s in states),
         "a state": ends | {s.next for s in states if s.next} <= sidecar.states.keys(),
+        "a state's layer": all(state.layer in layers for state in states),
+        "a layer's joint": all(j < len(sidecar.joints) for part in parts for j in part.joints),
+        "a switched hurtbox": all(index < len(sidecar.hurtboxes) for index in switched),
         "a blend point": all(
             len(s.blend.positions) == len(s.tracks) > max(map(max, s.blend.triangles), default=0)
             for s in states

@@ -37,7 +37,11 @@ def encode_skel(bake: Skel) -> bytes:
 
 def read_bake(path: StrPath) -> Skel:
     """Read a `.bin`. A damaged one raises InputError."""
-    data = memoryview(read_bytes(Path(path)))
+    return decode_skel(read_bytes(Path(path)), path)
+
+
+def decode_skel(contents: bytes, path: StrPath) -> Skel:
+    data = memoryview(contents)
     at = 0
 
     def fault(cause: str) -> InputError:

@@ -74,7 +74,10 @@ def _stage(root: Path, index: int, manifest: Path) -> tuple[Project, Plan]:
     project, name = load_project(manifest), f"_rigtool_{index}"
     if missing := next((path for path in project.own_outputs() if not path.exists()), None):
         raise InputError(missing, "this file has not been built", "Run `rigtool build` first.")
-    sidecar, folder = BakedCharacter(project.json).sidecar, stage(project, root, name)
+    sidecar, folder = (
+        BakedCharacter(project.json, check_hashes=False).sidecar,
+        stage(project, root, name),
+    )
     scenes = folder + project.scene.name, folder + project.playable_scene.name
     return project, Plan(
         name, *scenes, sidecar.tick_rate, sidecar.points, plan_runs(sidecar), plan_drives(sidecar)
@@ -103,7 +106,7 @@ def _play(scratch: ScratchProject, plans: list[Plan], timeout_s: float) -> dict[
 def _judge(
     project: Project, plan: Plan, root: Path, errors: list[str], version: str, tolerance_mm: float
 ) -> VerifyReport:
-    character = BakedCharacter(project.json)
+    character = BakedCharacter(project.json, check_hashes=False)
     sidecar = character.sidecar
     ticks = sum(run.ticks for run in plan.runs) + sum(drive.ticks for drive in plan.drives)
     counts = len(sidecar.states), len(sidecar.transitions), ticks

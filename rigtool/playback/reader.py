@@ -1,19 +1,23 @@
 """Reading a built character as a server does."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from msgspec import Struct
 
 from rigtool.errors import InputError, suggest
-from rigtool.files import StrPath
-from rigtool.formats.sidecar import Shape, read_sidecar
-from rigtool.formats.skel import read_bake
-from rigtool.maths import affine, quat
+from rigtool.files import StrPath, read_bytes, read_text
+from rigtool.formats.sidecar import Hitbox, Hurtbox, decode_sidecar
+from rigtool.formats.skel import Skel, decode_skel
 from rigtool.maths.arrays import Floats
 from rigtool.maths.segments import segment_distance
-from rigtool.playback.playhead import Layer, Playhead
+from rigtool.playback.packing import Packer
+from rigtool.playback.playhead import Playhead
+from rigtool.playback.pose import Poser, to_world
+from rigtool.playback.recipe import Slot, track_time
+from rigtool.playback.rules import Rules
+from rigtool.playback.units import MOST_TIME, SUBTICKS, to_steps
 
 
 class WorldCapsule(Struct, frozen=True):
@@ -29,13 +33,89 @@ class WorldCapsule(Struct, frozen=True):
 
 
 class BakedCharacter:
-    """`NAME.json` and the two binary files beside it. A damaged or mixed set raises InputError."""
+    """`NAME.json` and the two binary files beside it. A damaged or mixed set raises InputError.
 
-    def __init__(self, json_path: StrPath) -> None:
+    Only a tool that measures how far a changed file is off should turn `check_hashes` off.
+    """
+
+    def __init__(self, json_path: StrPath, *, check_hashes: bool = True) -> None:
         self.path = Path(json_path)
-        self.sidecar = read_sidecar(self.path)
-        self.bake = read_bake(self.path.with_name(f"{self.path.stem}_skeleton.bin"))
-        self.joints = read_bake(self.path.with_name(f"{self.path.stem}_joints.dat"))
+        text = read_text(self.path)
+        self.sidecar = decode_sidecar(text, self.path)
+        self.hash = hashlib.sha256(text.encode()).hexdigest()
+        """Equal on two machines if they have the same build. The JSON holds the others' hashes."""
+        self.bake = self._read_skel("_skeleton.bin", check_hashes)
+        self.joints = self._read_skel("_joints.dat", check_hashes)
+        self._require_one_build()
+        self.rules = Rules(self.sidecar)
+        self._packer = Packer(self.rules)
+        self._poser = Poser(self.sidecar, self.bake, self.joints)
+
+    def playhead(self, saved: bytes | None = None) -> Playhead:
+        """A new one on tick 0 of the first state, or the one that `to_bytes()` saved."""
+        return Playhead(self.rules, self._packer, saved)
+
+    def layer(self, track: str, tick: float, weight: float = 1.0) -> Slot:
+        """For a mix of your own: a track on a tick, looping as the JSON says."""
+        tracks = self.sidecar.tracks
+        if track not in tracks:
+            raise InputError(self.path, f"there is no track {track!r}", suggest(track, tracks))
+        time, loops = to_steps(tick, SUBTICKS, -MOST_TIME, MOST_TIME), tracks[track].loop != "none"
+        return Slot(track, track_time(tracks[track], time, loops=loops), weight)
+
+    def points(self, recipe: Sequence[Slot], aim_pitch_rad: float = 0.0) -> Floats:
+        """(points, 3) game metres from the feet, for a recipe or for layers that add up to 1."""
+        return self._poser.points(recipe, aim_pitch_rad)
+
+    def pose(
+        self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
+    ) -> Floats:
+        """(points, 3) in the world. `feet` is a capsule's centre plus `sidecar.model_y_offset`."""
+        return to_world(self.points(playhead.recipe(), playhead.aim_pitch_rad), feet, yaw_rad)
+
+    def hurtboxes(
+        self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
+    ) -> list[WorldCapsule]:
+        """Those that are switched on."""
+        return _capsules(self.live_hurtboxes(playhead), self.pose(playhead, feet, yaw_rad))
+
+    def hitboxes(
+        self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
+    ) -> list[WorldCapsule]:
+        """Those whose window is open on this tick. An Arena sweeps them, and so misses less."""
+        hits = [
+            hit
+            for playable, time in playhead.playing()
+            for hit in playable.state.hits
+            if 0 <= playable.window_tick(time) - hit.start < hit.ticks
+        ]
+        return _capsules(hits, self.pose(playhead, feet, yaw_rad)) if hits else []
+
+    def live_hurtboxes(self, playhead: Playhead) -> list[Hurtbox]:
+        """The JSON's entries for those that are switched on. A later switch overrules."""
+        is_on = {index: box.enabled for index, box in enumerate(self.sidecar.hurtboxes)}
+        for playable, time in playhead.playing():
+            for switch in playable.state.switches:
+                since = playable.window_tick(time) - switch.start
+                if since >= 0 and (switch.ticks is None or since < switch.ticks):
+                    is_on |= dict.fromkeys(switch.off, False) | dict.fromkeys(switch.on, True)
+        return [box for index, box in enumerate(self.sidecar.hurtboxes) if is_on[index]]
+
+    def _read_skel(self, ending: str, check_hash: bool) -> Skel:
+        path = self.path.with_name(self.path.stem + ending)
+        data = read_bytes(path)
+        skel, recorded = (
+            decode_skel(data, path),
+            self.sidecar.outputs.get(self.sidecar.name + ending),
+        )
+        if check_hash and hashlib.sha256(data).hexdigest() != recorded:
+            cause = (
+                f"it was changed after the build, or is from another build than {self.path.name}"
+            )
+            raise InputError(path, cause, "Run `rigtool build`.")
+        return skel
+
+    def _require_one_build(self) -> None:
         frames = {name: track.frames for name, track in self.sidecar.tracks.items()}
         channels = max((max(joint.channels) + 1 for joint in self.sidecar.joints), default=0)
         if (
@@ -47,72 +127,6 @@ class BakedCharacter:
             cause = "its tracks or points are not those of the binary files beside it"
             raise InputError(self.path, cause, "Run `rigtool build`.")
 
-    def playhead(self) -> Playhead:
-        """A new one, on tick 0 of the first state."""
-        return Playhead(self.sidecar)
 
-    def layer(self, track: str, tick: int, weight: float = 1.0) -> Layer:
-        """A track on a tick, looping as the JSON says."""
-        if track not in self.sidecar.tracks:
-            raise InputError(
-                self.path, f"there is no track {track!r}", suggest(track, self.sidecar.tracks)
-            )
-        return Layer(track, tick, self.sidecar.tracks[track].loop != "none", weight)
-
-    def points(self, layers: Sequence[Layer]) -> Floats:
-        """(points, 3) game metres from the feet, for layers whose weights sum to 1."""
-        keys = [self._key(layer) for layer in layers]
-        frames = self.bake.tracks[layers[0].track]
-        is_baked = len(layers) == 1 and keys[0] < len(frames)
-        positions = frames[keys[0]] if is_baked else self._mix(layers, keys)
-        return np.multiply(positions, self.sidecar.hurtbox_bone_scale, dtype=np.float64)
-
-    def hurtboxes(
-        self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
-    ) -> list[WorldCapsule]:
-        """For a capsule's centre, add `sidecar.model_y_offset` to its Y to get `feet`."""
-        return self._place(self.sidecar.hurtboxes, playhead, feet, yaw_rad)
-
-    def hitboxes(
-        self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
-    ) -> list[WorldCapsule]:
-        """Those whose window is open on this tick."""
-        hits = [hit for hit in playhead.facts().hits if 0 <= playhead.tick - hit.start < hit.ticks]
-        return self._place(hits, playhead, feet, yaw_rad) if hits else []
-
-    def _place(
-        self, shapes: Sequence[Shape], playhead: Playhead, feet: Sequence[float], yaw_rad: float
-    ) -> list[WorldCapsule]:
-        cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
-        world = (
-            self.points(playhead.layers()) @ np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
-            + feet
-        )
-        return [WorldCapsule(s.name, world[s.a], world[s.b], s.radius) for s in shapes]
-
-    def _key(self, layer: Layer) -> int:
-        if layer.loops:
-            return layer.tick % len(self.bake.tracks[layer.track])
-        return min(max(layer.tick, 0), len(self.joints.tracks[layer.track]) - 1)
-
-    def _mix(self, layers: Sequence[Layer], keys: list[int]) -> Floats:
-        """Blend each joint as Godot does, then follow the chain of joints."""
-        joints = self.sidecar.joints
-        channels = np.array([joint.channels for joint in joints]).T
-        translations = np.array([joint.translation for joint in joints])
-        rotations = np.array([joint.rotation for joint in joints])
-        scales = np.array([joint.scale for joint in joints])
-        for layer, key in zip(layers, keys, strict=True):
-            # A last row of zeros serves the channels numbered -1.
-            offsets = np.vstack([self.joints.tracks[layer.track][key], np.zeros(3)]) * layer.weight
-            translations = translations + offsets[channels[0]]
-            rotations = quat.multiply(rotations, quat.from_rotation_vector(offsets[channels[1]]))
-            scales = scales + offsets[channels[2]]
-        matrices = affine.compose(translations, rotations, scales)
-        for index, joint in enumerate(joints):
-            if joint.parent >= 0:
-                matrices[index] = matrices[joint.parent] @ matrices[index]
-        points = self.sidecar.points
-        return affine.transform_points(
-            matrices[[p.joint for p in points]], np.array([p.offset for p in points])
-        )
+def _capsules(shapes: Sequence[Hurtbox | Hitbox], world: Floats) -> list[WorldCapsule]:
+    return [WorldCapsule(each.name, world[each.a], world[each.b], each.radius) for each in shapes]
