@@ -1,6 +1,7 @@
 """Hurtboxes and hitboxes, and the points of the .bin that they hang between."""
 
 import numpy as np
+from msgspec.structs import asdict
 
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
@@ -31,14 +32,17 @@ class PointSet:
             nodes = [self.node(box.bone) for box in boxes]
             for node, box in zip(nodes, boxes, strict=True):
                 self._append(node, self.local(node, box.offset))
-            self.hurtboxes = [self.shape(box, nodes[i], first=i) for i, box in enumerate(boxes)]
+            shapes = (self.shape(box, nodes[i], first=i) for i, box in enumerate(boxes))
+            self.hurtboxes = [sidecar.Hurtbox(**asdict(shape)) for shape in shapes]
         else:
             self.hurtboxes = []
             for node, (name, share) in zip(
                 standard_nodes(model)[0], STANDARD_POINTS.items(), strict=True
             ):
                 index = self._append(node, (0.0, 0.0, 0.0))
-                self.hurtboxes.append(sidecar.Shape(name, index, index, round(share * height_m, 4)))
+                self.hurtboxes.append(
+                    sidecar.Hurtbox(name, index, index, round(share * height_m, 4))
+                )
 
     def node(self, bone: str) -> int:
         return find_bone(self._model, bone, self._project.path)

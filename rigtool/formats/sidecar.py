@@ -200,6 +200,7 @@ class Sidecar(Struct, kw_only=True):
     visual_scale: float
     hurtbox_bone_scale: float
     height: float
+    facing: Literal["+X", "-X", "+Z", "-Z"] = "+Z"
     capsule: Capsule
     model_y_offset: float
     fade: float
@@ -263,7 +264,8 @@ def _check_references(sidecar: Sidecar) -> None:
     ends.add(sidecar.first_state)
     ends.update(name for state in states for name in state.ended_by)
     layers = {None, *(layer.name for layer in sidecar.layers)}
-    parts = [*sidecar.layers, *([sidecar.aim] if sidecar.aim else [])]
+    moved = [joint for layer in sidecar.layers for joint in layer.joints]
+    moved += sidecar.aim.joints if sidecar.aim else []
     switched = [i for s in states for switch in s.switches for i in (*switch.on, *switch.off)]
     rules = {
         "a shape's point": all(max(s.a, s.b) < len(sidecar.points) for s in shapes),
@@ -272,7 +274,7 @@ def _check_references(sidecar: Sidecar) -> None:
         "a state's track": all(s.tracks and set(s.tracks) <= sidecar.tracks.keys() for s in states),
         "a state": ends | {s.next for s in states if s.next} <= sidecar.states.keys(),
         "a state's layer": all(state.layer in layers for state in states),
-        "a layer's joint": all(j < len(sidecar.joints) for part in parts for j in part.joints),
+        "a layer's joint": all(joint < len(sidecar.joints) for joint in moved),
         "a switched hurtbox": all(index < len(sidecar.hurtboxes) for index in switched),
         "a blend point": all(
             len(s.blend.positions) == len(s.tracks) > max(map(max, s.blend.triangles), default=0)

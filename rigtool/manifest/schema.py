@@ -105,7 +105,8 @@ class Transition(Table, kw_only=True):
     fade: Seconds | None = None
     condition: Name | None = None
     expression: Name | None = None
-    at_end: bool = False
+    at_end: bool | None = None
+    """Unset keeps the default's ending; false removes it."""
 
 
 class Capsule(Table, kw_only=True):
@@ -126,6 +127,8 @@ class Manifest(Repairs, kw_only=True):
     clip_files: Names = []
     bone_map: dict[str, Name] = {}
     visual_scale: Size = 1.0
+    shapes_for_height: Size | None = None
+    """The height in game metres at which offsets and radii are true. They scale with the body."""
     tick_rate: Annotated[int, Meta(ge=1, le=limits.TICK_RATE)] = DEFAULT_TICK_RATE
     ground: Literal["soles", "bones", "none"] = "soles"
     capsule: Capsule = field(default_factory=Capsule)

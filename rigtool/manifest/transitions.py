@@ -78,7 +78,7 @@ def plan_links(manifest: Manifest) -> list[Link]:
         fade_s = manifest.fade if own.fade is None else own.fade
         for source in names if "*" in listed(own.sources) else listed(own.sources):
             links[source, own.to] = Link(
-                source, own.to, fade_s, own.at_end, own.condition, own.expression
+                source, own.to, fade_s, bool(own.at_end), own.condition, own.expression
             )
     order = {name: index for index, name in enumerate(names)}
     kept = [each for each in links.values() if each.source != each.to]

@@ -133,9 +133,7 @@ class Arena:
             [(id, p.hero.hash, p.packed, p.feet, p.yaw_rad, p.team) for id, p in _in_order(tick)]
             for tick in (*self._past, self._now)
         ]
-        landed = [
-            (id, key, sorted(hit, key=_rank)) for (id, key), hit in self._landed.items() if hit
-        ]
+        landed = [(*window, sorted(ids, key=_rank)) for window, ids in self._landed.items() if ids]
         landed.sort(key=lambda window: (_rank(window[0]), window[1]))
         return msgspec.structs.asdict(_Saved(ticks, sorted(self._teleported, key=_rank), landed))
 
@@ -183,10 +181,8 @@ class Arena:
                 if math.dist(own.feet, now[other].feet) <= spans_m[attacker] + spans_m[other]
             ]
             for swing in swings[attacker] if targets else ():
-                sweep, landed = (
-                    Sweep(swing, own, earlier.get(attacker)),
-                    self._landed[attacker, swing.key],
-                )
+                sweep = Sweep(swing, own, earlier.get(attacker))
+                landed = self._landed[attacker, swing.key]
                 for target in [other for other in targets if other not in landed]:
                     if contact := sweep.contact(now[target], earlier.get(target)):
                         landed.append(target)

@@ -104,14 +104,10 @@ class BakedCharacter:
     def _read_skel(self, ending: str, check_hash: bool) -> Skel:
         path = self.path.with_name(self.path.stem + ending)
         data = read_bytes(path)
-        skel, recorded = (
-            decode_skel(data, path),
-            self.sidecar.outputs.get(self.sidecar.name + ending),
-        )
+        skel = decode_skel(data, path)
+        recorded = self.sidecar.outputs.get(self.sidecar.name + ending)
         if check_hash and hashlib.sha256(data).hexdigest() != recorded:
-            cause = (
-                f"it was changed after the build, or is from another build than {self.path.name}"
-            )
+            cause = f"it has been changed, or is from another build than {self.path.name}"
             raise InputError(path, cause, "Run `rigtool build`.")
         return skel
 

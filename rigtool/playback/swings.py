@@ -25,7 +25,8 @@ class Swing(Struct, frozen=True):
 
 def open_swings(now: Placement, earlier: Placement | None) -> list[Swing]:
     """`earlier` is the tick before, if the fighter came from there in the ordinary way."""
-    step, swings = now.playhead.dials.step, []
+    step = now.playhead.dials.step
+    swings: list[Swing] = []
     for layer, stack in enumerate(now.playhead.stacks):
         then = earlier.playhead.stacks[layer] if earlier else None
         goes_on = then is not None and then.serial == stack.serial

@@ -139,7 +139,7 @@ def test_the_reader_follows_a_fade_from_run_into_each_attack(game, project):
         playhead.seek("run", 20)
         playhead.play(move)
         for _ in range(9):
-            mixed.append(character.points(playhead.layers()))
+            mixed.append(character.points(playhead.recipe()))
             playhead.advance()
         reader_mm, alone_mm = (
             np.linalg.norm(shown - x, axis=2).max() * 1000
