@@ -60,7 +60,8 @@ def _attempt(job: Callable[[Item], Result], item: Item) -> Result | RigtoolError
     try:
         return job(item)
     except RigtoolError as error:
-        return error.with_traceback(None)  # its frames would keep the model in memory
+        error.__context__ = None
+        return error.with_traceback(None)  # their frames would keep the model in memory
 
 
 def _outcomes(

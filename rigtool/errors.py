@@ -1,10 +1,15 @@
 """Every error that rigtool raises on purpose. Each names the file, the cause and the fix."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 
 Key = tuple[str | int, ...]
 """A place in a manifest, such as `("moves", "jab", "hits", 0)`."""
+
+_LEAST_LIKENESS = 0.65
+"""`hti` for `hit` scores 0.67, and `tags` for `triangles` 0.62."""
 
 
 class RigtoolError(Exception):
@@ -32,6 +37,25 @@ class InputError(RigtoolError):
         return f"{place}: {about}{self.cause.rstrip('.')}. {self.fix}"
 
 
+class OverwriteError(InputError):
+    """Writing would destroy work. `files` holds every file that is in the way, with the reason."""
+
+    def __init__(self, files: Mapping[Path, str]) -> None:
+        first, cause = next(iter(files.items()))
+        fix = (
+            "Nothing was written. Move what you want to keep, or pass --force, which keeps a copy."
+        )
+        super().__init__(first, cause, fix)
+        self.files = dict(files)
+        self.args = (self.files,)
+
+    def lines(self) -> list[str]:
+        return [*(f"{file}: {cause}." for file, cause in self.files.items()), self.fix]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
 class ToolError(RigtoolError):
     """Godot or Blender is missing, or gave no result."""
 
@@ -47,6 +71,16 @@ class BatchError(RigtoolError):
         return "\n".join(map(str, self.errors))
 
 
+@contextmanager
+def within_memory(file: str | PathLike[str]) -> Iterator[None]:
+    """Report running out of memory as a fault of the file that is being worked on."""
+    try:
+        yield
+    except MemoryError:
+        fix = "Free some memory, or use a model with fewer vertices or shorter clips."
+        raise InputError(file, "there isn't enough memory for it", fix) from None
+
+
 def format_key(key: Key) -> str:
     """`moves.jab.hits[0]`"""
     parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in key)
@@ -54,22 +88,31 @@ def format_key(key: Key) -> str:
 
 
 def nearest_name(name: str, known: Iterable[str]) -> str | None:
-    """The known name most like `name`, whatever the case and the order of its words."""
-    import re
+    """The known name that `name` is a slip for, whatever the case and the order of its words."""
     from difflib import SequenceMatcher
 
-    def words(text: str) -> list[str]:
-        return re.findall(r"[^\W_]+", text.casefold())
-
     def likeness(other: str) -> float:
-        return max(
-            SequenceMatcher(None, " ".join(order(mine)), " ".join(order(words(other)))).ratio()
+        theirs = _words(other)
+        if {"left", "right"} <= set(mine) ^ set(theirs):
+            return 0.0
+        spelling = max(
+            SequenceMatcher(None, "".join(order(mine)), "".join(order(theirs))).ratio()
             for order in (list, sorted)
         )
+        is_part = bool(mine and theirs) and (set(mine) <= set(theirs) or set(theirs) <= set(mine))
+        return max(spelling, _LEAST_LIKENESS + spelling / 10 if is_part else 0.0)
 
-    mine = words(name)
+    mine = _words(name)
     best = max(known, key=likeness, default=None)
-    return best if best is not None and likeness(best) >= 0.5 else None
+    return best if best is not None and likeness(best) >= _LEAST_LIKENESS else None
+
+
+def _words(name: str) -> list[str]:
+    """`RightHand` and `hand.R` have the same words."""
+    import re
+
+    words = re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return [{"l": "left", "r": "right"}.get(word, word) for word in words]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

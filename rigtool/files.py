@@ -1,11 +1,10 @@
 """Reading inputs, and writing outputs whole or not at all."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from stat import S_ISREG
+from stat import S_IMODE, S_ISREG
 
 from rigtool import limits
 from rigtool.errors import InputError
@@ -64,7 +63,7 @@ def refuse_clashes(outputs: Iterable[tuple[Path, Path]], inputs: Iterable[Path])
             cause = f"the output {output} would overwrite this source"
             raise InputError(source, cause, "Choose another output folder or name.")
         # Names that differ only in case are one file on Windows and macOS.
-        first = origins.setdefault(os.path.abspath(output).casefold(), origin)  # noqa: PTH100
+        first = origins.setdefault(os.path.realpath(output).casefold(), origin)
         if first != origin:
             cause = f"it and {first} would both be written to {output}"
             raise InputError(origin, cause, "Rename one, or give each its own output folder.")
@@ -78,37 +77,11 @@ def _identity(path: Path) -> object:
     return status.st_dev, status.st_ino or path.resolve()
 
 
-def is_ours(path: Path) -> bool:
-    """Whether a file says near its start that rigtool wrote it."""
-    try:
-        with path.open("rb") as file:
-            return bool(
-                re.search(rb"rigtool \d+\.\d|(?:Generated|Copied) by rigtool\.", file.read(300))
-            )
-    except OSError:
-        return False
-
-
-def refuse_foreign(
-    paths: Iterable[Path], fix: str = "Move it away, or pass another --out."
-) -> None:
-    """Refuse to replace a file of the user's that has an output's name."""
-    for path in paths:
-        if path.is_file() and path.stat().st_size and not is_ours(path):
-            raise InputError(path, "rigtool didn't write this file, and won't replace it", fix)
-
-
-def marked_copy(name: str, source: bytes) -> bytes:
-    """One of our scripts as it is copied out, marked so that a later copy may replace it."""
-    comment = b"//" if name.endswith(".cs") else b"#"
-    mark = b" Copied by rigtool. The next copy replaces this file.\n"
-    return comment + mark + source.replace(b"\r\n", b"\n")
-
-
 def write_files(contents: Mapping[Path, bytes]) -> list[Path]:
     """Write the files that differ from what is on disk, in order, and return them.
 
     All are staged before any is put in place, so a full disk leaves the old set as it was.
+    A link stays a link. Outputs go through `rigtool.writing`, which guards what is there.
     """
     staged: dict[Path, Path] = {}
     path = Path()
@@ -116,13 +89,16 @@ def write_files(contents: Mapping[Path, bytes]) -> list[Path]:
         for path, data in contents.items():
             if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
                 continue
-            path.parent.mkdir(parents=True, exist_ok=True)
+            target = _target(path)
+            target.parent.mkdir(parents=True, exist_ok=True)
             # Godot's importer passes over names that start with a dot.
-            staged[path] = path.with_name(f".{os.urandom(8).hex()}{_STAGED_SUFFIX}")
+            staged[path] = target.with_name(f".{os.urandom(8).hex()}{_STAGED_SUFFIX}")
             staged[path].write_bytes(data)
+            with suppress(OSError):  # a new file, or a drive with no permissions
+                staged[path].chmod(S_IMODE(target.stat().st_mode))
         for path, stage in staged.items():
             try:
-                stage.replace(path)
+                stage.replace(_target(path))
             except FileNotFoundError:  # swept away by another run that has just finished
                 write_files({path: contents[path]})
     except OSError as error:
@@ -133,6 +109,10 @@ def write_files(contents: Mapping[Path, bytes]) -> list[Path]:
             with suppress(OSError):
                 stage.unlink()
     return list(staged)
+
+
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 def sweep(folders: Iterable[Path]) -> None:

@@ -1,18 +1,16 @@
 """The bytes of each file of a built character."""
 
-import re
 from pathlib import Path
 
 from rigtool.character.assemble import Character
 from rigtool.character.constants import csharp_constants, gdscript_constants
 from rigtool.character.ownership import MARK
-from rigtool.character.runtime import RUNTIME_FOLDER, runtime_files
+from rigtool.character.runtime import RUNTIME_FOLDER, character_scripts
 from rigtool.character.stamps import stamp
-from rigtool.files import read_bytes
 from rigtool.formats.sidecar import encode_sidecar
 from rigtool.formats.skel import encode_skel
 from rigtool.godot.scenes import playable_sections, scene_sections
-from rigtool.godot.text import Section, format_sections
+from rigtool.godot.text import Section, format_sections, uid_of
 from rigtool.godot.tree import tree_sections
 from rigtool.rig.save import encode_glb
 
@@ -34,21 +32,20 @@ def render_outputs(character: Character) -> dict[Path, bytes]:
         project.bin: encode_skel(character.bake),
         project.joints: encode_skel(character.joints),
         **{path: _resource(path, sections) for path, sections in resources.items()},
-        **runtime_files(project.out / RUNTIME_FOLDER, "gdscript"),
+        **character_scripts(project),
     }
     for path in project.constants():
         comment, write = (
             ("#", gdscript_constants) if path.suffix == ".gd" else ("//", csharp_constants)
         )
         files[path] = f"{comment} {MARK}\n{write(sidecar)}".encode()
-    stamp(project, sidecar, model.document.side_files, files)
+    stamp(project, sidecar, model.document.side_files, files, resources)
     return {project.json: encode_sidecar(sidecar)} | files
 
 
 def _resource(path: Path, sections: list[Section]) -> bytes:
     """Other scenes know this file by the uid that Godot gave it, so that stays."""
-    old = read_bytes(path) if path.is_file() else b""
-    if uid := re.search(rb'^\W*\[gd_\w+ [^\n]*?uid="(uid://\w+)"', old, re.MULTILINE):
-        sections[0].attributes["uid"] = uid[1].decode()
+    if uid := uid_of(path, heading=r"\[gd_\w+ "):
+        sections[0].attributes["uid"] = uid
     heading, _, body = format_sections(sections).partition("\n")
     return f"{heading}\n; {MARK}\n{body}".encode()

@@ -7,17 +7,20 @@ from msgspec.structs import replace
 from rigtool.character.assemble import Character
 from rigtool.character.joints import tabulate_joints
 from rigtool.character.outputs import render_outputs
+from rigtool.character.stamps import has_byte_order_mark, says_the_same
 from rigtool.checks import likeness
 from rigtool.checks.bakes import Pair, built_shots, point_order
 from rigtool.checks.findings import BUILD, Finding, found, from_error
 from rigtool.errors import InputError
-from rigtool.files import read_text
+from rigtool.files import read_bytes, read_text
 from rigtool.formats.sidecar import Sidecar
 from rigtool.formats.skel import read_bake
 from rigtool.godot.names import imported_nodes
 from rigtool.manifest.load import Project
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
+
+_FORCE = "`rigtool build --force` replaces it, and keeps a copy."
 
 
 def check_changed(
@@ -50,6 +53,9 @@ def check_changed(
         try:
             if not path.exists():
                 findings.append(found("stale-output", path, "this output is missing", BUILD))
+            elif has_byte_order_mark(path, read_bytes(path)):
+                message = "it starts with a byte-order mark, so Godot can't load it"
+                findings.append(found("damaged-file", path, message, BUILD, line=1))
             elif path not in unread and not (
                 _as_fresh(path, sidecar, fresh, rendered)
                 if fresh
@@ -58,7 +64,7 @@ def check_changed(
                 message = f"it is stale or edited: it isn't what {project.json.name} records"
                 if path == project.json:
                     message = "it was edited after it was built"
-                fix = f"Make the change in {project.path.name}. {BUILD}"
+                fix = f"Make the change in {project.path.name}. {_FORCE}"
                 findings.append(found("edited-output", path, message, fix))
         except InputError as error:
             findings.append(_damage(project, error))
@@ -67,7 +73,7 @@ def check_changed(
 
 def _damage(project: Project, error: InputError) -> Finding:
     is_bake = Path(error.file) in (project.bin, project.joints)
-    return replace(from_error("damaged-bin" if is_bake else "damaged-file", error), fix=BUILD)
+    return replace(from_error("damaged-bin" if is_bake else "damaged-file", error), fix=_FORCE)
 
 
 def _pair(
@@ -98,7 +104,7 @@ def _as_fresh(path: Path, sidecar: Sidecar, fresh: Character, rendered: dict[Pat
     if path == project.glb:
         return likeness.same_model(load_gltf(path), fresh.model, fresh.sidecar.tick_rate)
     text = next((data for own, data in rendered.items() if own.resolve() == path.resolve()), b"")
-    return likeness.same_text(read_text(path), text.decode())
+    return says_the_same(path, text) or likeness.same_text(read_text(path), text.decode())
 
 
 def _vouched_for(path: Path, project: Project, sidecar: Sidecar, model: Model) -> bool:

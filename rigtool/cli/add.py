@@ -19,6 +19,7 @@ from rigtool.cli.output import print_json, say, say_each
 @options.forward
 @options.up
 @options.tick_rate
+@options.force
 @options.blender
 @options.as_json
 def command(source: Path, clip_files: tuple[Path, ...], as_json: bool, **settings: Any) -> None:

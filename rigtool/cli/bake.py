@@ -5,7 +5,7 @@ import click
 
 import rigtool
 from rigtool.cli import options
-from rigtool.cli.output import report_batch, say, say_each
+from rigtool.cli.output import report_batch, say, say_copies, say_each
 
 if TYPE_CHECKING:
     from rigtool.jobs.bake import BakeReport
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--visual-scale", type=options.SIZE, default=1.0, help="For the figures printed.")
 @options.tick_rate
 @options.jobs
+@options.force
 @options.blender
 @options.as_json
 def command(
@@ -50,3 +51,4 @@ def _show(report: "BakeReport") -> None:
     say(f"  HurtboxBoneScale = VisualScale = {report.hurtbox_bone_scale:g}")
     say(f"  model Y offset = {report.model_y_offset:.5g} - capsule_height / 2")
     say_each("note: ", report.notes)
+    say_copies(report.copies)

@@ -6,7 +6,7 @@ import click
 
 import rigtool
 from rigtool.cli import options
-from rigtool.cli.output import print_error, report_batch, say, say_each
+from rigtool.cli.output import print_error, report_batch, say, say_copies, say_each
 from rigtool.errors import RigtoolError
 
 if TYPE_CHECKING:
@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 @click.command("build")
 @options.manifests
-@click.option("--force", is_flag=True, help="Build even what is up to date.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Build even what is up to date, and replace files in the way, keeping a copy of each.",
+)
 @click.option(
     "--watch", is_flag=True, help="Stay, and build again when a manifest or source is saved."
 )
@@ -47,6 +51,7 @@ def command(
                 build_once()
             except RigtoolError as error:
                 print_error(error)
+            settings["force"] = False  # it was given for the files as they were then
             say("watching; Ctrl+C stops", err=True)
 
 
@@ -56,3 +61,4 @@ def show_build(report: "BuildReport") -> None:
     say(f"{report.name}: {done}; {counts}, {report.height_m:.2f} m tall")
     say_each("", report.changes)
     say_each("note: ", report.notes)
+    say_copies(report.copies)

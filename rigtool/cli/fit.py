@@ -6,7 +6,7 @@ from click.core import ParameterSource
 
 import rigtool
 from rigtool.cli import options
-from rigtool.cli.output import print_json, print_table, say
+from rigtool.cli.output import print_json, print_table, say, say_copies
 from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def command(ctx: click.Context, /, manifest: Path, as_json: bool, **settings: An
     _show(report)
     if report.written:
         say(f"wrote {len(report.hurtboxes)} hurtboxes to {report.manifest}")
+        say_copies(report.copies)
         say("Next: `rigtool build`, and `rigtool preview` to see them.")
     elif report.after:
         why = "this is a dry run" if settings["dry_run"] else "it has these hurtboxes already"

@@ -6,7 +6,7 @@ import click
 
 import rigtool
 from rigtool.cli import options
-from rigtool.cli.output import report_batch, say, say_each
+from rigtool.cli.output import report_batch, say, say_copies, say_each
 
 if TYPE_CHECKING:
     from rigtool.edit.options import Repairs
@@ -58,12 +58,14 @@ def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
 @options.armature
 @options.tick_rate
 @options.jobs
+@options.force
 @options.blender
 @options.as_json
 def command(
     models: tuple[Path, ...],
     out: Path | None,
     dry_run: bool,
+    force: bool,
     tick_rate: int,
     jobs: int | None,
     blender: Path | None,
@@ -74,7 +76,14 @@ def command(
     repairs = _repairs(wanted)
     report_batch(
         lambda batch: rigtool.fix(
-            models, out, repairs, dry_run=dry_run, tick_rate=tick_rate, blender=blender, batch=batch
+            models,
+            out,
+            repairs,
+            dry_run=dry_run,
+            force=force,
+            tick_rate=tick_rate,
+            blender=blender,
+            batch=batch,
         ),
         _show,
         key="models",
@@ -125,3 +134,4 @@ def _show(report: "FixReport") -> None:
         yaw = f", yaw {motion.yaw_degrees:.0f} degrees" if motion.yaw_degrees else ""
         say(f"    {motion.clip}: {travel}{rise}{yaw}")
     say_each("note: ", repairs.notes)
+    say_copies(report.copies)

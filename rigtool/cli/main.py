@@ -50,6 +50,9 @@ class _Commands(click.Group):
 
             print_error(error)
             ctx.exit(2)
+        except MemoryError:
+            click.echo("error: there isn't enough memory. Free some, or use -j 1.", err=True)
+            ctx.exit(2)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

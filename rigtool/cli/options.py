@@ -24,6 +24,9 @@ manifests = click.argument("manifests", nargs=-1, type=PATH, metavar="[MANIFEST|
 models = click.argument("models", nargs=-1, required=True, type=PATH, metavar="MODEL...")
 out = click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+force = click.option(
+    "--force", is_flag=True, help="Replace files that are in the way, and keep a copy of each."
+)
 blender = click.option(
     "--blender", type=PATH, help="Blender, for FBX and .blend. Default: $BLENDER."
 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
-from rigtool.errors import BatchError, RigtoolError
+from rigtool.errors import BatchError, OverwriteError, RigtoolError
 
 if TYPE_CHECKING:
     from rigtool.batch import Batch
@@ -31,9 +31,14 @@ def say_each(prefix: str, lines: Iterable[object]) -> None:
         say(f"  {prefix}{line}")
 
 
+def say_copies(copies: Iterable[object]) -> None:
+    say_each("kept the old file as ", copies)
+
+
 def print_error(error: RigtoolError) -> None:
     for each in error.errors if isinstance(error, BatchError) else [error]:
-        say(f"error: {each}", err=True)
+        for line in each.lines() if isinstance(each, OverwriteError) else [each]:
+            say(f"error: {line}", err=True)
     if isinstance(error, BatchError):
         say(f"{len(error.results)} done, {len(error.errors)} failed", err=True)
 

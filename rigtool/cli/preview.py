@@ -6,7 +6,7 @@ from click.core import ParameterSource
 
 import rigtool
 from rigtool.cli import options
-from rigtool.cli.output import print_json, say, say_each
+from rigtool.cli.output import print_json, say, say_copies, say_each
 from rigtool.viewer import MOST_CELLS, VIEWS
 
 
@@ -31,6 +31,7 @@ from rigtool.viewer import MOST_CELLS, VIEWS
 @click.option(
     "--exclude", multiple=True, metavar="MESH", help="A mesh to leave out, by name or glob."
 )
+@options.force
 @options.blender
 @options.as_json
 @click.pass_context
@@ -51,3 +52,4 @@ def command(
     else:
         say(f"wrote {report.output} ({report.size_bytes / 1e6:.2f} MB)")
         say_each("note: ", report.notes)
+        say_copies(report.copies)

@@ -1,5 +1,6 @@
 """The `.import` file beside a model: what it does to bones, and the settings that do nothing."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ from msgspec import Struct
 
 from rigtool.errors import InputError
 from rigtool.files import read_text
-from rigtool.godot.text import Section, format_sections, parse
+from rigtool.godot.text import Section, format_sections, parse, uid_of
 
 if TYPE_CHECKING:
     from rigtool.formats.sidecar import Sidecar
@@ -117,11 +118,15 @@ def exact_import_file(model: Path, sidecar: "Sidecar") -> dict[Path, bytes]:
     ]
     try:
         settings = read_import_settings(model)
-        modes = [settings.subresources("animations", name).get(LOOP_MODE) for name in looped]
+    except InputError:  # it is replaced only by force; scenes know the model by its uid
+        settings = ImportSettings(import_path(model), [])
+        settings.edit()
+        if uid := uid_of(settings.path):
+            settings.sections[0].properties["uid"] = uid
+    modes = [settings.subresources("animations", name).get(LOOP_MODE) for name in looped]
+    with suppress(InputError):  # a value that Godot can't use is set below
         if not settings.inexact(sidecar.tick_rate) and all(mode == 1 for mode in modes):
             return {}
-    except InputError:  # Godot would reset this file too
-        settings = ImportSettings(import_path(model), [])
     for name in looped:
         settings.edit("_subresources", "animations", name)[LOOP_MODE] = 1
     return {settings.path: with_settings(settings, _exact(sidecar.tick_rate)).encode()}

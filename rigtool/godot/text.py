@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from rigtool.errors import InputError
+from rigtool.files import read_bytes
 
 _MOST_NESTING = 100
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -50,6 +51,16 @@ class Section(Struct):
 
 def parse(text: str, path: Path) -> list[Section]:
     return _Parser(text, path).sections()
+
+
+def uid_of(path: Path, heading: str = "") -> str | None:
+    """The first uid on a line that starts so, even in a file that is too damaged to parse."""
+    try:
+        text = read_bytes(path).decode(errors="replace")
+    except InputError:
+        return None
+    uid = re.search(rf'^\W*{heading}[^\n]*?uid="(uid://\w+)"', text, re.MULTILINE)
+    return uid[1] if uid else None
 
 
 class _Parser:
@@ -114,7 +125,7 @@ class _Parser:
             self.at += 1
             return Call(word, tuple(self.values(")", depth)))
         if depth == 0:
-            raise self.fault(f"a value, not the bare word {word!r},")
+            raise self.fault(f"a value, not the bare word {word!r}")
         return _BareWord(word)
 
     def values(self, closer: str, depth: int) -> list[Any]:
@@ -141,8 +152,9 @@ class _Parser:
         return self.counted_lines
 
     def fault(self, expected: str) -> InputError:
-        cause = f"Godot can't read this file: expected {expected} on line {self.line()}"
-        return InputError(self.path, cause, "Mend that line, or restore the file.")
+        cause = f"Godot can't read this file: expected {expected}"
+        fix = "Mend that line, or restore the file."
+        return InputError(self.path, cause, fix, line=self.line())
 
 
 class _BareWord(str):

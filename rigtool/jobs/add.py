@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,14 +12,18 @@ from msgspec.structs import replace
 from rigtool.character.assemble import prepare
 from rigtool.edit.options import Axis
 from rigtool.errors import InputError
-from rigtool.files import Paths, StrPath, as_paths, relative_path
+from rigtool.files import Paths, StrPath, as_paths, read_bytes, relative_path
 from rigtool.jobs.build import BuildReport, build_project
 from rigtool.manifest.draft import draft_keys, draft_manifest
-from rigtool.manifest.load import SUFFIX, Project, parse_manifest
+from rigtool.manifest.lines import KeyLines
+from rigtool.manifest.load import SUFFIX, Project, models_in, parse_manifest, refuse_unspellable
+from rigtool.manifest.schema import listed
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
 from rigtool.rig.model import Model
-from rigtool.sources import SUFFIXES, Sources
+from rigtool.seals import BLANK_SEAL, filled, is_sealed
+from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
+from rigtool.writing import write_outputs
 
 
 class AddReport(Struct):
@@ -57,13 +62,18 @@ def add(
     forward: Axis | None = None,
     up: Axis | None = None,
     tick_rate: int = DEFAULT_TICK_RATE,
+    force: bool = False,
     blender: StrPath | None = None,
 ) -> AddReport:
-    """Write `out/NAME.rig.toml` and its outputs, or nothing. `height` is in game metres."""
+    """Write `out/NAME.rig.toml` and its outputs. `height` is in game metres.
+
+    If a change to the manifest could mend a failure, the manifest alone is left, to correct.
+    """
     source, out = Path(source), Path(out)
     name = name or UNSAFE_IN_FILE_NAME.sub("_", source.stem)
     path = out / (name + SUFFIX)
-    if os.path.lexists(path):
+    refuse_unspellable(path, name)
+    if os.path.lexists(path) and not (path.is_file() and is_sealed(path, read_bytes(path))):
         fix = "Edit it and run `rigtool build`, or choose another --name."
         raise InputError(path, "this manifest exists, and `add` never overwrites one", fix)
 
@@ -81,22 +91,56 @@ def add(
     sources = _MergingOnce(blender)
     bare = Project(path, parse_manifest(draft_keys(keys), path))
     sources.fetch(bare.inputs())
-    found = prepare(bare, sources)
-    text, guesses = draft_manifest(found.model, keys, found.repairs.height, height, tick_rate)
-    project = Project(path, parse_manifest(text, path))
-    report = build_project(sources, project, {path: text.encode()})
+    text, guesses = draft_keys(keys) + "\n", list[str]()
+
+    def draft(project: Project) -> tuple[str, list[str]]:
+        found = prepare(project, sources)
+        return draft_manifest(found.model, keys, found.repairs.height, height, tick_rate)
+
+    try:
+        try:
+            text, guesses = draft(bare)
+        except InputError:
+            if named:  # the body alone still gives the scale and the hurtboxes
+                with suppress(InputError):
+                    text, _ = draft(Project(path, replace(bare.manifest, clip_files=[])))
+            raise
+        project = Project(path, parse_manifest(text, path))
+        report = build_project(sources, project, {path: text.encode()}, force=force)
+    except InputError as error:
+        _leave_to_correct(bare, text, error)
+        raise
     report.notes += _imported_twice(project.inputs())
     return AddReport(path, guesses, report)
 
 
+def _leave_to_correct(project: Project, text: str, error: InputError) -> None:
+    """If the fault is one to mend in the manifest, write that, and raise an error at its line."""
+    path, file = project.path, Path(error.file)
+    entries = listed(project.manifest.clip_files)
+    holders = (i for i, entry in enumerate(entries) if file in project.files_named(entry))
+    if error.key or file == path:
+        key = error.key
+    elif file != project.source and (index := next(holders, None)) is not None:
+        key = ("clip_files", index)
+    else:
+        return
+    # Sealed, so that `add` may be run again with other options until someone edits it.
+    text = f"{text}\n# `rigtool add` could not finish this file. {BLANK_SEAL}\n"
+    write_outputs({path: filled(path, text.encode())})
+    lines = KeyLines(text)
+    line = lines.line(key) or lines.line(("source" if file == project.source else "clip_files",))
+    cause = error.cause if file == path else f"{file}: {error.cause}"
+    fix = f"{error.fix} The manifest is written: correct it, then run `rigtool build`."
+    raise InputError(path, cause, fix, key, line or lines.line(("source",))) from None
+
+
 def _entries(given: Path, source: Path, out: Path) -> list[str]:
-    """What `clip_files` says for a file, a folder or a glob. Globs let later downloads join."""
+    """What `clip_files` says for a file, a folder or a glob. Later downloads join the last two."""
     if given.is_dir():
-        files = [file for file in given.iterdir() if not file.name.startswith(".")]
-        suffixes = sorted({file.suffix for file in files if file.suffix.lower() in SUFFIXES})
-        if not suffixes:
+        if not models_in(given):
             raise InputError(given, "it holds no FBX, glTF or .blend file", "Check the path.")
-        return [f"{glob.escape(_as_written(given, out))}/*{suffix}" for suffix in suffixes]
+        return [_as_written(given, out)]
     if given.exists():
         return [] if given.resolve() == source.resolve() else [_as_written(given, out)]
     folder = next(parent for parent in given.parents if parent.is_dir())

@@ -11,7 +11,7 @@ from rigtool import limits
 from rigtool.batch import SERIAL, Batch, run_batch
 from rigtool.edit.ground import Ground, floor_height
 from rigtool.errors import InputError
-from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep, write_files
+from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep
 from rigtool.formats.skel import Skel, encode_skel
 from rigtool.godot.import_settings import read_import_settings
 from rigtool.godot.names import imported_nodes
@@ -22,6 +22,7 @@ from rigtool.rig.sampler import scene_positions
 from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
+from rigtool.writing import find_obstacles, refuse_obstacles, write_outputs
 
 
 class BakeReport(Struct):
@@ -36,6 +37,8 @@ class BakeReport(Struct):
     model_y_offset: float
     """Game metres from the bottom of the capsule up to the model's origin."""
     notes: list[str]
+    copies: list[Path] = []
+    """Of the file that `force` replaced."""
 
 
 def bake(
@@ -46,17 +49,26 @@ def bake(
     ground: Ground = "bones",
     tick_rate: int = DEFAULT_TICK_RATE,
     visual_scale: float = 1.0,
+    force: bool = False,
     blender: StrPath | None = None,
     batch: Batch = SERIAL,
 ) -> list[BakeReport]:
     """Write `out/<stem>_skeleton.bin` for each model. With no `bones`, the standard points."""
     paths, sources = as_paths(models), Sources(blender)
     refuse_clashes(((path, _output(path, out)) for path in paths), paths)
+    obstacles = find_obstacles((_output(path, out) for path in paths), _is_skel)
+    if not force:
+        refuse_obstacles(obstacles)
     sources.fetch(paths)
-    job = partial(_bake_one, sources, out, bones, ground, tick_rate, visual_scale)
+    job = partial(_bake_one, sources, out, bones, ground, tick_rate, visual_scale, force=force)
     reports = run_batch(job, paths, batch)
     sweep([Path(out)])
     return reports
+
+
+def _is_skel(_path: Path, data: bytes) -> bool:
+    """Making a .bin again is this job's purpose, whoever made it last."""
+    return data.startswith(b"SKEL")
 
 
 def _output(model: Path, out: StrPath) -> Path:
@@ -71,6 +83,8 @@ def _bake_one(
     tick_rate: int,
     visual_scale: float,
     path: Path,
+    *,
+    force: bool,
 ) -> BakeReport:
     model, settings = sources.load(path), read_import_settings(path)
     if not model.clips:
@@ -95,7 +109,8 @@ def _bake_one(
     names, output = imported_nodes(model.skeleton), _output(path, out)
     baked = Skel([names[node] for node in nodes], dict(zip(shots, tracks, strict=True)))
     refuse_clashes([(path, output)], model.document.side_files)
-    write_files({output: encode_skel(baked)})
+    obstacles = find_obstacles(filter(Path.exists, [output]), _is_skel)
+    copies = write_outputs({output: encode_skel(baked)}, obstacles, force=force).copies
 
     notes = list(model.notes)
     if settings.get("optimizer/enabled") or settings.get("animation/fps") % tick_rate:
@@ -104,4 +119,6 @@ def _bake_one(
             f" optimizer off and set animation/fps to {tick_rate}, or use `rigtool add`"
         )
     y_offset = 0.0 - floor * root_scale * visual_scale
-    return BakeReport(path, output, baked.points, stand_ins, frames, visual_scale, y_offset, notes)
+    return BakeReport(
+        path, output, baked.points, stand_ins, frames, visual_scale, y_offset, notes, copies
+    )

@@ -3,18 +3,22 @@
 from importlib.resources import files
 from pathlib import Path
 
-from rigtool.files import StrPath, marked_copy, refuse_foreign, write_files
+from rigtool.files import StrPath
+from rigtool.seals import sealed_script
+from rigtool.writing import write_outputs
 
 
-def copy_blender_scripts(out: StrPath) -> list[Path]:
-    """Put the scripts, and the package that they share, into `out`. Returns the scripts' paths."""
+def copy_blender_scripts(out: StrPath, *, force: bool = False) -> list[Path]:
+    """Put the scripts, and the package that they share, into `out`.
+
+    Returns the scripts' paths, and any copies that `force` kept.
+    """
     home, out = Path(str(files("rigtool.blender_scripts"))), Path(out)
     names = [path.relative_to(home) for path in sorted(home.rglob("*.py"))]
     contents = {
-        out / name: marked_copy(name.name, (home / name).read_bytes())
+        out / name: sealed_script(name, (home / name).read_bytes())
         for name in names
         if name != Path("__init__.py")
     }
-    refuse_foreign(contents)
-    write_files(contents)
-    return [path for path in contents if path.parent == out]
+    copies = write_outputs(contents, force=force).copies
+    return [path for path in contents if path.parent == out] + copies

@@ -1,5 +1,6 @@
 """`build`: from manifests to the files of a game."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,15 +8,18 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from rigtool.batch import SERIAL, Batch, attempt_all, settle
-from rigtool.character.ownership import refuse_foreign_files, refuse_overlaps
-from rigtool.character.stamps import current_sidecar
-from rigtool.errors import RigtoolError
-from rigtool.files import Paths, StrPath, refuse_clashes, sweep, write_files
+from rigtool.character.ownership import EarlierBuild, journal_path, refuse_overlaps
+from rigtool.character.runtime import character_scripts
+from rigtool.character.stamps import current_sidecar, says_the_same
+from rigtool.errors import RigtoolError, within_memory
+from rigtool.files import Paths, StrPath, refuse_clashes, sweep
 from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.import_settings import exact_import_file
 from rigtool.manifest.load import Project, find_manifests, load_project
+from rigtool.writing import Obstacles, merged_obstacles, refuse_obstacles
 
 if TYPE_CHECKING:
+    from rigtool.character.assemble import Character
     from rigtool.sources import Sources
 
 
@@ -32,6 +36,8 @@ class BuildReport(Struct):
     changes: list[str] = []
     """The repairs made; empty too when the character was up to date."""
     notes: list[str] = []
+    copies: list[Path] = []
+    """Of the files that `force` replaced."""
 
 
 def build(
@@ -41,7 +47,10 @@ def build(
     blender: StrPath | None = None,
     batch: Batch = SERIAL,
 ) -> list[BuildReport]:
-    """Build the manifests, or those in folders. Up-to-date ones are skipped unless `force`."""
+    """Build the manifests, or those in folders. Up-to-date ones are skipped.
+
+    `force` builds those too, and replaces files that are in the way, keeping a copy of each.
+    """
     loaded = attempt_all(load_project, find_manifests(manifests), SERIAL)
     projects = [project for project in loaded if isinstance(project, Project)]
     refuse_overlaps(projects)
@@ -58,31 +67,53 @@ def build(
         sources = Sources(blender)
         inputs = attempt_all(Project.inputs, stale, SERIAL)
         sources.fetch(path for paths in inputs if isinstance(paths, list) for path in paths)
-        built = attempt_all(partial(build_project, sources), stale, batch)
+        if (
+            not force and len(stale) > 1
+        ):  # so that the whole batch stops before any of it is written
+            found = attempt_all(partial(_obstacles, sources), stale, Batch(batch.workers))
+            refuse_obstacles(merged_obstacles(found))
+        built = attempt_all(partial(build_project, sources, force=force), stale, batch)
         outcomes |= {project.path: each for project, each in zip(stale, built, strict=True)}
     sweep(project.out for project in projects)
     return settle([outcomes[each.path] if isinstance(each, Project) else each for each in loaded])
 
 
 def build_project(
-    sources: "Sources", project: Project, also: dict[Path, bytes] | None = None
+    sources: "Sources", project: Project, also: dict[Path, bytes] | None = None, *, force: bool
 ) -> BuildReport:
     """Build one character. `also` is written with its files, or not at all."""
+    character, files = _render(sources, project)
+    written = EarlierBuild(project).replace((also or {}) | files, force=force)
+    report = _report(project, character.sidecar, written.files)
+    report.changes, report.notes = character.repairs.changes, character.repairs.notes
+    report.copies = written.copies
+    return report
+
+
+def _render(sources: "Sources", project: Project) -> tuple["Character", dict[Path, bytes]]:
     from rigtool.character.assemble import assemble
     from rigtool.character.outputs import render_outputs
 
-    refuse_foreign_files(project)
-    character = assemble(project, sources)
-    files = render_outputs(character) | exact_import_file(project.glb, character.sidecar)
-    refuse_clashes(((project.path, path) for path in files), character.model.document.side_files)
-    report = _report(project, character.sidecar, write_files((also or {}) | files))
-    report.changes, report.notes = character.repairs.changes, character.repairs.notes
-    return report
+    refuse_clashes([(project.path, path) for path in project.own_outputs()], project.inputs())
+    with within_memory(project.source):
+        character = assemble(project, sources)
+        files = render_outputs(character) | exact_import_file(project.glb, character.sidecar)
+    side_files = filter(os.path.exists, character.model.document.side_files)
+    refuse_clashes(((project.path, path) for path in files), side_files)
+    return character, files
+
+
+def _obstacles(sources: "Sources", project: Project) -> Obstacles:
+    """A doubtful file may be just what a build writes. Only then is one made, to find out."""
+    earlier = EarlierBuild(project)
+    return earlier.obstacles(_render(sources, project)[1]) if earlier.obstacles() else {}
 
 
 def _report_if_current(project: Project) -> BuildReport | None:
     sidecar = current_sidecar(project)
-    if sidecar is None or exact_import_file(project.glb, sidecar):
+    if sidecar is None or exact_import_file(project.glb, sidecar) or journal_path(project).exists():
+        return None
+    if not all(says_the_same(path, data) for path, data in character_scripts(project).items()):
         return None
     return _report(project, sidecar, [])
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool.character.assemble import Character, assemble, prepare
-from rigtool.errors import InputError
-from rigtool.files import StrPath, read_bytes, write_files
+from rigtool.errors import InputError, within_memory
+from rigtool.files import StrPath, read_bytes
 from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
 from rigtool.fitting.coverage import Coverage, make_gauge
 from rigtool.fitting.hurtboxes import fit_hurtboxes
@@ -19,6 +19,7 @@ from rigtool.fitting.samples import no_surface
 from rigtool.manifest.load import Project, load_project, parse_manifest
 from rigtool.manifest.schema import Hurtbox
 from rigtool.sources import Sources
+from rigtool.writing import edit_users_file
 
 
 class FitReport(Struct):
@@ -36,6 +37,8 @@ class FitReport(Struct):
     props: list[str]
     """Meshes that were counted, but look like weapons or capes."""
     notes: list[str]
+    copies: list[Path] = []
+    """Of the manifest as it was, if it was changed."""
 
 
 def fit(
@@ -53,12 +56,37 @@ def fit(
 
     `exclude` holds names or globs of meshes to leave out. Nothing is built.
     """
-    project, sources = load_project(Path(manifest)), Sources(blender)
+    project = load_project(Path(manifest))
     _check_options(project.path, count, cover)
+    patterns = [exclude] if isinstance(exclude, str) else list(exclude)
+    with within_memory(project.source):
+        return _fit(
+            project,
+            Sources(blender),
+            patterns,
+            count,
+            cover,
+            spheres=spheres,
+            dry_run=dry_run,
+            measure_only=measure_only,
+        )
+
+
+def _fit(
+    project: Project,
+    sources: Sources,
+    exclude: list[str],
+    count: int,
+    cover: float,
+    *,
+    spheres: bool,
+    dry_run: bool,
+    measure_only: bool,
+) -> FitReport:
     sources.fetch(project.inputs())
     character, notes = _assemble_as_it_is(project, sources, is_needed=measure_only)
     model = character.model
-    parts = body_parts(model, [exclude] if isinstance(exclude, str) else list(exclude))
+    parts = body_parts(model, exclude)
     gauge = make_gauge(character, parts)
     if gauge.samples is None:
         raise no_surface(model)
@@ -77,9 +105,8 @@ def fit(
     report.after = gauge.measure(assemble(fitted, sources))
     if report.hurtboxes != old and not dry_run:
         encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-        file, mode = project.path.resolve(), project.path.stat().st_mode  # a link stays a link
-        report.written = bool(write_files({file: text.encode(encoding)}))
-        file.chmod(mode)
+        report.copies = [edit_users_file(project.path, text.encode(encoding))]
+        report.written = True
     return report
 
 

@@ -1,5 +1,6 @@
 """`fix`: repaired copies of models, with no manifest."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +11,12 @@ from rigtool.edit.options import Repairs
 from rigtool.edit.repair import RepairReport, repair
 from rigtool.edit.root_bone import ROOT_BONE, add_root_bone, key_root_bone
 from rigtool.errors import RigtoolError
-from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep, write_files
+from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep
 from rigtool.rig.save import encode_glb
+from rigtool.seals import filled, with_blank_seal
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
+from rigtool.writing import find_obstacles, refuse_obstacles, write_outputs
 
 
 class FixReport(Struct):
@@ -21,6 +24,8 @@ class FixReport(Struct):
     output: Path | None
     """None in a dry run."""
     repairs: RepairReport
+    copies: list[Path] = []
+    """Of the file that `force` replaced."""
 
 
 def fix(
@@ -29,6 +34,7 @@ def fix(
     repairs: Repairs | None = None,
     *,
     dry_run: bool = False,
+    force: bool = False,
     tick_rate: int = DEFAULT_TICK_RATE,
     blender: StrPath | None = None,
     batch: Batch = SERIAL,
@@ -41,8 +47,12 @@ def fix(
     inputs = paths + as_paths(repairs.earlier_export or ())
     if folder is not None:
         refuse_clashes(((path, _output(path, folder)) for path in paths), inputs)
+        obstacles = find_obstacles(_output(path, folder) for path in paths)
+        if not force:
+            refuse_obstacles(obstacles)
     sources.fetch(inputs)
-    reports = run_batch(partial(_fix_one, sources, folder, repairs, tick_rate), paths, batch)
+    job = partial(_fix_one, sources, folder, repairs, tick_rate, force=force)
+    reports = run_batch(job, paths, batch)
     sweep([folder] if folder else [])
     return reports
 
@@ -52,7 +62,13 @@ def _output(model: Path, folder: Path) -> Path:
 
 
 def _fix_one(
-    sources: Sources, folder: Path | None, repairs: Repairs, tick_rate: int, path: Path
+    sources: Sources,
+    folder: Path | None,
+    repairs: Repairs,
+    tick_rate: int,
+    path: Path,
+    *,
+    force: bool,
 ) -> FixReport:
     model = sources.load(path)
     earlier = sources.load(Path(repairs.earlier_export)) if repairs.earlier_export else None
@@ -62,5 +78,8 @@ def _fix_one(
         report.changes.append(f"put the root motion on the bone {ROOT_BONE}")
     if folder is None:
         return FixReport(path, None, report)
-    write_files({_output(path, folder): encode_glb(model)})
-    return FixReport(path, _output(path, folder), report)
+    output, asset = _output(path, folder), model.document.json.setdefault("asset", {})
+    asset["generator"] = with_blank_seal(asset.get("generator"))
+    glb = filled(output, encode_glb(model))
+    refuse_clashes([(path, output)], filter(os.path.exists, model.document.side_files))
+    return FixReport(path, output, report, write_outputs({output: glb}, force=force).copies)

@@ -7,13 +7,15 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.errors import InputError, suggest
-from rigtool.files import StrPath, refuse_clashes, refuse_foreign, write_files
+from rigtool.errors import InputError, suggest, within_memory
+from rigtool.files import StrPath, refuse_clashes
 from rigtool.jobs.frames import frame_data_of
 from rigtool.manifest.load import Project, load_project
+from rigtool.seals import sealed_page, sealed_png
 from rigtool.viewer import VIEWS
 from rigtool.viewer.meshes import Look, load_look
 from rigtool.viewer.stage import Stage, load_stage
+from rigtool.writing import find_obstacles, refuse_obstacles, write_outputs
 
 
 class PreviewReport(Struct):
@@ -24,6 +26,8 @@ class PreviewReport(Struct):
     ticks: dict[str, list[int]]
     """Those on the sheet, by move. Empty for a page."""
     notes: list[str]
+    copies: list[Path] = []
+    """Of the file that was replaced, unless it was sure to be an untouched preview."""
 
 
 def preview(
@@ -34,6 +38,7 @@ def preview(
     cells: int | None = None,
     view: str = "side",
     exclude: str | Iterable[str] = (),
+    force: bool = False,
     blender: StrPath | None = None,
 ) -> PreviewReport:
     """Write one offline HTML page of the built files as they are on disk.
@@ -46,16 +51,23 @@ def preview(
     if view not in VIEWS:
         raise InputError(project.path, f"there is no view {view!r}", suggest(view, VIEWS))
     output = _output_path(project, out, sheet)
-    stage = load_stage(project, blender)
-    _refuse_to_replace(output, stage)
+    refuse_clashes(
+        [(project.path, output)], [project.path, *project.inputs(), *project.own_outputs()]
+    )
+    force = force or _is_unsealed_preview(output)
+    if not force:
+        refuse_obstacles(find_obstacles([output]))
     patterns = [exclude] if isinstance(exclude, str) else list(exclude)
-    look = load_look(stage.model, patterns, stage.notes)
-    if sheet:
-        data, ticks = _sheet(stage, look, None if sheet is True else sheet, cells, view)
-    else:
-        data, ticks = _page(stage, look, patterns), {}
-    write_files({output: data})
-    return PreviewReport(output, len(data), stage.is_built, ticks, stage.notes)
+    with within_memory(project.source):
+        stage = load_stage(project, blender)
+        look = load_look(stage.model, patterns, stage.notes)
+        if sheet:
+            png, ticks = _sheet(stage, look, None if sheet is True else sheet, cells, view)
+            data = sealed_png(output, png)
+        else:
+            data, ticks = sealed_page(output, _page(stage, look, patterns)), {}
+    copies = write_outputs({output: data}, force=force).copies
+    return PreviewReport(output, len(data), stage.is_built, ticks, stage.notes, copies)
 
 
 def _page(stage: Stage, look: Look, exclude: list[str]) -> bytes:
@@ -99,9 +111,11 @@ def _output_path(project: Project, out: StrPath | None, sheet: bool | str) -> Pa
     return path
 
 
-def _refuse_to_replace(output: Path, stage: Stage) -> None:
-    """A PNG may be a texture, and a page the user's own. Ours name rigtool near their start."""
-    project = stage.project
-    kept = [project.path, *project.inputs(), *project.own_outputs()]
-    refuse_clashes([(project.path, output)], kept)
-    refuse_foreign([output])
+def _is_unsealed_preview(output: Path) -> bool:
+    """0.1.0 named itself near the start, which can't show an edit: so a copy is kept."""
+    try:
+        with output.open("rb") as file:
+            start = file.read(300)
+    except OSError:
+        return False
+    return b"rigtool 0.1.0" in start and b"rigtool seal" not in start

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from rigtool.character.runtime import Language, runtime_files
-from rigtool.files import StrPath, refuse_foreign, write_files
+from rigtool.files import StrPath
+from rigtool.writing import write_outputs
 
 
-def copy_readers(out: StrPath, language: Language = "csharp") -> list[Path]:
-    """Put one language's files into `out`, and return their paths."""
+def copy_readers(out: StrPath, language: Language = "csharp", *, force: bool = False) -> list[Path]:
+    """Put one language's files into `out`. Returns their paths, and any copies `force` kept."""
     contents = runtime_files(Path(out), language)
-    refuse_foreign(contents)
-    write_files(contents)
-    return list(contents)
+    return [*contents, *write_outputs(contents, force=force).copies]

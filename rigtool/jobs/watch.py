@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from rigtool.character.stamps import read_record, recorded_inputs
 from rigtool.errors import RigtoolError
 from rigtool.files import Paths
-from rigtool.formats.sidecar import read_sidecar
 from rigtool.manifest.load import find_manifests, load_project
 
 _POLL_S = 0.25
@@ -33,16 +33,14 @@ def _snapshot(manifests: Paths) -> dict[Path, object]:
             with suppress(RigtoolError):
                 project = load_project(manifest)
                 watched += project.inputs()
-                # The last build knows the side files.
-                watched += map(
-                    project.resolve, _recorded_inputs(project.json, _status(project.json))
-                )
+                # The last build knows the side files, and those that it found missing.
+                watched += recorded_inputs(project, _inputs_in(project.json, _status(project.json)))
     return {path.resolve(): status for path in watched if (status := _status(path))}
 
 
 @lru_cache(maxsize=1024)
-def _recorded_inputs(json: Path, _status: object) -> list[str]:
-    return list(read_sidecar(json).inputs)
+def _inputs_in(json: Path, _status: object) -> dict[str, str]:
+    return read_record(json).inputs
 
 
 def _status(path: Path) -> object:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,16 @@ import msgspec
 from msgspec import Struct
 
 from rigtool.edit.options import Table
-from rigtool.errors import InputError, nearest_name
+from rigtool.errors import InputError, Key, suggest
 from rigtool.files import Paths, as_paths, read_text
+from rigtool.manifest.lines import errors_located
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
 
 SUFFIX = ".rig.toml"
+MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend")
 _REFERENCE = "See docs/manifest.md."
+_AT_THE_TOP = "It belongs at the top of the file, above the first [table]."
 _BACKSLASH = "Write paths with forward slashes, or in single quotes."
 
 
@@ -81,19 +85,31 @@ class Project(Struct, frozen=True):
 
     def clip_files(self) -> list[Path]:
         """The files that `clip_files` names or matches, other than the source and our own GLB."""
-        from glob import escape, glob
-
         found: list[Path] = []
-        for written in listed(self.manifest.clip_files):
-            pattern = os.path.normpath(Path(escape(str(self.path.parent.resolve())), written))
-            exact = self.resolve(written)
-            matches = [exact] if exact.is_file() else map(Path, glob(pattern, recursive=True))  # noqa: PTH207
-            if not (files := sorted(matches, key=Path.as_posix)):
-                cause = f"clip_files: {written!r} matches no file"
-                raise InputError(self.path, cause, "Paths are relative to the manifest.")
-            ours = {self.source.resolve(), *([] if exact.is_file() else [self.glb.resolve()])}
+        for index, written in enumerate(listed(self.manifest.clip_files)):
+            if not (files := self.files_named(written)):
+                cause, fix = f"{written!r} matches no file", "Paths are relative to the manifest."
+                with errors_located(self.path):
+                    raise InputError(self.path, cause, fix, ("clip_files", index))
+            ours = {self.source.resolve()}
+            if not self.resolve(written).is_file():
+                ours.add(self.glb.resolve())
             found += [file for file in files if file.resolve() not in ours]
         return list(dict.fromkeys(found))
+
+    def files_named(self, written: str) -> list[Path]:
+        """The files that one entry of `clip_files` means: it is a file, a folder or a glob."""
+        from glob import escape, glob
+
+        if (exact := self.resolve(written)).is_file():
+            return [exact]
+        if exact.is_dir():
+            return models_in(exact)
+        if (suffix := Path(written).suffix).lower() in MODEL_SUFFIXES:  # `*.glb` takes `a.GLB` too
+            either_case = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in suffix[1:])
+            written = f"{written.removesuffix(suffix)}.{either_case}"
+        pattern = os.path.normpath(Path(escape(str(self.path.parent.resolve())), written))
+        return sorted(map(Path, glob(pattern, recursive=True)), key=Path.as_posix)  # noqa: PTH207
 
     def inputs(self) -> list[Path]:
         """The model files that the manifest names."""
@@ -101,11 +117,29 @@ class Project(Struct, frozen=True):
         return [self.source, *self.clip_files(), *earlier]
 
 
+def models_in(folder: Path) -> list[Path]:
+    """The model files in this folder itself, other than hidden ones."""
+    files = (file for file in folder.glob("[!.]*") if file.suffix.lower() in MODEL_SUFFIXES)
+    return sorted(filter(Path.is_file, files), key=Path.as_posix)
+
+
 def find_files(folder: Path, suffix: str) -> list[Path]:
-    """The files at any depth that end so, outside hidden folders."""
+    """The files at any depth that end so, outside hidden folders. Links are followed once."""
+
+    def refuse(error: OSError) -> None:
+        cause = f"can't list it ({error.strerror})"
+        raise InputError(error.filename, cause, "Check its permissions.")
+
     found: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    seen = set(folder.resolve().parents)  # a link may lead back up
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        # Links last, so that a folder is found under its own name.
+        visible = (Path(parent, name) for name in folders if not name.startswith("."))
+        folders[:] = [path.name for path in sorted(visible, key=lambda p: (p.is_symlink(), p))]
         found += [Path(parent, n) for n in names if n.endswith(suffix) and not n.startswith(".")]
     return sorted(found)
 
@@ -133,51 +167,95 @@ def parse_manifest(text: str, path: Path) -> Manifest:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        number = re.search(r"line (\d+)", str(error))
-        line = text.split("\n")[int(number[1]) - 1].strip()[:200] if number else ""
-        fix = _BACKSLASH if "\\" in line else "Text goes in straight quotes; numbers use a point."
-        raise InputError(path, f"this is not valid TOML: {error}: {line}", fix) from None
-    for key in ("source", "out", "earlier_export", "clip_files", "constants"):
-        if key in data:
-            data[key] = _portable(path, key, data[key])
-    try:
-        manifest = msgspec.convert(data, Manifest, strict=False)
-    except msgspec.ValidationError as error:
-        raise _explained(path, data, str(error)) from None
-    validate(manifest, path)
+        # tomllib gives the place only in its message.
+        cause, _, place = str(error).partition(" (at ")
+        lines, number = text.rstrip().split("\n"), re.match(r"line (\d+)", place)
+        line = min(int(number[1]), len(lines)) if number else len(lines)
+        said = lines[line - 1].strip()[:200]
+        fix = _BACKSLASH if "\\" in said else "Text goes in straight quotes; numbers use a point."
+        raise InputError(path, f"this is not valid TOML: {cause}: {said}", fix, line=line) from None
+    with errors_located(path, text):
+        for key in ("source", "out", "earlier_export", "clip_files", "constants"):
+            if key in data:
+                data[key] = _portable(path, (key,), data[key])
+        try:
+            manifest = msgspec.convert(data, Manifest, strict=False)
+        except msgspec.ValidationError as error:
+            raise _explained(path, data, str(error)) from None
+        validate(manifest, path)
+        refuse_unspellable(path, manifest.name, ("name",))
     return manifest
 
 
-def _portable(path: Path, key: str, value: Any) -> Any:
+def refuse_unspellable(manifest: Path, name: str, key: Key = ()) -> None:
+    """Refuse a file's name that the locale can't pass between the manifest and the system."""
+    try:
+        os.fsencode(name)
+        name.encode()
+    except UnicodeEncodeError:
+        cause = f"{name!r} can't be a file's name in this locale ({sys.getfilesystemencoding()})"
+        fix = "Use a UTF-8 locale, or set PYTHONUTF8=1."
+        raise InputError(manifest, cause, fix, key) from None
+
+
+def _portable(path: Path, key: Key, value: Any) -> Any:
     if isinstance(value, list):
-        return [_portable(path, key, item) for item in value]
-    if isinstance(value, str) and re.search("[\0-\x1f]", value):
-        raise InputError(
-            path, f"{key}: TOML reads a backslash in {value!r} as an escape", _BACKSLASH
-        )
-    return value.replace("\\", "/") if isinstance(value, str) else value
+        return [_portable(path, (*key, index), item) for index, item in enumerate(value)]
+    if not isinstance(value, str):
+        return value
+    if re.search("[\0-\x1f]", value):
+        raise InputError(path, f"TOML reads a backslash in {value!r} as an escape", _BACKSLASH, key)
+    refuse_unspellable(path, value, key)
+    return value.replace("\\", "/")
 
 
 def _explained(path: Path, data: dict[str, Any], message: str) -> InputError:
-    cause, _, place = message.partition(" - at `$.")
-    place = place.rstrip("`")
-    table, named, rest = place.partition("[...]")
-    for name, entry in data[table].items() if named and isinstance(data.get(table), dict) else ():
-        try:  # msgspec doesn't say which entry of a table it was
+    """msgspec gives the place only in its message."""
+    cause, _, place = message.replace("`key` in ", "").partition(" - at `$.")
+    key: Key = ()
+    for name, index in re.findall(r"(\w+)|\[(\d+|\.\.\.)\]", place):
+        key += (name or (int(index) if index.isdigit() else _faulty_entry(data, key, message)),)
+    fix = _REFERENCE
+    if unknown := re.search("unknown field `(.*)`", cause, re.DOTALL):
+        name, cause = unknown[1], f"unknown key {unknown[1]!r}"
+        is_top_level = name in Manifest.__struct_encode_fields__
+        fix = _AT_THE_TOP if is_top_level else suggest(name, _keys_at(key))
+        key += (name,)
+    cause = cause.replace("Object missing required field", "it needs the key")
+    return InputError(path, cause, fix, key)
+
+
+def _faulty_entry(data: dict[str, Any], key: Key, message: str) -> str:
+    """msgspec doesn't say which entry of a table it was, so each is tried alone."""
+    table = str(key[0])
+    for name, entry in data[table].items():
+        try:
             msgspec.convert(data | {table: {name: entry}}, Manifest, strict=False)
         except msgspec.ValidationError as error:
             if str(error) == message:
-                place = f"{table}.{name}{rest}"
-                break
-    fix = _REFERENCE
-    if unknown := re.search("unknown field `(.*)`", cause):
-        cause = f"unknown key {unknown[1]!r}"
-        if unknown[1] in Manifest.__struct_encode_fields__:
-            fix = "It belongs at the top of the file, above the first [table]."
-        elif nearest := nearest_name(unknown[1], sorted(keys_of(Table) - {unknown[1]})):
-            fix = f"Did you mean {nearest!r}?"
-    cause = cause.replace("Object missing required field", "it needs the key")
-    return InputError(path, f"{place}: {cause}" if place else cause, fix)
+                return str(name)
+    return "*"
+
+
+def _keys_at(key: Key) -> list[str]:
+    """The keys that the table at this place may have."""
+    from msgspec import inspect
+
+    def options(kind: inspect.Type) -> tuple[inspect.Type, ...]:
+        return kind.types if isinstance(kind, inspect.UnionType) else (kind,)
+
+    def below(kind: inspect.Type, part: str | int) -> list[inspect.Type]:
+        if isinstance(kind, inspect.StructType):
+            return [field.type for field in kind.fields if field.encode_name == part]
+        if isinstance(kind, inspect.DictType):
+            return [kind.value_type]
+        return [kind.item_type] if isinstance(kind, inspect.ListType) else []
+
+    kinds = [inspect.type_info(Manifest)]
+    for part in key:
+        kinds = [each for kind in kinds for inner in below(kind, part) for each in options(inner)]
+    tables = (kind for kind in kinds if isinstance(kind, inspect.StructType))
+    return sorted(field.encode_name for table in tables for field in table.fields)
 
 
 def keys_of(table: type[Table]) -> set[str]:

@@ -1,0 +1,109 @@
+"""The one rule for every file that a command writes.
+
+rigtool replaces only what it wrote and nobody has changed since. Any other file in the way stops
+the command before it writes anything; with `force`, that file is copied and then replaced.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+from pathlib import Path
+
+from msgspec import Struct
+
+from rigtool.errors import InputError, OverwriteError, RigtoolError
+from rigtool.files import read_bytes, write_files
+from rigtool.seals import is_sealed
+
+IsOurs = Callable[[Path, bytes], bool]
+"""Whether the file at a path, which holds these bytes, is as rigtool wrote it."""
+Obstacles = dict[Path, str]
+"""The files that may not simply be replaced, each with the reason."""
+
+NOT_OURS = "rigtool didn't write this file, or it has been changed since"
+
+
+class Written(Struct):
+    files: list[Path]
+    """Only those that changed."""
+    copies: list[Path]
+    """Of the files that were in the way."""
+
+
+def find_obstacles(paths: Iterable[Path], is_ours: IsOurs = is_sealed) -> Obstacles:
+    """The files that are in the way of outputs at these paths."""
+    paths = list(paths)
+    _refuse_case_twins(paths)
+    obstacles = {}
+    for path in filter(os.path.exists, paths):
+        if not path.is_file():
+            cause = "an output has this name, but this is not a file"
+            raise InputError(path, cause, "Move it away, or choose another output folder.")
+        try:
+            data = read_bytes(path)
+        except InputError as error:
+            obstacles[path] = error.cause
+            continue
+        if data and not is_ours(path, data):
+            obstacles[path] = NOT_OURS
+    return obstacles
+
+
+def merged_obstacles(outcomes: Iterable[Obstacles | RigtoolError]) -> Obstacles:
+    """Those of a whole batch. An item that failed will fail again in its turn, and say why."""
+    found = (each for each in outcomes if not isinstance(each, RigtoolError))
+    return {path: reason for each in found for path, reason in each.items()}
+
+
+def refuse_obstacles(obstacles: Obstacles) -> None:
+    if obstacles:
+        raise OverwriteError(obstacles)
+
+
+def write_outputs(
+    contents: Mapping[Path, bytes], obstacles: Obstacles | None = None, *, force: bool = False
+) -> Written:
+    """Write all the files or none. By default, the obstacles are the files with no whole seal."""
+    if obstacles is None:
+        obstacles = find_obstacles(contents)
+    if not force:
+        refuse_obstacles(obstacles)
+    copies = [_keep_copy(path) for path in obstacles]
+    return Written(write_files(contents), copies)
+
+
+def edit_users_file(path: Path, data: bytes) -> Path:
+    """Change a file that the user asked to have changed. Returns the copy of it as it was."""
+    [copy] = write_outputs({path: data}, {path: NOT_OURS}, force=True).copies
+    return copy
+
+
+def _keep_copy(path: Path) -> Path:
+    """`hero.tscn.1.bak`, or the next free number. Neither Godot nor a compiler takes it up."""
+    import shutil
+
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+    copy = next(name for name in names if not os.path.lexists(name))
+    try:
+        with path.open("rb") as old, copy.open("xb") as new:
+            shutil.copymode(path, copy)
+            shutil.copyfileobj(old, new)
+    except OSError as error:
+        fix = "Check its permissions, and the folder's free space."
+        raise InputError(path, f"can't keep a copy of it ({error.strerror})", fix) from None
+    return copy
+
+
+def _refuse_case_twins(paths: list[Path]) -> None:
+    """`hero.glb` beside `Hero.glb` works on Linux, and then breaks a checkout anywhere else."""
+    new = [path for path in paths if not os.path.lexists(path)]
+    names_by_folder = {
+        folder: {name.casefold(): name for name in os.listdir(folder)}  # noqa: PTH208
+        for folder in {path.parent for path in new}
+        if os.access(folder, os.R_OK) and folder.is_dir()
+    }
+    for path in new:
+        twin = names_by_folder.get(path.parent, {}).get(path.name.casefold(), path.name)
+        if twin != path.name:
+            cause = f"on Windows and macOS, it and {twin} would be one file"
+            raise InputError(path, cause, "Choose another name, or delete the old files.")
