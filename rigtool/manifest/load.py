@@ -13,7 +13,7 @@ from msgspec import Struct
 from rigtool.edit.options import Table
 from rigtool.errors import InputError, Key, suggest
 from rigtool.files import Paths, as_paths, read_text
-from rigtool.manifest.lines import errors_located
+from rigtool.manifest.lines import KeyLines, errors_located
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
 
@@ -168,12 +168,11 @@ def parse_manifest(text: str, path: Path) -> Manifest:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         # tomllib gives the place only in its message.
-        cause, _, place = str(error).partition(" (at ")
-        lines, number = text.rstrip().split("\n"), re.match(r"line (\d+)", place)
+        lines, number = text.rstrip().split("\n"), re.search(r"at line (\d+)", str(error))
         line = min(int(number[1]), len(lines)) if number else len(lines)
         said = lines[line - 1].strip()[:200]
         fix = _BACKSLASH if "\\" in said else "Text goes in straight quotes; numbers use a point."
-        raise InputError(path, f"this is not valid TOML: {cause}: {said}", fix, line=line) from None
+        raise InputError(path, f"this is not valid TOML: {error}: {said}", fix, line=line) from None
     with errors_located(path, text):
         for key in ("source", "out", "earlier_export", "clip_files", "constants"):
             if key in data:
@@ -181,7 +180,7 @@ def parse_manifest(text: str, path: Path) -> Manifest:
         try:
             manifest = msgspec.convert(data, Manifest, strict=False)
         except msgspec.ValidationError as error:
-            raise _explained(path, data, str(error)) from None
+            raise _explained(path, text, data, str(error)) from None
         validate(manifest, path)
         refuse_unspellable(path, manifest.name, ("name",))
     return manifest
@@ -209,20 +208,19 @@ def _portable(path: Path, key: Key, value: Any) -> Any:
     return value.replace("\\", "/")
 
 
-def _explained(path: Path, data: dict[str, Any], message: str) -> InputError:
+def _explained(path: Path, text: str, data: dict[str, Any], message: str) -> InputError:
     """msgspec gives the place only in its message."""
     cause, _, place = message.replace("`key` in ", "").partition(" - at `$.")
     key: Key = ()
     for name, index in re.findall(r"(\w+)|\[(\d+|\.\.\.)\]", place):
         key += (name or (int(index) if index.isdigit() else _faulty_entry(data, key, message)),)
-    fix = _REFERENCE
     if unknown := re.search("unknown field `(.*)`", cause, re.DOTALL):
         name, cause = unknown[1], f"unknown key {unknown[1]!r}"
         is_top_level = name in Manifest.__struct_encode_fields__
         fix = _AT_THE_TOP if is_top_level else suggest(name, _keys_at(key))
-        key += (name,)
+        return InputError(path, cause, fix, key, KeyLines(text).line((*key, name)))
     cause = cause.replace("Object missing required field", "it needs the key")
-    return InputError(path, cause, fix, key)
+    return InputError(path, cause, _REFERENCE, key)
 
 
 def _faulty_entry(data: dict[str, Any], key: Key, message: str) -> str:
