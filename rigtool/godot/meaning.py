@@ -12,7 +12,7 @@ from typing import Any
 
 from rigtool.godot.text import Call, Section
 
-_BOOKKEEPING = {"id", "uid", "unique_id", "load_steps", "format", "parent_id_path"}
+_BOOKKEEPING = {"id", "uid", "unique_id", "load_steps", "parent_id_path"}
 _EDITOR_STATE = {"graph_offset", "metadata/_custom_type_script"}
 # Godot's defaults for the properties that a build sets.
 _DEFAULTS: dict[str, list[Any]] = {

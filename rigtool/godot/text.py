@@ -152,7 +152,7 @@ class _Parser:
         return self.counted_lines
 
     def fault(self, expected: str) -> InputError:
-        cause = f"Godot can't read this file: expected {expected}"
+        cause = f"Godot can't read this file: expected {expected} on line {self.line()}"
         fix = "Mend that line, or restore the file."
         return InputError(self.path, cause, fix, line=self.line())
 

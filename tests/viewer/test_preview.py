@@ -67,7 +67,7 @@ def test_refusals(cli, kicker):
     for arguments, words in (
         (["--out", path], ".html"),
         (["--out", path.with_name("hero.glb")], ".html"),
-        (["--sheet", "--out", texture], "won't replace it"),
+        (["--sheet", "--out", texture], "didn't write this file"),
         (["--sheet", "kik"], "Did you mean 'kick'?"),
         (["--view", "top"], "add --sheet"),
         (["--exclude", "sword"], "no mesh 'sword'"),
