@@ -1,7 +1,7 @@
 """Files with several armatures, or with none."""
 
 from rigtool.errors import InputError, suggest
-from rigtool.rig.model import Model
+from rigtool.rig.model import TRS, Model
 
 _PROP_BONES = 12
 """An armature with fewer bones than this, beside a larger one, is a prop or a cape."""
@@ -36,11 +36,32 @@ def keep_armature(model: Model, name: str) -> int:
     armatures = find_armatures(model)
     if name not in armatures:
         raise InputError(model.path, f"it has no armature {name!r}", suggest(name, armatures))
-    skeleton, document = model.skeleton, model.document
     others = {bone for other, bones in armatures.items() if other != name for bone in bones}
+    _drop_nodes(model, set(model.skeleton.subtree(*others)))
+    return len(armatures) - 1
+
+
+def keep_default_scene(model: Model) -> list[str]:
+    """Drop the skins and curves outside the one scene that Godot imports: it fails on them.
+
+    Returns what went, in words.
+    """
+    skeleton = model.skeleton
+    outside = set(range(len(skeleton.names))).difference(skeleton.order)
+    skinned = {node for node, item in enumerate(model.document.items("nodes")) if "skin" in item}
+    animated = {node for clip in model.clips for node, _ in clip.curves}
+    if not (stray := sorted(outside & (skinned | animated))):
+        return []
+    _drop_nodes(model, outside)
+    names = ", ".join(map(skeleton.label, stray[:5])) + (", ..." if stray[5:] else "")
+    return [f"left out what is not in its default scene, as Godot does: {names}"]
+
+
+def _drop_nodes(model: Model, gone: set[int]) -> None:
+    """With their meshes, skins and curves. `gone` holds all that is below each."""
+    skeleton, document = model.skeleton, model.document
     nodes, skins = document.items("nodes"), document.items("skins")
-    kept = [index for index, skin in enumerate(skins) if others.isdisjoint(skin["joints"])]
-    gone = set(skeleton.subtree(*others))
+    kept = [index for index, skin in enumerate(skins) if gone.isdisjoint(skin["joints"])]
 
     # Node numbers never change, so the nodes stay behind as empty ones outside the scene.
     for index, node in enumerate(nodes):
@@ -65,7 +86,6 @@ def keep_armature(model: Model, name: str) -> int:
             if node not in gone and (path != "weights" or node < 0 or "mesh" in nodes[node])
         }
     model.clips = [clip for clip in model.clips if clip.curves]
-    return len(armatures) - 1
 
 
 def require_one_character(model: Model) -> None:
@@ -76,8 +96,11 @@ def require_one_character(model: Model) -> None:
         raise InputError(
             model.path, cause, "Pass --armature NAME, or set `armature` in the manifest."
         )
-    moving = {node for clip in model.clips for node, path in clip.curves if path != "weights"}
+    moving = {node for clip in model.clips for node, path in clip.curves if path in TRS}
     parts = [node for node in skeleton.order if node in moving and skeleton.parents[node] >= 0]
+    if not armatures and skeleton.joints:
+        cause = "its armature is not in its default scene, the only one that Godot imports"
+        raise InputError(model.path, cause, "Export the character's scene alone.")
     if not armatures and len(parts) < 2:
         cause = "it has no bones: neither a skin nor a hierarchy of animated parts"
         raise InputError(model.path, cause, "Pass a model that was exported with its armature.")

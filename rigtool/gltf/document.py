@@ -24,7 +24,7 @@ DTYPES: dict[int, np.dtype[Any]] = {
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 TYPES: dict[int, Any] = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _FLOAT32 = DTYPES[FLOAT]
-_COMPONENT_TYPES: dict[np.dtype[Any], Any] = {dtype: code for code, dtype in DTYPES.items()}
+COMPONENT_TYPES: dict[np.dtype[Any], Any] = {dtype: code for code, dtype in DTYPES.items()}
 
 
 def damaged(path: Path, cause: str) -> InputError:
@@ -45,7 +45,9 @@ class Document(Struct):
     animations: list[Animation]
     buffers: list[bytes | memoryview]
     side_files: list[Path] = field(default_factory=list)
-    """The other files read so far."""
+    """The other files read so far, and those that were looked for and aren't there."""
+    required_extensions: list[str] = field(default_factory=list)
+    """As the file listed them, before any was decoded."""
     released_accessors: set[int] = field(default_factory=set)
     """Replaced ones. Saving drops those that nothing else uses."""
     released_views: set[int] = field(default_factory=set)
@@ -115,7 +117,7 @@ class Document(Struct):
         """Make (count, width) `values` the content of an accessor, for all its users."""
         accessor = self.accessors[index]
         self.released_views.update(views_of(accessor))
-        accessor.component_type = _COMPONENT_TYPES[values.dtype]
+        accessor.component_type = COMPONENT_TYPES[values.dtype]
         accessor.count, accessor.type = len(values), TYPES[values.shape[1]]
         accessor.normalized &= accessor.component_type != FLOAT
         accessor.byte_offset, accessor.sparse = 0, None
@@ -134,6 +136,10 @@ class Document(Struct):
         self.accessors.append(Accessor(5126, 1, "SCALAR", min=[] if bounded else None))
         self.store(len(self.accessors) - 1, values.astype("<f4"))
         return len(self.accessors) - 1
+
+    def use_extension(self, name: str) -> None:
+        if name not in (used := self.json.setdefault("extensionsUsed", [])):
+            used.append(name)
 
     def forget_extension(self, name: str) -> None:
         for key in ("extensionsUsed", "extensionsRequired"):

@@ -10,6 +10,7 @@ from rigtool.errors import InputError
 from rigtool.files import read_bytes
 from rigtool.gltf import compression
 from rigtool.gltf.document import Document, damaged
+from rigtool.gltf.extensions import GODOT_EXTENSIONS
 from rigtool.gltf.schema import Accessor, Animation, BufferView, Outline
 from rigtool.gltf.validate import check_indices, check_ranges
 
@@ -18,15 +19,12 @@ JSON_CHUNK, BIN_CHUNK = b"JSON", b"BIN\0"
 # Required extensions that either get decoded, or can't change where a bone or vertex is.
 _KNOWN_EXTENSIONS = (
     *compression.EXTENSIONS,
+    *GODOT_EXTENSIONS,
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
     "MSFT_texture_dds",
-    "KHR_lights_punctual",
-    "KHR_animation_pointer",
-    "KHR_node_visibility",
     "KHR_xmp",
-    "GODOT_single_root",
     "VRM",
 )
 _TYPED: dict[str, Any] = {
@@ -51,6 +49,7 @@ def read_document(path: Path) -> tuple[Document, Outline]:
             del item[key]  # some writers put null for a property that they leave out
     accessors, views, animations = (json.pop(key, []) for key in _TYPED)
     document = Document(path, json, accessors, views, animations, buffers=[])
+    document.required_extensions = list(outline.extensions_required)
     for index, buffer in enumerate(outline.buffers):
         if compression.is_placeholder(buffer):
             document.buffers.append(b"")

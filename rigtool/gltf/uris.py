@@ -1,5 +1,6 @@
 """Data URIs and side files. A model can name neither a URL nor an unrelated file."""
 
+import os
 import re
 from base64 import b64decode
 from pathlib import Path
@@ -51,7 +52,11 @@ def _read_uri(document: Document, uri: str, *, is_image: bool) -> bytes:
     path = model.parent / name
     if re.match(r"[A-Za-z][\w+.-]*:|/|.*\0", name) or not _belongs(path, model, is_image):
         cause = f"it refers to {uri!r}, which is outside its own folder"
-        raise InputError(model, cause, "Put that file beside the model and export it again.")
+        fix = "Put that file beside the model and export it again."
+        if is_image:
+            cause += " and its project"
+            fix = "Keep both in one Godot project or Git repository, with a relative path between."
+        raise InputError(model, cause, fix)
     if not path.is_file():
         raise InputError(model, f"its side file {name!r} is missing", f"Put it at {path}.")
     document.side_files.append(path)
@@ -63,7 +68,28 @@ def _belongs(path: Path, model: Path, is_image: bool) -> bool:
     for folder in {model.parent.resolve(), model.resolve().parent}:
         if target.is_relative_to(folder):
             return True
-        # Asset packs share one folder of textures between the folders of their models.
-        if is_image and target.is_relative_to(folder.parent):
-            return target.relative_to(folder.parent).parts[0].lower() in TEXTURE_FOLDERS
+        if is_image and _is_shared(target, folder):
+            return True
     return False
+
+
+def _is_shared(image: Path, folder: Path) -> bool:
+    project = project_folder(folder)
+    if project and image.is_relative_to(project):
+        return not any(part.startswith(".") for part in image.relative_to(project).parts)
+    # Asset packs share one folder of textures between the folders of their models.
+    return any(
+        above.parent == folder.parent and above.name.lower() in TEXTURE_FOLDERS
+        for above in image.parents
+    )
+
+
+def project_folder(folder: Path) -> Path | None:
+    """The Godot project, or else the Git repository, that holds a resolved folder.
+
+    A home folder is nobody's project, even under Git.
+    """
+    home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 (Path.home() can raise)
+    above = [each for each in (folder, *folder.parents) if not home.is_relative_to(each)]
+    marks = (each / name for name in ("project.godot", ".git") for each in above)
+    return next((mark.parent for mark in marks if mark.exists()), None)

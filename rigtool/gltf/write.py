@@ -3,16 +3,17 @@
 import struct
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from rigtool.gltf.compression import decode_meshes
-from rigtool.gltf.document import TYPES, Document, accessors_of, views_of
+from rigtool.gltf.document import COMPONENT_TYPES, TYPES, Document, accessors_of, views_of
+from rigtool.gltf.extensions import require_only_what_godot_knows
 from rigtool.gltf.read import BIN_CHUNK, JSON_CHUNK
 from rigtool.gltf.schema import Accessor, Animation, BufferView
-from rigtool.maths.arrays import Floats
 
 Item = TypeVar("Item")
 
@@ -21,32 +22,36 @@ class GlbWriter:
     """Collects new animation keys, then writes them with all else that the document holds.
 
     New accessors take the numbers of dropped ones, so that every other index stays valid.
+    Each has a buffer view of its own, because Godot copies the whole view to read an accessor.
     """
 
     def __init__(self, document: Document) -> None:
         decode_meshes(document)
         _embed_images(document)
+        require_only_what_godot_knows(document)
         self._document = document
         self._dropped_accessors, self._dropped_views = _unused(document)
         self._accessor_numbers = _free_numbers(self._dropped_accessors, len(document.accessors))
-        self._key_view = next(_free_numbers(self._dropped_views, len(document.views)))
+        self._view_numbers = _free_numbers(self._dropped_views, len(document.views))
         self._new_accessors: dict[int, Accessor] = {}
-        self._known_keys: dict[tuple[bytes, int, bool], int] = {}
-        self._keys = bytearray()
+        self._known_keys: dict[tuple[bytes, int, int, bool], int] = {}
+        self._new_views: dict[int, bytes] = {}
 
-    def add_keys(self, values: Floats, width: int, *, bounded: bool = False) -> int:
-        """The accessor of these times or values. Equal ones share it."""
-        values = values.astype("<f4", copy=False)
+    def add_keys(self, values: NDArray[Any], width: int, *, bounded: bool = False) -> int:
+        """The accessor of these times, values or booleans. Equal ones share it."""
+        values = values.astype("u1" if values.dtype == bool else "<f4", copy=False)
         data = values.tobytes()
-        number = self._known_keys.get((data, width, bounded))
+        content = data, values.size, width, bounded
+        number = self._known_keys.get(content)
         if number is None:
-            number = self._known_keys[data, width, bounded] = next(self._accessor_numbers)
-            rows = len(data) // (4 * width)
-            accessor = Accessor(5126, rows, TYPES[width], self._key_view, len(self._keys))
+            number = self._known_keys[content] = next(self._accessor_numbers)
+            view = next(self._view_numbers)
+            component = COMPONENT_TYPES[values.dtype]
+            accessor = Accessor(component, values.size // width, TYPES[width], view)
             if bounded:
                 accessor.min, accessor.max = [float(values[0])], [float(values[-1])]
             self._new_accessors[number] = accessor
-            self._keys += data
+            self._new_views[view] = data
         return number
 
     def finish(self, animations: list[Animation]) -> bytes:
@@ -56,8 +61,8 @@ class GlbWriter:
             for number, view in enumerate(document.views)
             if number not in self._dropped_views
         }
-        if self._keys:
-            kept[self._key_view] = BufferView(0, len(self._keys)), memoryview(self._keys)
+        for number, keys in self._new_views.items():
+            kept[number] = BufferView(0, len(keys)), memoryview(keys)
         views: list[BufferView] = []
         blocks: list[bytes | memoryview] = []
         size = 0

@@ -13,10 +13,11 @@ from rigtool.edit.trim import trim_clip
 from rigtool.errors import InputError
 from rigtool.retarget.copy import Copy
 from rigtool.retarget.plan import Rig, plan_transfer
+from rigtool.retarget.properties import copy_properties
 from rigtool.retarget.transfer import Transfer
 from rigtool.rig.anatomy import find_bone, match_bone, strip_prefix
 from rigtool.rig.clip_names import kept_names
-from rigtool.rig.model import Clip, Model, keep_length
+from rigtool.rig.model import TRS, Clip, Model, keep_length
 from rigtool.rig.takes import name_clips
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -70,17 +71,22 @@ def _merge_file(
         raise refusals[0]
 
     used, remarks = set(file.skeleton.with_ancestors(plans[0].used())), []
-    count = len(model.clips)
+    count, unmatched = len(model.clips), list[str]()
     for clip, nodes in zip(file.clips, movers, strict=True):
         if nodes and used.isdisjoint(nodes):
             remarks.append(
                 f"{clip.name!r} moves no bone that {model.path.name} has, so it was left out"
             )
         else:
-            model.clips.append(_transferred(model, file, clip, plans))
+            merged = _transferred(model, file, clip, plans)
+            unmatched += copy_properties(file, clip, model, merged)
+            keep_length(model, merged)
+            model.clips.append(merged)
     if len(model.clips) == count:
         cause = f"{file.clips[0].name!r} moves no bone that {model.path.name} has"
         raise InputError(file.path, cause, "Pair its bones under [bone_map], or leave it out.")
+    if unmatched:
+        remarks.append(f"the character has no {_listed(sorted(set(unmatched)))} to animate")
     lost = [node for node in source.nodes if node in moving - used]
     return remarks + _matching(file, lost, plans[0], targets[0])
 
@@ -89,7 +95,7 @@ def _moving_nodes(clip: Clip) -> set[int]:
     return {
         node
         for (node, path), curve in clip.curves.items()
-        if path != "weights" and not np.allclose(curve.values, curve.values[0], 1e-4, 1e-4)
+        if path in TRS and not np.allclose(curve.values, curve.values[0], 1e-4, 1e-4)
     }
 
 
@@ -101,24 +107,7 @@ def _transferred(model: Model, file: Model, clip: Clip, plans: list[Copy | Trans
     merged, *others = (plan.apply(clip, times_s) for plan in plans)
     for other in others:
         merged.curves |= other.curves
-    _copy_morphs(file, clip, model, merged)
-    keep_length(model, merged)
     return merged
-
-
-def _copy_morphs(file: Model, clip: Clip, model: Model, merged: Clip) -> None:
-    """To a mesh of the same name that has the same shape keys."""
-
-    def shapes(each: Model, node: int) -> object:
-        index = each.document.items("nodes")[node].get("mesh")
-        mesh = {"primitives": [{}]} if index is None else each.document.items("meshes")[index]
-        return len(mesh["primitives"][0].get("targets", [])), mesh.get("extras")
-
-    for (other, path), curve in clip.curves.items():
-        if path == "weights" and other >= 0:
-            for node in match_bone(model, file.skeleton.label(other)):
-                if shapes(model, node) == shapes(file, other):
-                    merged.curves[node, path] = replace(curve, origin=None)
 
 
 def _matching(file: Model, lost: list[int], plan: Copy | Transfer, target: Rig) -> list[str]:

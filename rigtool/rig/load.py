@@ -3,14 +3,20 @@
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from rigtool import limits
 from rigtool.gltf.document import Document, damaged
+from rigtool.gltf.pointers import morph_weights, node_property, pointer_of
 from rigtool.gltf.read import read_document
+from rigtool.gltf.scene import undo_single_root
 from rigtool.gltf.schema import Animation, Node, Outline
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, length
+from rigtool.rig.curves import sample_curve
 from rigtool.rig.model import TRS, Clip, Curve, Model, Skeleton
+from rigtool.rig.properties import resting_weights
+from rigtool.ticks import DEFAULT_TICK_RATE
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 _LARGEST_VALUE = 1e18
@@ -19,11 +25,11 @@ _LARGEST_VALUE = 1e18
 def load_gltf(path: Path) -> Model:
     """Read a .glb, .gltf or .vrm. Jobs use `rigtool.sources`, which takes FBX as well."""
     document, outline = read_document(path)
-    skeleton = _load_skeleton(path, outline)
     _check_key_counts(document)
     times: dict[int, Floats] = {}
     clips = [_load_clip(document, item, times, len(outline.nodes)) for item in document.animations]
-    return Model(path, document, skeleton, clips)
+    undo_single_root(document, outline, {node for clip in clips for node, _ in clip.curves})
+    return Model(path, document, _load_skeleton(path, outline), clips)
 
 
 def _check_key_counts(document: Document) -> None:
@@ -56,9 +62,13 @@ def _load_skeleton(path: Path, outline: Outline) -> Skeleton:
     joints = {joint for skin in outline.skins for joint in skin.joints}
     skeleton = Skeleton([node.name for node in nodes], parents, [], joints, rest_pose(nodes))
     if outline.scenes:
-        skins = [outline.skins[node.skin] for node in nodes if node.skin is not None]
         listed = outline.scenes[outline.scene or 0].nodes
-        shown = listed + ([] if len(outline.scenes) > 1 else [s.joints[0] for s in skins])
+        # Some exporters leave the bones out of the scene that shows their mesh.
+        users = (
+            nodes if len(outline.scenes) == 1 else [nodes[n] for n in _walk(path, nodes, listed)]
+        )
+        skins = dict.fromkeys(node.skin for node in users if node.skin is not None)
+        shown = listed + [joint for skin in skins for joint in outline.skins[skin].joints]
         roots = [node for node in skeleton.with_ancestors(shown) if parents[node] < 0]
     skeleton.order = _walk(path, nodes, roots)
     return skeleton
@@ -107,6 +117,9 @@ def _load_clip(
     curves: dict[tuple[int, str], Curve] = {}
     for channel in animation.channels:
         node, path, index = channel.target.node, channel.target.path, channel.sampler
+        pointer = pointer_of(channel.target) if node is None else None
+        if pointer:
+            node, path = node_property(pointer) or (-1, pointer)
         if index >= len(samplers) or (node is not None and node >= node_count):
             raise fault("refers to a sampler or node that isn't there")
         sampler, values, tangents = samplers[index], outputs[index], None
@@ -120,11 +133,40 @@ def _load_clip(
             triples = values.reshape(len(times_s), 3, -1)
             values, tangents = triples[:, 1], triples[:, ::2]
         curve = Curve(times_s, values, sampler.interpolation, tangents, (channel, sampler))
-        curves[-1 - len(curves) if node is None else node, path] = curve
+        if pointer and node == -1 and (morphs := morph_weights(document, pointer)):
+            for owner in morphs[0]:
+                whole = _with_weight(document, owner, curves, morphs[1], curve)
+                curves[owner, "weights"] = replace(whole, origin=None)
+        else:
+            curves[-2 - len(curves) if node is None else node, path] = curve
 
     used_inputs = {samplers[channel.sampler].input for channel in animation.channels}
     duration_s = max((float(times[index][-1]) for index in used_inputs), default=0.0)
     return Clip(animation.name, duration_s, curves, animation.extras, animation.extensions)
+
+
+def _with_weight(
+    document: Document,
+    node: int,
+    curves: dict[tuple[int, str], Curve],
+    target: int | None,
+    curve: Curve,
+) -> Curve:
+    """The node's curve of all its morph weights, with `curve` as that of one `target`, or all."""
+    if target is None:
+        return curve
+    resting = resting_weights(document, node)
+    others = curves.get((node, "weights")) or Curve(curve.times_s[:1], resting[None])
+    if target >= others.values.shape[1]:
+        raise damaged(document.path, "a clip animates a morph target that isn't there")
+    times_s = np.union1d(others.times_s, curve.times_s)
+    if curve.interpolation != "LINEAR":
+        ticks_s = np.arange(times_s[0], times_s[-1], 1 / DEFAULT_TICK_RATE, np.float32)
+        times_s = np.union1d(times_s, ticks_s)
+    limits.enforce(document.path, "keys in one clip", len(times_s) * len(resting), limits.SAMPLES)
+    values = sample_curve(others, "weights", times_s).astype(np.float32)
+    values[:, target] = sample_curve(curve, "weights", times_s)[:, 0]
+    return Curve(times_s, values)
 
 
 def _load_times(document: Document, index: int, animation: Animation) -> Floats:

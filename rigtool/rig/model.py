@@ -36,7 +36,8 @@ class Clip(Struct):
     duration_s: float
     """The time of the last key."""
     curves: dict[tuple[int, str], Curve]
-    """By node and path (one of TRS, or `weights`). Targets that are no node count down from -1."""
+    """By node and path (one of TRS, or `weights`). Any other target has a negative node: -1 with
+    its JSON pointer as the path, or lower if it has no pointer."""
     extras: object = None
     extensions: Json | None = None
 

@@ -4,15 +4,23 @@ import msgspec
 import numpy as np
 
 from rigtool.gltf.document import WIDTHS
+from rigtool.gltf.extensions import POINTER
+from rigtool.gltf.pointers import pointer_of, pointer_target
+from rigtool.gltf.scene import show_roots
 from rigtool.gltf.schema import Animation, Channel, Node, Sampler, Target
 from rigtool.gltf.write import GlbWriter
 from rigtool.rig.load import rest_pose
 from rigtool.rig.model import TRS, Clip, Model
+from rigtool.rig.properties import number_repeated_morphs
 
 
 def encode_glb(model: Model) -> bytes:
     """The model as a self-contained GLB. Equal models give equal bytes."""
     _update_nodes(model)
+    show_roots(model.document, model.skeleton.children(-1))
+    number_repeated_morphs(model.document)
+    if any(node == -1 for clip in model.clips for node, _ in clip.curves):
+        model.document.use_extension(POINTER)
     writer = GlbWriter(model.document)
     return writer.finish([_animation(model, clip, writer) for clip in model.clips if clip.curves])
 
@@ -43,16 +51,21 @@ def _animation(model: Model, clip: Clip, writer: GlbWriter) -> Animation:
         width = 1 if path == "weights" else values.shape[1]
         if curve.tangents is not None:
             values = np.stack([curve.tangents[:, 0], values, curve.tangents[:, 1]], axis=1)
-        channel = Channel(len(animation.samplers), Target(path, node if node >= 0 else None))
+        target = pointer_target(path) if node == -1 else Target(path, node)
+        channel = Channel(len(animation.samplers), target)
         sampler = Sampler(inputs[id(curve.times_s)], 0, curve.interpolation)
         if curve.origin:
             old_channel, old_sampler = curve.origin
             channel.extras, channel.extensions = old_channel.extras, old_channel.extensions
             sampler.extras, sampler.extensions = old_sampler.extras, old_sampler.extensions
-            channel.target = old_channel.target
+            if node < 0 or not pointer_of(old_channel.target):
+                channel.target = old_channel.target
             if node < 0:
                 width = WIDTHS[model.document.accessors[old_sampler.output].type]
-        sampler.output = writer.add_keys(values, width)
+        if node == -1 and path.endswith("/visible"):  # the spec wants a boolean's keys so
+            sampler.output, sampler.interpolation = writer.add_keys(curve.values > 0.5, 1), "STEP"
+        else:
+            sampler.output = writer.add_keys(values, width)
         animation.channels.append(channel)
         animation.samplers.append(sampler)
     return animation

@@ -154,6 +154,27 @@ def test_a_model_can_not_pull_in_a_url_or_an_unrelated_file(uri, cli, tmp_path):
     )
 
 
+@pytest.mark.parametrize("mark", ["project.godot", ".git"])
+def test_a_texture_may_lie_anywhere_in_the_project_and_no_further(mark, cli, tmp_path):
+    folder = tmp_path / "game/art/hero"
+    folder.mkdir(parents=True)
+    (tmp_path / "game" / mark).touch()
+
+    def model(uri):
+        (folder / uri).parent.mkdir(exist_ok=True)
+        (folder / uri).write_bytes(b"\x89PNG" + uri.encode())
+        rig = walker()
+        rig.json["images"] = [{"uri": uri}]
+        return rig.save(folder / "a.gltf")
+
+    for number, uri in enumerate(["../T.png", "../shared/T.png", "../../textures/T.png"]):
+        cli("add", model(uri), "--out", tmp_path / f"game/{number}")
+        assert b"\x89PNG" + uri.encode() in (tmp_path / f"game/{number}/a.glb").read_bytes()
+    for uri in ("../../../T.png", "../../.private/T.png"):
+        with pytest.raises(rigtool.InputError, match="outside its own folder and its project"):
+            rigtool.fix(model(uri), tmp_path / "out")
+
+
 def test_null_stands_for_a_property_left_out(tmp_path):
     rig = walker()
     rig.json["nodes"][0].update(mesh=None, skin=None, matrix=None)
