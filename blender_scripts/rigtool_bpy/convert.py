@@ -2,16 +2,18 @@
 
 import json
 import os
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import bpy
 
 from . import Refusal
+from .side_files import SideFiles
 from .snapshot import write_snapshot
 from .stage import staged
 from .takes import (
     Take,
+    armatures,
     find_takes,
     frames_per_second,
     named_parts,
@@ -44,18 +46,17 @@ def main(batch_file: str) -> None:
 def _convert(job: dict[str, Any], folder: Path, batch: dict[str, Any]) -> dict[str, Any]:
     if bpy.app.version < _OLDEST:
         raise Refusal(f"Blender {bpy.app.version_string} is too old. Use 4.2 or later.")
-    source, is_fbx = Path(job["source"]), job["takes"] is not None
+    opened, is_fbx = Path(job["opened"]), job["takes"] is not None
     bpy.ops.wm.read_factory_settings(use_empty=True)
-    takes = _open_fbx(source, job["takes"]) if is_fbx else _open_blend(source)
-    side_files = _SideFiles(source, batch["texture_folders"])
+    takes = _open_fbx(opened, job["takes"]) if is_fbx else _open_blend(opened)
+    project = Path(job["project"]) if job["project"] else None
+    side_files = SideFiles(Path(job["source"]), project, batch["texture_folders"])
     side_files.check_libraries()
-    side_files.find_textures()
+    side_files.find_textures(opened.parent)
     with staged(keep_pose=is_fbx) as stage:
         write_snapshot(folder, stage, takes, batch["tick_rate"], export_apply=not is_fbx)
-    notes = side_files.notes
-    if bpy.app.autoexec_fail:
-        notes.append("its Python scripts and drivers were not run")
-    return {"notes": notes, "side_files": sorted(side_files.tried)}
+        _refuse_blocked_drivers()
+    return {"notes": side_files.notes, "side_files": sorted(side_files.tried)}
 
 
 def _open_blend(source: Path) -> list[Take]:
@@ -97,46 +98,14 @@ def _open_fbx(source: Path, spans_s: dict[str, list[float]]) -> list[Take]:
     return keyed
 
 
-class _SideFiles:
-    """The files that a model names. Only its own neighbours may end up in the output."""
-
-    def __init__(self, source: Path, texture_folders: list[str]) -> None:
-        self.home, self.stem, self.texture_folders = source.parent, source.stem, texture_folders
-        self.tried: set[str] = set()
-        """Relative paths, found or not: the conversion is stale once any of them changes."""
-        self.notes: list[str] = []
-
-    def check_libraries(self) -> None:
-        for library in bpy.data.libraries:
-            path = Path(bpy.path.abspath(library.filepath))
-            if not library.packed_file and not self._first_of([path]):
-                cause = f"it links to {library.filepath!r}, which is missing or outside its folder"
-                raise Refusal(f"{cause}. Use File > External Data > Pack Linked Libraries.")
-
-    def find_textures(self) -> None:
-        folders = [self.home, self.home / f"{self.stem}.fbm"]
-        for name in self.texture_folders:
-            folders += [f / n for f in (self.home, self.home.parent) for n in (name, name.title())]
-        for image in list(bpy.data.images):
-            if image.packed_file or image.source in ("GENERATED", "VIEWER") or not image.users:
-                continue
-            written = bpy.path.abspath(image.filepath, library=image.library).replace("\\", "/")
-            name = PureWindowsPath(written).name
-            found = self._first_of([self.home / written, *(folder / name for folder in folders)])
-            if found and image.source == "FILE":
-                image.filepath = str(found)
-            else:
-                self.notes.append(f"left out the texture {name!r}: put it beside the model")
-                bpy.data.images.remove(image)
-
-    def _first_of(self, paths: list[Path]) -> Path | None:
-        # Judged by name first, so that a network path is never even looked up.
-        named = [Path(os.path.normpath(path)) for path in paths]
-        allowed = [path for path in named if self._is_near(path) and self._is_near(path.resolve())]
-        self.tried.update(Path(os.path.relpath(path, self.home)).as_posix() for path in allowed)
-        return next((path for path in allowed if path.is_file()), None)
-
-    def _is_near(self, path: Path) -> bool:
-        parts = path.parts[len(self.home.parent.parts) :]
-        is_shared = len(parts) > 1 and parts[0].lower() in self.texture_folders
-        return path.is_relative_to(self.home.parent if is_shared else self.home)
+def _refuse_blocked_drivers() -> None:
+    """A driver that needs the file's scripts would leave its bone or shape key standing still."""
+    if not bpy.app.autoexec_fail:
+        return
+    for owner in (*owners(), *(rig.data for rig in armatures())):
+        for curve in owner.animation_data.drivers if owner.animation_data else ():
+            driver = curve.driver
+            is_python = driver.type == "SCRIPTED" and not driver.is_simple_expression
+            if is_python and not driver.is_valid and not curve.mute:
+                cause = f"the driver of {curve.data_path} on {owner.name!r} needs Python scripts"
+                raise Refusal(f"{cause}, which rigtool doesn't run. Bake it, or export a GLB.")

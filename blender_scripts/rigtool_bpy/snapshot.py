@@ -11,6 +11,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .shape_keys import modifiers_applied
 from .stage import Stage
 from .takes import Take, armatures, frames_per_second, is_rigify
 
@@ -24,10 +25,12 @@ def export_gltf(path: Path, **settings: Any) -> None:
         "use_renderable": True,
         "export_apply": True,
         "export_rest_position_armature": True,
+        "export_influence_nb": 8,  # as many bones to a vertex as Godot takes
         # A Rigify rig has hundreds of controls. Other rigs' bare bones are toe tips and sockets.
         "export_def_bones": any(map(is_rigify, armatures())),
     }
-    bpy.ops.export_scene.gltf(filepath=str(path), **defaults | settings)
+    with modifiers_applied():
+        bpy.ops.export_scene.gltf(filepath=str(path), **defaults | settings)
 
 
 def write_snapshot(
@@ -41,10 +44,10 @@ def write_snapshot(
         frames = stage.frames(take, tick_rate)
         poses, weights = stage.sample(take, frames)
         np.savez(folder / f"{index}.npz", *weights, times_s=(frames - frames[0]) / fps, poses=poses)
-    facts = {
+    contents = {
         "things": stage.things,
-        "morphs": [each.name for each in stage.morphs],
+        "morphs": {each.name: each.data.shape_keys.key_blocks.keys() for each in stage.morphs},
         "takes": [take.name for take in takes],
         "fps": fps,
     }
-    (folder / "snapshot.json").write_text(json.dumps(facts), encoding="utf-8")
+    (folder / "snapshot.json").write_text(json.dumps(contents), encoding="utf-8")

@@ -32,7 +32,7 @@ MOST_POSES = 4_000_000
 _SAME_FRAME = 2e-3
 
 
-def _read(items: Any, name: str, width: int) -> Any:
+def read_floats(items: Any, name: str, width: int) -> Any:
     values = np.empty(len(items) * width, np.float32)
     items.foreach_get(name, values)
     return values
@@ -48,7 +48,7 @@ class Stage:
         self.morphs = [o for o in self.objects if o.type == "MESH" and o.data.shape_keys]
         self._keep_pose = keep_pose
         self._poses = [
-            {name: _read(rig.pose.bones, name, len(rest)) for name, rest in CHANNELS.items()}
+            {name: read_floats(rig.pose.bones, name, len(rest)) for name, rest in CHANNELS.items()}
             for rig in self.rigs
         ]
         self._weights = self.weights()
@@ -96,12 +96,12 @@ class Stage:
         """(things, 4, 4) world transforms as they are now."""
         rows = [np.array([each.matrix_world for each in self.objects]).reshape(-1, 4, 4)]
         for rig in self.rigs:
-            bones = _read(rig.pose.bones, "matrix", 16).reshape(-1, 4, 4).swapaxes(1, 2)
+            bones = read_floats(rig.pose.bones, "matrix", 16).reshape(-1, 4, 4).swapaxes(1, 2)
             rows.append(np.array(rig.matrix_world) @ bones)
         return np.concatenate(rows)
 
     def weights(self) -> list[Any]:
-        return [_read(each.data.shape_keys.key_blocks, "value", 1) for each in self.morphs]
+        return [read_floats(each.data.shape_keys.key_blocks, "value", 1) for each in self.morphs]
 
     def frames(self, take: Take, tick_rate: int | None = None) -> Any:
         """A take's whole frames, keys and ticks: between them, its motion is as good as linear."""

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from rigtool.blender import cache
 from rigtool.blender.headers import read_takes
+from rigtool.blender.joints import with_joints_as_bones
 from rigtool.errors import InputError, RigtoolError, ToolError
-from rigtool.files import StrPath, read_bytes, sweep
+from rigtool.files import StrPath, read_bytes, sweep, write_files
+from rigtool.gltf.uris import project_folder
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model, keep_length
 from rigtool.rig.takes import is_unnamed
@@ -21,8 +23,10 @@ def convert_missing(paths: Iterable[Path], blender: StrPath | None) -> dict[Path
     for path in paths:
         try:
             data = read_bytes(path)
-            if cache.find(path, key := cache.source_key(data)) is None:
-                missing[path] = key, read_takes(path, data)
+            if cache.find(path, key := cache.source_key(path, data)) is None:
+                takes = read_takes(path, data)
+                mended = None if takes is None else with_joints_as_bones(path, data)
+                missing[path] = key, takes, mended
         except InputError as error:
             failures[path] = error
     if not missing:
@@ -34,27 +38,30 @@ def convert_missing(paths: Iterable[Path], blender: StrPath | None) -> dict[Path
 
     with TemporaryDirectory(prefix="rigtool-", ignore_cleanup_errors=True) as scratch:
         jobs: list[Job] = []
-        for path, (_, takes) in missing.items():
-            jobs.append(
-                Job(path.parent.resolve() / path.name, takes, Path(scratch, str(len(jobs))))
-            )
-            jobs[-1].folder.mkdir()
+        for path, (_, takes, mended) in missing.items():
+            source, folder = path.parent.resolve() / path.name, Path(scratch, str(len(jobs)))
+            folder.mkdir()
+            opened = folder.resolve() / path.name if mended else source
+            if mended:
+                write_files({opened: mended})
+            jobs.append(Job(source, takes, folder, opened, project_folder(source.parent)))
         try:
             results = run_jobs(blender, jobs, Path(scratch))
         except ToolError as error:
             return failures | {path: ToolError(f"{path}: {error}") for path in missing}
-        for (path, (key, takes)), job, result in zip(missing.items(), jobs, results, strict=True):
+        for (path, (key, *_)), job, result in zip(missing.items(), jobs, results, strict=True):
             try:
                 if result.error:
                     cause, _, fix = result.error.rpartition(". ")
                     raise InputError(path, cause, fix)
-                glb = _encode(path, job.folder, list(takes or ()), result.notes)
-                if cache.source_key(read_bytes(path)) != key:
+                glb = _encode(path, job.folder, list(job.takes or ()), result.notes)
+                if cache.source_key(path, read_bytes(path)) != key:
                     raise InputError(path, "it changed while Blender read it", "Run this again.")
                 cache.store(path, key, result.side_files, glb)
             except InputError as error:
                 failures[path] = error
     sweep([cache.cache_folder()])
+    cache.prune()
     return failures
 
 
@@ -70,7 +77,7 @@ def load_converted(path: Path, blender: StrPath | None) -> Model:
 
 
 def _load_cached(path: Path) -> Model | None:
-    if (found := cache.find(path, cache.source_key(read_bytes(path)))) is None:
+    if (found := cache.find(path, cache.source_key(path, read_bytes(path)))) is None:
         return None
     entry, side_files = found
     try:

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -24,6 +25,10 @@ class Job(Struct):
     takes: Spans | None
     folder: Path
     """Gets the snapshot."""
+    opened: Path
+    """What Blender opens: the source, or a mended copy of it."""
+    project: Path | None
+    """The folder whose textures and libraries it may use, besides its own."""
 
 
 class Result(Struct):
@@ -90,11 +95,12 @@ def _run(command: list[str], jobs: list[Job], scratch: Path) -> str:
 
 def _finishes(process: "subprocess.Popen[bytes]", jobs: list[Job]) -> bool:
     """Wait for as long as it keeps moving on to new files."""
-    started = -1
-    while started < (started := sum((job.folder / "started").exists() for job in jobs)):
-        try:
+    started_before = 0
+    while True:
+        with suppress(subprocess.TimeoutExpired):
             process.wait(SECONDS_PER_FILE)
-        except subprocess.TimeoutExpired:
-            continue
-        return True
-    return False
+            return True
+        started = sum((job.folder / "started").exists() for job in jobs)
+        if started == started_before:
+            return False
+        started_before = started

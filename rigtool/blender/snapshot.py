@@ -12,16 +12,18 @@ from rigtool.maths.arrays import Floats
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Clip, Curve, Model, Skeleton
 from rigtool.rig.posed import curves_from_scene
+from rigtool.rig.properties import morph_names, resting_weights
 from rigtool.rig.sampler import pose_matrices
 
 Y_UP: Floats = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 """From Blender's world to glTF's scene."""
 
 
-class _Facts(Struct):
+class _Contents(Struct):
     things: list[tuple[str, str]]
     """(object, bone or "")"""
-    morphs: list[str]
+    morphs: dict[str, list[str]]
+    """Each object's shape keys. The base shape and the muted ones aren't exported."""
     takes: list[str]
     fps: float
 
@@ -37,19 +39,19 @@ class Snapshot(Struct):
 
 def read_snapshot(folder: Path, path: Path) -> Snapshot:
     """`path` is the file that the scene came from."""
-    facts = msgspec.json.decode((folder / "snapshot.json").read_bytes(), type=_Facts)
+    contents = msgspec.json.decode((folder / "snapshot.json").read_bytes(), type=_Contents)
     model = load_gltf(folder / "model.glb")
     model.path = model.document.path = path
     skeleton, items = model.skeleton, model.document.items("nodes")
-    found = _find_nodes(skeleton, facts.things)
+    found = _find_nodes(skeleton, contents.things)
     # glTF ignores the transform of a skinned mesh's own node.
     nodes = {thing: node for thing, node in found.items() if "skin" not in items[node]}
     things, rest = list(nodes), np.load(folder / "rest.npy")
     # The exporter gives a node other axes than its thing has.
     axes = affine.invert(Y_UP @ rest[things]) @ pose_matrices(skeleton)[list(nodes.values())]
-    snapshot = Snapshot(model, nodes, [], facts.fps)
+    snapshot = Snapshot(model, nodes, [], contents.fps)
 
-    for index, name in enumerate(facts.takes):
+    for index, name in enumerate(contents.takes):
         with np.load(folder / f"{index}.npz") as arrays:
             times_s = arrays["times_s"].astype(np.float32)
             scene = Y_UP @ arrays["poses"][:, things].swapaxes(0, 1) @ axes[:, None]
@@ -59,10 +61,13 @@ def read_snapshot(folder: Path, path: Path) -> Snapshot:
             curves = curves_from_scene(
                 skeleton, times_s, dict(zip(nodes.values(), scene, strict=True))
             )
-            for column, owner in enumerate(facts.morphs):
-                node = found.get(facts.things.index((owner, "")))
-                weights = arrays[f"arr_{column}"][:, 1:]  # the first key is the base shape
-                if node is not None and _changes_shape(model, node, weights):
+            for column, (owner, keys) in enumerate(contents.morphs.items()):
+                node = found.get(contents.things.index((owner, "")))
+                if node is None:
+                    continue
+                exported = [keys.index(key) for key in morph_names(model.document, node)]
+                weights = arrays[f"arr_{column}"][:, exported]
+                if not np.allclose(weights, resting_weights(model.document, node)):
                     curves[node, "weights"] = Curve(times_s, weights)
         model.clips.append(Clip(name, float(times_s[-1]), curves))
         snapshot.times_s.append(times_s)
@@ -87,9 +92,3 @@ def _find_nodes(skeleton: Skeleton, things: list[tuple[str, str]]) -> dict[int, 
         if node >= 0:
             found[thing] = node
     return found
-
-
-def _changes_shape(model: Model, node: int, weights: Floats) -> bool:
-    mesh = model.document.items("nodes")[node].get("mesh")
-    rest = [] if mesh is None else model.document.items("meshes")[mesh].get("weights", [])
-    return len(rest) == weights.shape[1] and not np.allclose(weights, rest)

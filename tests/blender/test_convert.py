@@ -134,7 +134,8 @@ def test_a_blend_runs_no_script_and_textures_come_only_from_beside_it(blender, t
             assert (home / "near.png").read_bytes() in glb
             assert glb.count(b"\x89PNG") == 1
             assert any("'private.png'" in note for note in report.repairs.notes)
-    assert Sources().load(paths[0]).document.side_files == [home.resolve() / "near.png"]
+    sought = Sources().load(paths[0]).document.side_files
+    assert [path for path in sought if path.exists()] == [home.resolve() / "near.png"]
     assert not (tmp_path / "ran").exists()
 
 
