@@ -11,7 +11,6 @@ from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
 
 NEED_BLENDER = (".fbx", ".blend")
-SUFFIXES = (".glb", ".gltf", ".vrm", *NEED_BLENDER)
 
 
 class Sources(Struct, frozen=True):
