@@ -25,7 +25,7 @@ def _unmoved_meshes(model: Model) -> Iterator[Finding]:
     nodes, meshes = document.items("nodes"), document.items("meshes")
     keyed = {node for clip in model.clips for node, path in clip.curves if path in TRS}
     # A node above the others carries a mesh along without posing it.
-    bones = skeleton.joints or {node for node in keyed if skeleton.parents[node] >= 0}
+    bones = skeleton.joints or keyed & {n for n in skeleton.order if skeleton.parents[n] >= 0}
     if len(bones) < 2:
         return
     carried = set(skeleton.subtree(*bones))
