@@ -6,6 +6,7 @@ the command before it writes anything; with `force`, that file is copied and the
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -82,12 +83,15 @@ def _keep_copy(path: Path) -> Path:
     """`hero.tscn.1.bak`, or the next free number. Neither Godot nor a compiler takes it up."""
     import shutil
 
-    names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-    copy = next(name for name in names if not os.path.lexists(name))
     try:
-        with path.open("rb") as old, copy.open("xb") as new:
+        with path.open("rb") as old:
+            for number in count(1):
+                copy = path.with_name(f"{path.name}.{number}.bak")
+                with suppress(FileExistsError), copy.open("xb") as new:
+                    shutil.copyfileobj(old, new)
+                    break
+        with suppress(OSError):  # a drive with no permissions
             shutil.copymode(path, copy)
-            shutil.copyfileobj(old, new)
     except OSError as error:
         fix = "Check its permissions, and the folder's free space."
         raise InputError(path, f"can't keep a copy of it ({error.strerror})", fix) from None

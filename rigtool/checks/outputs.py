@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from rigtool.character.assemble import Character
 from rigtool.character.joints import tabulate_joints
-from rigtool.character.outputs import render_outputs
-from rigtool.character.stamps import has_byte_order_mark, says_the_same
+from rigtool.character.outputs import earlier_meanings, render_outputs
+from rigtool.character.stamps import has_byte_order_mark, is_as_recorded, says_the_same
 from rigtool.checks import likeness
 from rigtool.checks.bakes import Pair, built_shots, point_order
 from rigtool.checks.findings import BUILD, Finding, found, from_error
@@ -35,6 +35,7 @@ def check_changed(
     `fresh` is a new build from the same inputs, where one can be had. Without it, the model and
     the bakes vouch for one another.
     """
+    changed = [path for path in changed if not _is_only_saved_again(project, path)]
     findings: list[Finding] = []
     unread: set[Path] = set()
     pair = _pair(project, sidecar, tolerance_mm, findings)
@@ -69,6 +70,13 @@ def check_changed(
         except InputError as error:
             findings.append(_damage(project, error))
     return findings
+
+
+def _is_only_saved_again(project: Project, path: Path) -> bool:
+    if path not in (project.tree, project.scene, project.playable_scene) or not path.is_file():
+        return False
+    data, meaning = read_bytes(path), earlier_meanings(project).get(path, "")
+    return not has_byte_order_mark(path, data) and is_as_recorded(path, data, f":{meaning}")
 
 
 def _damage(project: Project, error: InputError) -> Finding:

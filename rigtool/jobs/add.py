@@ -89,7 +89,10 @@ def add(
     keys |= {key: value for key, value in optional.items() if value}
 
     sources = _MergingOnce(blender)
-    bare = Project(path, parse_manifest(draft_keys(keys), path))
+    try:
+        bare = Project(path, parse_manifest(draft_keys(keys), path))
+    except InputError as error:  # the fault is in an option, and there is no manifest to point at
+        raise InputError(source, error.cause, error.fix, error.key) from None
     sources.fetch(bare.inputs())
     text, guesses = draft_keys(keys) + "\n", list[str]()
 

@@ -74,7 +74,9 @@ def build(
             refuse_obstacles(merged_obstacles(found))
         built = attempt_all(partial(build_project, sources, force=force), stale, batch)
         outcomes |= {project.path: each for project, each in zip(stale, built, strict=True)}
-    sweep(project.out for project in projects)
+    sweep(
+        path.parent for each in projects for path in (*each.own_outputs(), *character_scripts(each))
+    )
     return settle([outcomes[each.path] if isinstance(each, Project) else each for each in loaded])
 
 

@@ -1,10 +1,13 @@
 """Every command replaces only what rigtool wrote and nobody has changed since."""
 
+import hashlib
+import json
 import os
 import shutil
 import subprocess
 import sys
 
+import msgspec
 import pytest
 from PIL import Image
 from support.tools import FIGHTER, REPO
@@ -233,6 +236,21 @@ def test_what_the_first_release_built_needs_no_force(tmp_path):
     path = shutil.copytree(REPO / "tests/released/0.1.0", tmp_path / "pole") / "pole.rig.toml"
     path.write_text("visual_scale = 3\n" + path.read_text().replace("visual_scale", "# was"))
     assert path.with_name("pole.json") in rigtool.build(path)[0].written
+
+
+def test_a_scene_of_the_first_release_that_was_saved_again(manifest):
+    """Its JSON has only the hash of the text."""
+    rigtool.build(path := manifest())
+    file, scene = path.with_name("hero.json"), path.with_name("hero.tscn")
+    sidecar = json.loads(file.read_text())
+    del sidecar["inputs"]["<manifest path>"], sidecar["outputs"]["hero.json"]
+    sidecar["outputs"] = {name: known[:64] for name, known in sidecar["outputs"].items()}
+    sidecar["outputs"]["hero.json"] = hashlib.sha256(msgspec.json.encode(sidecar)).hexdigest()
+    file.write_text(json.dumps(sidecar))
+    scene.write_text(scene.read_text().replace('"model"', '"1_abcde"'))
+    manifest("visual_scale = 2")
+    assert "edited-output" not in errors(path)
+    assert scene in rigtool.build(path)[0].written
 
 
 _SAVE_AGAIN = """@tool
