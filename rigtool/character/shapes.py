@@ -5,15 +5,34 @@ from msgspec.structs import asdict
 
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Offset, Shape
+from rigtool.manifest.schema import Manifest, Offset, Shape
 from rigtool.maths.arrays import Floats, length
-from rigtool.rig.anatomy import find_bone, strip_prefix
+from rigtool.rig.anatomy import find_body, find_bone, find_roles, strip_prefix
 from rigtool.rig.model import Model
+from rigtool.rig.reference_pose import reference_pose
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes
 
 _DEFAULT_RADIUS = 0.07
 """As a share of the character's height."""
+_SAME_HEIGHT = 2e-4
+"""Heights are written to five figures or so, and that rounding must not touch a radius."""
+
+
+def shape_growth(manifest: Manifest, height_m: float) -> float:
+    """What the manifest's offsets and radii are multiplied by, on a body of this height."""
+    growth = height_m / (manifest.shapes_for_height or height_m)
+    return 1.0 if abs(growth - 1) < _SAME_HEIGHT else growth
+
+
+def _unit_lengths(model: Model) -> Floats:
+    """(N, 3) the scene length of each node's axes. A prop that idle hides has its default size."""
+    roles = find_roles(model)
+    poses = reference_pose(model, roles, find_body(model, roles)), pose_matrices(model.skeleton)
+    measured, default = (length(pose[:, :3, :3].swapaxes(1, 2)) for pose in poses)
+    # Where the two agree, the default has less rounding in it than an inverted bind matrix.
+    keeps_default = np.isclose(measured, default, rtol=1e-4, atol=0) | (measured < 0.01 * default)
+    return np.maximum(np.where(keeps_default, default, measured), 1e-12)
 
 
 class PointSet:
@@ -21,8 +40,8 @@ class PointSet:
 
     def __init__(self, project: Project, model: Model, height_m: float) -> None:
         self._project, self._model, self._height_m = project, model, height_m
-        axes = pose_matrices(model.skeleton)[:, :3, :3].swapaxes(1, 2)
-        self._metres_per_unit = np.maximum(length(axes), 1e-12) * project.manifest.visual_scale
+        self._growth = shape_growth(project.manifest, height_m)
+        self._metres_per_unit = _unit_lengths(model) * project.manifest.visual_scale
         self.nodes: list[int] = []
         self.offsets: list[sidecar.Vector] = []
         """In each node's own units."""
@@ -48,7 +67,7 @@ class PointSet:
         return find_bone(self._model, bone, self._project.path)
 
     def local(self, node: int, offset_m: Offset) -> sidecar.Vector:
-        x, y, z = (np.array(offset_m) / self._metres_per_unit[node]).tolist()
+        x, y, z = (np.array(offset_m) * self._growth / self._metres_per_unit[node]).tolist()
         return x, y, z
 
     def offset_array(self) -> Floats:
@@ -70,7 +89,10 @@ class PointSet:
         if shape.to or shape.to_offset:
             b = self._point(self.node(shape.to) if shape.to else node, shape.to_offset or (0, 0, 0))
         name = shape.name or strip_prefix(self._model.skeleton.label(node))
-        return sidecar.Shape(name, a, b, shape.radius or round(_DEFAULT_RADIUS * self._height_m, 4))
+        radius_m = shape.radius or round(_DEFAULT_RADIUS * self._height_m, 4)
+        if shape.radius and self._growth != 1:
+            radius_m = float(f"{radius_m * self._growth:.5g}")
+        return sidecar.Shape(name, a, b, radius_m)
 
     def _point(self, node: int, offset_m: Offset) -> int:
         offset = self.local(node, offset_m)

@@ -1,18 +1,30 @@
-"""How a character stands: its height, its feet and its facing."""
+"""How a character stands: its height, its feet, its place and its facing."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from rigtool.checks.findings import Finding, found
+import numpy as np
+
+from rigtool.checks.findings import BUILD, Finding, found
 from rigtool.edit.ground import floor_height
-from rigtool.edit.orient import AXES, find_orientation
+from rigtool.edit.orient import find_orientation
+from rigtool.maths.arrays import Floats, length
+from rigtool.maths.axes import AXES
+from rigtool.rig.anatomy import in_hands
 from rigtool.rig.body import Body
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.standard_points import standard_nodes
+from rigtool.rig.surface import load_surface, vertical_extent
 
 OFF_GROUND = 0.05
 """As a share of the character's height."""
+_OFF_ORIGIN = 0.5
+"""As a share of the character's height."""
+_USUAL_POINT_SPAN = (0.4, 1.0)
+_USUAL_STANDING_HEIGHT = (0.55, 1.3)
+"""Shares of the height: from the lowest hurtbox point in idle to the highest, and of the meshes."""
 _ROSTER_RATIO = 1.5
 _CAPSULE_RATIO = 4 / 3
 _PERSON_M = 1.8
@@ -35,6 +47,43 @@ def capsule_height(file: Path, height_m: float, capsule_m: float) -> Iterator[Fi
     if _apart(height_m, capsule_m) > _CAPSULE_RATIO:
         fix = "Change its visual scale or its capsule's height."
         yield _height("capsule-height", file, height_m, capsule_m, "its capsule's", fix)
+
+
+def wrong_height(
+    file: Path,
+    track: str,
+    points_m: Floats,
+    height_m: float,
+    scale: float,
+    load_model: Callable[[], Model],
+) -> Iterator[Finding]:
+    """`points_m` are (P, 3) on the first frame of idle. Only odd ones load the model."""
+    if _USUAL_POINT_SPAN[0] <= np.ptp(points_m[:, 1]) / height_m <= _USUAL_POINT_SPAN[1]:
+        return
+    model = load_model()
+    held = in_hands(model)  # a raised spear is no taller a character
+    surface = [part for part in load_surface(model) if part.node not in held]
+    clip = next((clip for clip in model.clips if clip.name == track), None)
+    low, high = vertical_extent(model, surface, pose_matrices(model.skeleton, clip))
+    ratio = (high - low) * scale / height_m
+    if surface and not _USUAL_STANDING_HEIGHT[0] <= ratio <= _USUAL_STANDING_HEIGHT[1]:
+        message = (
+            f"it stands {ratio * height_m:.3g} m tall in {track!r}, but its height was measured"
+            f" as {height_m:.3g} m"
+        )
+        fix = f"{BUILD} If this stays, see that idle stands up, and that no mesh lies far off."
+        yield found("wrong-height", file, message, fix, clip=track, figure=(ratio, "x"))
+
+
+def off_origin(
+    file: Path, track: str | None, points_m: Floats, height_m: float, fix: str
+) -> Iterator[Finding]:
+    """`points_m` are (P, 3) on a first frame. A long body need only lie across the origin."""
+    ground_m = points_m[:, ::2]
+    gap_m = float(length(np.clip(0, ground_m.min(axis=0), ground_m.max(axis=0))))
+    if gap_m > _OFF_ORIGIN * height_m:
+        message = f"its body is {gap_m:.2f} m from its origin" + (f" in {track!r}" if track else "")
+        yield found("off-origin", file, message, fix, clip=track, figure=(gap_m, "m"))
 
 
 def _height(

@@ -1,5 +1,7 @@
 """Finding a character's up and forward from several cues, and turning it to face an axis."""
 
+from typing import get_args
+
 import numpy as np
 from msgspec import Struct
 
@@ -8,21 +10,18 @@ from rigtool.edit.transform import transform_scene
 from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.axes import AXES as AXES
+from rigtool.maths.axes import Facing, nearest_axis
 from rigtool.rig.anatomy import SIDES, mirrored_pairs
-from rigtool.rig.body import Body, plain_clip
-from rigtool.rig.clip_roles import role_of
+from rigtool.rig.body import Body
 from rigtool.rig.model import Model
+from rigtool.rig.reference_pose import facing_shots, plain_clip
 from rigtool.rig.sampler import scene_positions
 
-AXES: dict[str, Floats] = {
-    sign + letter: np.eye(3)[axis] * float(sign + "1")
-    for axis, letter in enumerate("XYZ")
-    for sign in "+-"
-}
 _CLEAR = np.cos(np.radians(35))
 """A cue further than this from every axis says nothing."""
 _SKEWED = np.cos(np.radians(8))
-_GAIT_CUES = ("walk left and right", "run left and right")
+_SIDES_CUE, _PLAYED_CUE = "left and right", "left and right in clips"
 
 
 class Orientation(Struct):
@@ -35,7 +34,9 @@ class Orientation(Struct):
     up_cues: dict[str, str]
     forward_cues: dict[str, str]
     skew_degrees: float = 0.0
-    """The yaw from `forward` of a plainly symmetric rest pose that faces between two axes."""
+    """The yaw from `forward` of a plainly symmetric body that faces between two axes."""
+    sides_swapped: bool = False
+    """Whether the bones named left are on its right."""
     turned_degrees: float = 0.0
 
     def advice(self, facing: str) -> str | None:
@@ -45,26 +46,28 @@ class Orientation(Struct):
             if self.up is None and self.up_cues
             else ("forward", self.forward_cues)
         )
-        if self.confidence not in ("conflicting", "likely") or set(cues.values()) == {facing}:
+        wanted = "+Y" if what == "up" else facing
+        if self.confidence not in ("conflicting", "likely") or set(cues.values()) == {wanted}:
             return None
-        if what == "forward" and facing in map(cues.get, _GAIT_CUES):
-            return f"not turned: its gait faces {facing}, but not all else does (see --forward)"
         said = ", ".join(f"{cue} {axis}" for cue, axis in cues.items())
         doubt = "disagree" if self.confidence == "conflicting" else "are too few"
         text = f"not turned: the cues for {what} {doubt} ({said})."
-        text += f" --{what} AXIS, or `{what}` in a manifest, settles it"
-        return text + ("; --rest-pose bind mends a lying rest pose" if what == "up" else "")
+        return f"{text} --{what} AXIS, or `{what}` in a manifest, settles it"
 
 
 def find_orientation(
     model: Model, body: Body, up: str | None = None, forward: str | None = None
 ) -> Orientation:
     """Weigh the cues. `up` and `forward`, if given, overrule them."""
-    poses = _poses(model, body)
-    up_cues = _votes({f"{name} legs": _up_of(model, body, pose) for name, pose in poses.items()})
+    reference, played = body.matrices[None, :, :3, 3], _played_positions(model)
+    legs = {"legs": _up_of(model, body, reference), "legs in clips": _up_of(model, body, played)}
+    up_cues = _votes(legs)
     if set(up_cues.values()) - {"+Y"}:
-        up_cues |= _votes({"floor": _floor_of(body)})
-        if not up and (_agreed(up_cues) is None or len(up_cues) < 2):
+        up_cues |= _votes({"floor": _floor_of(played[0, body.bones])})
+        stands = plain_clip(model, "walk", "run", "idle") and up_cues.get("floor") == "+Y"
+        if stands and up_cues.get("legs in clips", "+Y") == "+Y":
+            up_cues.pop("legs", None)  # they are splayed, as a spider's are
+        elif not up and (_agreed(up_cues) is None or len(up_cues) < 2):
             doubt = "likely" if _agreed(up_cues) else "conflicting"
             return Orientation(None, forward, doubt, up_cues, {})
     up = up or _agreed(up_cues)
@@ -73,22 +76,25 @@ def find_orientation(
     left, right = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     directions = {
         "mesh": _feet_of_mesh(body, upward),
-        "toes": _typical(_toes_of(body, poses["rest"]), body),
+        "head and tail": _head_of_quadruped(body, upward),
     }
-    for name, pose in poses.items():
-        across = (pose[..., left, :] - pose[..., right, :]).sum(axis=-2)
-        directions[f"{name} left and right"] = _typical(np.cross(across, upward), body)
-    directions["head and tail"] = _head_of_quadruped(body, upward)
+    if not directions["head and tail"].any():  # an animal's feet may splay any way
+        directions["toes"] = _typical(_toes_of(body, reference), body)
+    for cue, pose in ((_SIDES_CUE, reference), (_PLAYED_CUE, played)):
+        across = (pose[:, left] - pose[:, right]).sum(axis=1)
+        directions[cue] = _typical(np.cross(across, upward), body)
     flat = {name: d - upward * (d @ upward) for name, d in directions.items()}
 
-    skew_rad = _skew(body, flat["rest left and right"], left, right, upward) if not forward else 0.0
+    skew_rad = 0.0 if forward else _skew(body, flat, left, right, upward)
     straighten = quat.from_rotation_vector(upward * -skew_rad)
-    cues = _votes({name: quat.rotate(straighten, direction) for name, direction in flat.items()})
+    votes = _votes({name: quat.rotate(straighten, direction) for name, direction in flat.items()})
+    cues = _trusted(model, body, votes, upward)
     agreed = _agreed(cues)
     confidence = ("unknown", "likely", "sure")[min(len(cues), 2)]
     confidence = "given" if forward else "conflicting" if cues and not agreed else confidence
     skew_degrees = float(np.degrees(skew_rad)) if confidence == "sure" else 0.0
-    return Orientation(up, forward or agreed, confidence, up_cues, cues, skew_degrees)
+    swapped = _SIDES_CUE in votes and _SIDES_CUE not in cues
+    return Orientation(up, forward or agreed, confidence, up_cues, cues, skew_degrees, swapped)
 
 
 def orient(model: Model, body: Body, repairs: Repairs) -> Orientation:
@@ -112,8 +118,16 @@ def orient(model: Model, body: Body, repairs: Repairs) -> Orientation:
     return found
 
 
-def nearest_axis(direction: Floats) -> Floats:
-    return max(AXES.values(), key=lambda axis: float(axis @ direction))
+def facing_after(repairs: Repairs, found: Orientation | None) -> Facing:
+    """The axis that a repaired model faces. Where nothing tells, glTF's own +Z."""
+    if repairs.facing != "keep":
+        return repairs.facing
+    if found is None or found.forward is None:
+        return "+Z"
+    stand_up = _shortest_turn(AXES[repairs.up or "+Y"], AXES["+Y"], AXES["+X"])
+    ahead = quat.rotate(stand_up, AXES[found.forward])
+    level: tuple[Facing, ...] = get_args(Facing)
+    return next((axis for axis in level if AXES[axis] @ ahead > _CLEAR), "+Z")
 
 
 def _shortest_turn(start: Floats, end: Floats, half_turn_axis: Floats) -> Floats:
@@ -122,17 +136,10 @@ def _shortest_turn(start: Floats, end: Floats, half_turn_axis: Floats) -> Floats
     return unit(np.append(np.cross(start, end), 1 + start @ end))
 
 
-def _poses(model: Model, body: Body) -> dict[str, Floats]:
-    """(K, N, 3) node positions at rest, and through the clip that says most about facing."""
-    poses = {"rest": body.rest_matrices[None, :, :3, 3]}
-    # A gait is a better witness than idle, which in a fighter stands side on.
-    plain = plain_clip(model, "walk", "run", "idle")
-    role = role_of(plain.name) if plain else None
-    if clips := [plain] if plain else model.clips[:8]:
-        shots = [(clip, np.arange(6) / 6 * clip.duration_s) for clip in clips]
-        nodes = range(len(model.skeleton.names))
-        poses[role or "clips"] = np.concatenate(scene_positions(model.skeleton, shots, nodes))
-    return poses
+def _played_positions(model: Model) -> Floats:
+    """(K, N, 3) node positions through the clips that say most about facing."""
+    shots = facing_shots(model)
+    return np.concatenate(scene_positions(model.skeleton, shots, range(len(model.skeleton.names))))
 
 
 def _typical(directions: Floats, body: Body) -> Floats:
@@ -156,13 +163,14 @@ def _up_of(model: Model, body: Body, pose: Floats) -> Floats:
     total = _span(body, pose, "Foot", "UpLeg")
     for side in SIDES:
         if side + "Foot" not in body.roles and (top := body.roles.get(side + "UpLeg")) is not None:
-            total += pose[:, body.centre] - pose[:, model.skeleton.subtree(top)[-1]]
+            end = model.skeleton.subtree(top)[-1]
+            if end != top:  # one rigid leg has no end to go by
+                total += pose[:, body.centre] - pose[:, end]
     return _typical(total, body)
 
 
-def _floor_of(body: Body) -> Floats:
+def _floor_of(positions: Floats) -> Floats:
     """Characters stand on the origin, so the bones lie wholly on the upper side of it."""
-    positions = body.rest_matrices[body.bones, :3, 3]
     low, high = positions.min(axis=0), positions.max(axis=0)
     touches = np.minimum(np.abs(low), np.abs(high)) < 0.15 * (high - low)
     return np.where(touches, low + high, 0.0)
@@ -177,35 +185,66 @@ def _feet_of_mesh(body: Body, up: Floats) -> Floats:
     ankles = [body.roles[side + "Foot"] for side in SIDES if side + "Foot" in body.roles]
     if len(ankles) < 2 or not body.surface or _head_of_quadruped(body, up).any():
         return np.zeros(3)
-    vertices = np.concatenate(
-        [part.thinned(2000).posed(body.rest_matrices) for part in body.surface]
-    )
+    vertices = np.concatenate([part.thinned(2000).posed(body.matrices) for part in body.surface])
     heights = vertices @ up
     soles = vertices[heights <= heights.min() + 0.04 * np.ptp(heights)]
-    ahead = (soles.min(axis=0) + soles.max(axis=0)) / 2 - body.rest_matrices[ankles, :3, 3].mean(
-        axis=0
-    )
+    ahead = (soles.min(axis=0) + soles.max(axis=0)) / 2 - body.matrices[ankles, :3, 3].mean(axis=0)
     return _typical((ahead - up * (ahead @ up))[None] * 2, body)
 
 
 def _head_of_quadruped(body: Body, up: Floats) -> Floats:
     if "Head" not in body.roles:
         return np.zeros(3)
-    spine = body.rest_matrices[body.roles["Head"], :3, 3] - body.rest_matrices[body.centre, :3, 3]
+    spine = body.matrices[body.roles["Head"], :3, 3] - body.matrices[body.centre, :3, 3]
     lies_level = bool(abs(spine @ up) < 0.6 * length(spine))
     return _typical(spine[None], body) * lies_level
 
 
-def _skew(body: Body, forward: Floats, left: list[int], right: list[int], up: Floats) -> float:
-    """Radians from the nearest axis to `forward`, if the rest pose mirrors cleanly about it."""
-    across = body.rest_matrices[left, :3, 3] - body.rest_matrices[right, :3, 3]
+def _skew(
+    body: Body, cues: dict[str, Floats], left: list[int], right: list[int], up: Floats
+) -> float:
+    """Radians from the nearest axis to where it faces, if the body mirrors cleanly about that."""
+    forward, played = cues[_SIDES_CUE], cues[_PLAYED_CUE]
+    across = body.matrices[left, :3, 3] - body.matrices[right, :3, 3]
     ahead = unit(forward)
     nearest = nearest_axis(ahead)
     if len(across) < 3 or not forward.any() or nearest @ ahead > _SKEWED:
         return 0.0
+    if played @ nearest > played @ ahead:  # only its bind pose is askew
+        return 0.0
     if max(np.abs(across @ ahead).max(), np.abs(across @ up).max()) > 0.02 * body.height:
         return 0.0
     return float(np.arctan2(np.cross(nearest, ahead) @ up, nearest @ ahead))
+
+
+def _stride(model: Model, body: Body, up: Floats) -> Floats:
+    """The way that a gait carries the body: against the slide of whichever foot is lower."""
+    gait = plain_clip(model, "walk", "run")
+    feet = [body.roles.get(side + "Foot", body.roles.get(side + "Leg", -1)) for side in SIDES]
+    if gait is None or -1 in feet or "back" in gait.name.lower():
+        return np.zeros(3)
+    [positions] = scene_positions(
+        model.skeleton, [(gait, np.linspace(0, gait.duration_s, 33))], feet
+    )
+    apart = positions[:, 0] - positions[:, 1]
+    is_higher = np.sign((apart[1:] + apart[:-1]) @ up)
+    stride = is_higher @ np.diff(apart, axis=0)
+    return _typical((stride - up * (stride @ up))[None], body)
+
+
+def _trusted(model: Model, body: Body, cues: dict[str, str], up: Floats) -> dict[str, str]:
+    """The cues for forward, without those that a stance or a rig's names are known to mislead."""
+    cues, sides = dict(cues), cues.get(_SIDES_CUE)
+    if sides is None:
+        return cues
+    if _PLAYED_CUE in cues and not AXES[cues[_PLAYED_CUE]] @ AXES[sides]:
+        del cues[_PLAYED_CUE]  # side on: had its head turned too, so would the reference pose
+    unnamed = {cue: axis for cue, axis in cues.items() if cue not in (_SIDES_CUE, _PLAYED_CUE)}
+    if (ahead := _agreed(unnamed)) and AXES[ahead] @ AXES[sides] < 0:
+        unnamed |= _votes({"stride": _stride(model, body, up)})
+        if len(unnamed) > 1 and _agreed(unnamed):
+            return unnamed  # its left and right are named the wrong way round
+    return cues
 
 
 def _votes(directions: dict[str, Floats]) -> dict[str, str]:

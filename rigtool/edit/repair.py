@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from rigtool.edit.armatures import find_armatures, keep_armature
+from rigtool.edit.armatures import find_armatures, keep_armature, keep_default_scene
 from rigtool.edit.options import ClipEdit, ClipFrame, Repairs
-from rigtool.edit.orient import Orientation, orient
+from rigtool.edit.orient import Orientation, facing_after, orient
 from rigtool.edit.rename import rename_bones
 from rigtool.edit.resample import mend_keys
 from rigtool.edit.rest_pose import rest_from_bind, rest_from_clip, undo_applied_pose
@@ -15,6 +15,7 @@ from rigtool.edit.root_motion import RootPath, remove_root_motion
 from rigtool.edit.transform import apply_transforms, respell_mirrors, transform_scene
 from rigtool.edit.trim import trim_clip
 from rigtool.errors import InputError
+from rigtool.maths.axes import Facing
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.clip_names import find_clip, kept_names
 from rigtool.rig.model import Model
@@ -37,6 +38,8 @@ class RemovedMotion(Struct):
 
 class RepairReport(Struct):
     height: float
+    facing: Facing
+    """The axis that it faces now."""
     orientation: Orientation | None
     """None in a file with several characters."""
     root_motion: list[RemovedMotion]
@@ -54,6 +57,7 @@ def repair(
     `asked_in` is the file to blame for a wrong name; `earlier` is `repairs.earlier_export`, loaded.
     """
     changes, notes = [], list(model.notes)
+    changes += keep_default_scene(model)
     if repairs.armature and (count := keep_armature(model, repairs.armature)):
         changes.append(f"kept armature {repairs.armature} and dropped {count} more")
     changes += _repair_rest_pose(model, repairs, asked_in, earlier)
@@ -88,7 +92,8 @@ def repair(
     if respell_mirrors(model):
         reasons.add("mirrored bones, which Godot flips")
     changes += [f"rewrote {reason}" for reason in sorted(reasons)]
-    return RepairReport(body.height, orientation, root_motion, changes, notes), paths
+    facing = facing_after(repairs, orientation)
+    return RepairReport(body.height, facing, orientation, root_motion, changes, notes), paths
 
 
 def _repair_rest_pose(

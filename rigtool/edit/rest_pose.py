@@ -1,14 +1,16 @@
 """Changing the rest pose without changing the clips, and mending clips whose rest pose changed."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from rigtool.edit.transform import map_keys
 from rigtool.errors import InputError
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
-from rigtool.rig.anatomy import SIDES, find_roles, strip_prefix
-from rigtool.rig.model import TRS, Clip, Model, constant_curve
-from rigtool.rig.sampler import local_poses, pose_matrices
+from rigtool.rig.anatomy import find_roles, strip_prefix
+from rigtool.rig.model import TRS, Clip, Model, Skeleton, constant_curve
+from rigtool.rig.reference_pose import bind_poses, bind_spaces, legs_of, standing_clip
+from rigtool.rig.sampler import START, local_poses, pose_matrices
 from rigtool.rig.surface import inverse_binds, load_surface, store_inverse_binds
 
 _SAME = 1e-5
@@ -26,15 +28,8 @@ def rest_from_bind(model: Model) -> int:
     skeleton = model.skeleton
     current = pose_matrices(skeleton)
     wanted: dict[int, Floats] = {}
-    skins = [s for s in model.document.items("skins") if s.get("inverseBindMatrices") is not None]
-    for skin in sorted(skins, key=lambda skin: -len(skin["joints"])):
-        binds = affine.invert(inverse_binds(model.document, skin))
-        bind_pose = dict(zip(skin["joints"], binds, strict=True))
-        shared = next((joint for joint in bind_pose if joint in wanted), None)
-        if shared is None:
-            space = _mesh_space(model, bind_pose, current)
-        else:
-            space = wanted[shared] @ affine.invert(bind_pose[shared])
+    for bind_pose in bind_poses(model):
+        space = _mesh_space(model, bind_pose, current)
         wanted = {joint: space @ matrix for joint, matrix in bind_pose.items()} | wanted
     if not wanted:
         cause = "it has no bind pose, because it has no skin with bind matrices"
@@ -50,29 +45,35 @@ def rest_from_bind(model: Model) -> int:
     return _set_rest(model, bones, list(affine.decompose(local[bones])))
 
 
-def _mesh_space(model: Model, bind_pose: dict[int, Floats], current: Floats) -> Floats:
-    """Where the skinned vertices' space lies in the scene.
+def bound_skeleton(model: Model) -> Skeleton:
+    """A copy of the skeleton that rests in its bind pose; with no skin, the skeleton itself."""
+    skeleton = model.skeleton
+    if not bind_poses(model):
+        return skeleton
+    rest = {path: values.copy() for path, values in skeleton.rest.items()}
+    # The bind pose takes its size from the top bones, which have their true one in the clips.
+    tops = skeleton.with_ancestors(skeleton.root_joints())
+    played = local_poses(skeleton, [(standing_clip(model), START)], tops)
+    rest["scale"][tops] = played["scale"][:, 0]
+    bound = replace(skeleton, rest=rest)
+    rest_from_bind(replace(model, skeleton=bound, clips=[]))
+    return bound
 
-    Skinning doesn't depend on it, so exporters differ: it is the scene's, the mesh node's or the
-    armature's. The right one keeps the bones' size and stands the character up.
-    """
-    skeleton, roles = model.skeleton, find_roles(model)
+
+def _mesh_space(model: Model, bind_pose: dict[int, Floats], current: Floats) -> Floats:
+    """Where the bind pose lies in the scene: it keeps the bones' size, and stands up."""
+    skeleton, legs = model.skeleton, legs_of(bind_pose, find_roles(model))
     top = next(node for node in (*skeleton.order, *bind_pose) if node in bind_pose)
     as_posed = current[top] @ affine.invert(bind_pose[top])
-    meshes = [n for n, node in enumerate(model.document.items("nodes")) if "skin" in node]
-    candidates = [np.eye(4), *current[meshes], *current[skeleton.lineage(top)[1:]], as_posed]
-    legs = [
-        bind_pose[roles[side + "UpLeg"]][:3, 3] - bind_pose[roles[side + "Leg"]][:3, 3]
-        for side in SIDES
-        if {roles.get(side + "UpLeg"), roles.get(side + "Leg")} <= bind_pose.keys()
-    ]
+    candidates = [*bind_spaces(model, top, current), as_posed]
 
     def faults(space: Floats) -> tuple[bool, bool, bool, float]:
         resized = not np.isclose(affine.mean_scale(space), affine.mean_scale(as_posed), 0.1, 0)
-        lying = bool(legs) and unit(space[:3, :3] @ np.sum(legs, axis=0))[1] < 0.7
+        lying = legs.any() and unit(space[:3, :3] @ legs)[1] < 0.7
         return bool(resized), bool(lying), space is as_posed, float(np.abs(space - as_posed).sum())
 
-    return min(candidates, key=faults)
+    space: Floats = min(candidates, key=faults)
+    return space
 
 
 def _set_rest(model: Model, nodes: list[int], pose: list[Floats]) -> int:

@@ -18,6 +18,7 @@ from rigtool.rig.surface import deforming_nodes
 # Shares of the character's height.
 IN_PLACE = 0.0075
 LEASH = 0.32
+_NEAR = 0.15
 _STILL = 1e-5
 
 _IN_PLACE_RAD = np.radians(2)
@@ -72,14 +73,38 @@ def remove_root_motion(
     removed: list[RootPath | None] = []
     deforming: set[int] | None = None
     paths = centre_paths(model, body.centre, tick_rate)
+    home = _home(model, body, [positions[0] for _, positions in paths])
     for clip, choice, (times_s, positions) in zip(model.clips, choices, paths, strict=True):
         motions = {"horizontal", "lock"} if set(choice) == {"lock"} else set(choice)
-        path = _measure(model, body, clip, body.centre, motions, times_s, positions)
+        path = _measure(model, body, clip, body.centre, motions, times_s, positions, home)
         if path is not None:
             deforming = deforming_nodes(body.surface) if deforming is None else deforming
             _subtract(model, clip, _plan(model, body, clip, motions, path, deforming), tick_rate)
         removed.append(path)
     return removed
+
+
+def take_out_travel(model: Model, body: Body, clip: Clip, path: RootPath, tick_rate: int) -> None:
+    """Take a given path along the ground out of a clip."""
+    plan = _plan(model, body, clip, {"horizontal"}, path, deforming_nodes(body.surface))
+    _subtract(model, clip, plan, tick_rate)
+
+
+def _home(model: Model, body: Body, starts: list[Floats]) -> Floats:
+    """Where on the ground the hips belong, given where each clip starts them.
+
+    A biped's belong over the origin, and a quadruped's well behind it.
+    """
+    home: Floats = np.median(starts or [np.zeros(3)], axis=0) * _FLAT
+    near = _NEAR * body.height
+    from_hips = body.matrices[[body.centre, *body.bones], :3, 3] - body.matrices[body.centre, :3, 3]
+    has_legs = "LeftUpLeg" in body.roles
+    footprint = (from_hips[from_hips[:, 1] <= 0] if has_legs else from_hips) * _FLAT
+    low, high = footprint.min(axis=0), footprint.max(axis=0)
+    stands_aside = (home + low > near).any() or (home + high < -near).any()
+    if stands_aside and body.bones == model.bones():  # several characters can't share the origin
+        home = -(low + high) / 2
+    return home if length(home) > near else np.zeros(3)
 
 
 def _measure(
@@ -90,6 +115,7 @@ def _measure(
     motions: set[str],
     times_s: Floats,
     positions: Floats,
+    home: Floats | float = 0.0,
 ) -> RootPath | None:
     """The motion to take from a node that has these (F, 3) positions, if any."""
     moved, lock = positions - positions[0], "lock" in motions
@@ -97,9 +123,7 @@ def _measure(
     yaws_rad: Floats = np.zeros(len(moved))
     travel = moved * _FLAT
     if not lock:
-        # A quadruped's hips belong well behind the origin; a biped's, over it.
-        home = body.rest_matrices[node, :3, 3] * _FLAT
-        start = positions[0] * _FLAT - (home if length(home) > 0.15 * body.height else 0)
+        start = positions[0] * _FLAT - home
         in_place, leash = IN_PLACE * body.height, LEASH * body.height
         travel = find_travel(times_s, travel, in_place=in_place, leash=leash, start=start)
     if "horizontal" in motions:

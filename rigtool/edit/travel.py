@@ -27,6 +27,8 @@ def find_travel(
     # It wanders off and comes back, or stands away from the origin: take the slow part out too.
     sway = path - travel
     misplaced = start if np.linalg.norm(start) > leash / 2 else 0.0
+    if length(start - misplaced + sway).max() <= leash * 2 / 3:
+        return travel + misplaced
     for width_s in _SMOOTHING_S:
         drift = misplaced + _smooth(times_s, sway, width_s)
         if length(start + sway - drift).max() <= leash * 2 / 3:

@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from msgspec.structs import replace
 
 from rigtool.character.assemble import Built
-from rigtool.character.shapes import PointSet
+from rigtool.character.shapes import PointSet, shape_growth
 from rigtool.fitting.guess import first_guess
 from rigtool.fitting.poses import pick_poses
 from rigtool.fitting.refine import refine
@@ -13,6 +14,7 @@ from rigtool.fitting.revise import hold_share, rebind, survey, without_spares
 from rigtool.fitting.samples import Samples, no_surface, sample_surface
 from rigtool.fitting.target import Capsules, Target
 from rigtool.manifest.draft import bone_name
+from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hurtbox, Offset
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
@@ -61,7 +63,20 @@ def fit_hurtboxes(
         capsules = rebind(target, capsules, spheres=spheres)
         capsules = refine(target, capsules, share, steps=steps, strides=strides, spheres=spheres)
     capsules = without_spares(unseen, capsules)
-    return _entries(named, nodes, unseen, hold_share(unseen, capsules, share), unit_m)
+    written_unit_m = unit_m * height_to_fit_for(character) / character.sidecar.height
+    return _entries(named, nodes, unseen, hold_share(unseen, capsules, share), written_unit_m)
+
+
+def height_to_fit_for(character: Built) -> float:
+    """The manifest's next `shapes_for_height`: today's, unless hitboxes are written for another."""
+    manifest = character.project.manifest
+    hits = [hit for move in manifest.moves.values() for hit in move.hits]
+    has_lengths = any(hit.radius or any(hit.offset) or hit.to_offset for hit in hits)
+    if manifest.shapes_for_height and (
+        has_lengths or shape_growth(manifest, character.sidecar.height) == 1
+    ):
+        return manifest.shapes_for_height
+    return character.sidecar.height
 
 
 def _carriers(skeleton: Skeleton, owners: Ints, least_share: float) -> dict[int, int]:
@@ -90,7 +105,9 @@ def _target(
     bone_of: dict[int, int],
     unit_m: float,
 ) -> Target:
-    points = PointSet(character.project, character.model, character.sidecar.height)
+    unscaled = replace(character.project.manifest, shapes_for_height=None)
+    project = Project(character.project.path, unscaled)
+    points = PointSet(project, character.model, character.sidecar.height)
     frames = matrices[:, nodes].swapaxes(0, 1).copy()
     frames[..., :3, :3] *= np.array([points.local(node, (1, 1, 1)) for node in nodes])[
         :, None, None

@@ -7,6 +7,7 @@ apart together, and counts a comment above the next table as part of the last hu
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from msgspec import Struct
 from rigtool.manifest.schema import Hurtbox
 
 _KEY = "hurtboxes"
+_HEIGHT_KEY = "shapes_for_height"
 _KEY_ORDER = ("name", "bone", "offset", "to", "to_offset", "radius")
 _TOKEN = re.compile(
     r'"""(?:\\.|[^\\])*?"{3,5}|'
@@ -45,6 +47,26 @@ class _Statement(Struct):
 class _OldBox(Struct):
     keys: dict[str, Any]
     comments: list[str]
+
+
+def _height_line(height_m: float) -> str:
+    return f"{_HEIGHT_KEY} = {height_m}  # at another height, radii and offsets scale to match"
+
+
+def with_shapes_for_height(text: str, height_m: float) -> str:
+    """`text` is valid TOML. The key changes where it stands, or follows the top-level keys."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    statements = list(_statements(text))
+    keys = [each for each in takewhile(lambda each: not each.is_header, statements) if each.data]
+    if old := next((each for each in keys if _HEIGHT_KEY in each.data), None):
+        if old.data[_HEIGHT_KEY] != height_m:
+            line = tomlkit.parse(old.text)
+            line[_HEIGHT_KEY] = height_m
+            old.text = line.as_string()
+    else:
+        ending = "" if keys[-1].text.endswith("\n") else newline
+        keys[-1].text += ending + _height_line(height_m) + newline
+    return "".join(each.text for each in statements)
 
 
 def replace_hurtboxes(text: str, boxes: Sequence[Hurtbox]) -> str:

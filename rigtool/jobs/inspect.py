@@ -18,6 +18,8 @@ from rigtool.maths.arrays import length
 from rigtool.rig.body import measure_body
 from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.model import Model
+from rigtool.rig.reference_pose import standing_clip
+from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.surface import vertical_extent
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE, frame_count
@@ -110,10 +112,11 @@ def _inspect_model(model: Model, tick_rate: int) -> ModelInfo:
         )
         for bone, parent in parents.items()
     ]
+    standing = pose_matrices(skeleton, standing_clip(model))
     armature = parents[body.bones[0]]
-    matrix = body.rest_matrices[armature] if armature >= 0 else np.eye(4)
+    matrix = standing[armature] if armature >= 0 else np.eye(4)
     degrees = np.degrees(length(quat.to_rotation_vector(affine.decompose(matrix)[1])))
-    x, _, z = body.rest_matrices[body.centre, :3, 3].tolist()
+    x, _, z = standing[body.centre, :3, 3].tolist()
     return ModelInfo(
         file=model.path,
         clips=clips,
@@ -122,7 +125,7 @@ def _inspect_model(model: Model, tick_rate: int) -> ModelInfo:
         armature_scale=float(affine.mean_scale(matrix)),
         armature_degrees=float(degrees),
         height=body.height,
-        origin=(x, vertical_extent(model, body.surface, body.rest_matrices)[0], z),
+        origin=(x, vertical_extent(model, body.surface, standing)[0], z),
         orientation=find_orientation(model, body),
         notes=model.notes,
     )

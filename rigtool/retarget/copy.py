@@ -4,10 +4,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rigtool.edit.rest_pose import bound_skeleton
 from rigtool.edit.transform import map_keys
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, dot, length, unit
-from rigtool.rig.model import TRS, Clip, Curve, Model, constant_curve
+from rigtool.rig.model import TRS, Clip, Curve, Model, Skeleton, constant_curve
 from rigtool.rig.posed import curves_from_scene
 from rigtool.rig.sampler import pose_matrices, scene_matrices
 
@@ -31,6 +32,12 @@ class Copy(Struct):
     """The scene rotation from the source's rest pose onto the character's, if they are one pose."""
     turn: Floats
     """The scene rotation that the clips get."""
+    resting: tuple[Skeleton, Skeleton]
+    """The source's skeleton and the character's, in the poses that were compared."""
+
+    @property
+    def is_same_rig(self) -> bool:
+        return self.is_exact and self.rest_turn is not None and abs(self.rest_turn[3]) > 1 - 1e-6
 
     def driven(self) -> set[int]:
         return set(self.pairs)
@@ -52,9 +59,8 @@ class Copy(Struct):
                 if curve is not None:
                     copied.curves[node, path] = replace(curve, origin=None)
             if self.ratio != 1 or not self.is_exact:
-                offset = (
-                    ours.rest["translation"][node] - theirs.rest["translation"][other] * self.ratio
-                )
+                their_offsets, our_offsets = (each.rest["translation"] for each in self.resting)
+                offset = our_offsets[node] - their_offsets[other] * self.ratio
                 map_keys(
                     [copied],
                     (node, "translation"),
@@ -68,8 +74,8 @@ class Copy(Struct):
         theirs, ours = self.source.skeleton, self.target.skeleton
         tops = [node for node in self.pairs if node not in self.inner]
         others = [self.pairs[node] for node in tops]
-        our_size = affine.mean_scale(pose_matrices(ours)[tops[0]])
-        their_size = affine.mean_scale(pose_matrices(theirs)[others[0]]) or 1.0
+        our_size = affine.mean_scale(pose_matrices(self.resting[1])[tops[0]])
+        their_size = affine.mean_scale(pose_matrices(self.resting[0])[others[0]]) or 1.0
         outside = affine.compose(np.zeros(3), self.turn, float(self.ratio * our_size / their_size))
         inside = affine.compose(np.zeros(3), quat.IDENTITY, 1 / self.ratio)
         scene = outside @ scene_matrices(theirs, clip, times_s, others) @ inside
@@ -78,7 +84,19 @@ class Copy(Struct):
 
 def plan_copy(source: Model, target: Model, pairs: dict[int, int]) -> Copy | None:
     """None unless the paired bones hang together alike, on the same axes."""
-    theirs, ours = source.skeleton, target.skeleton
+    by_default = _compare(source, target, pairs, source.skeleton, target.skeleton)
+    if by_default and by_default.is_same_rig:
+        return by_default
+    # Either default pose may be a moment of some clip, which says nothing about the rigs.
+    by_bind = _compare(source, target, pairs, bound_skeleton(source), bound_skeleton(target))
+    if by_bind and by_default and by_default.is_exact and not by_bind.is_exact:
+        return by_default  # one was bound in other units, or at other proportions
+    return by_bind
+
+
+def _compare(
+    source: Model, target: Model, pairs: dict[int, int], theirs: Skeleton, ours: Skeleton
+) -> Copy | None:
     inner = [
         n for n, other in pairs.items() if pairs.get(ours.parents[n], -2) == theirs.parents[other]
     ]
@@ -107,7 +125,9 @@ def plan_copy(source: Model, target: Model, pairs: dict[int, int]) -> Copy | Non
     if len(pairs) > 3 and _same_shape(our_rest[:, :3, 3], their_rest[:, :3, 3]) and not axes_agree:
         return None  # one pose, but the bones are rolled differently
     rest_turn = turns[0] if axes_agree else None
-    return Copy(source, target, pairs, inner, ratio, is_exact, rest_turn, quat.IDENTITY)
+    return Copy(
+        source, target, pairs, inner, ratio, is_exact, rest_turn, quat.IDENTITY, (theirs, ours)
+    )
 
 
 def _slides(model: Model, node: int) -> bool:

@@ -72,8 +72,8 @@ def plan_transfer(source: Rig, target: Rig, bone_map: Mapping[str, str]) -> Copy
     pairs = _pair_by_name(source, target, mapped)
     source, target = _share_roles(source, target, mapped)
     copy = plan_copy(source.model, target.model, pairs) if _covers(target, pairs) else None
-    if copy and copy.is_exact and copy.rest_turn is not None and abs(copy.rest_turn[3]) > 1 - 1e-6:
-        return copy  # the very same rig
+    if copy and copy.is_same_rig:
+        return copy
 
     theirs, ours = source.humanoid, target.humanoid
     if isinstance(theirs, Humanoid) and isinstance(ours, Humanoid):

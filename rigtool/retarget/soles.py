@@ -9,8 +9,8 @@ from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
 from rigtool.retarget.humanoid import Humanoid
 from rigtool.rig.anatomy import SIDES
-from rigtool.rig.body import plain_clip
 from rigtool.rig.model import Clip
+from rigtool.rig.reference_pose import plain_clip
 from rigtool.rig.sampler import START, pose_matrices, scene_matrices
 from rigtool.rig.surface import Part
 

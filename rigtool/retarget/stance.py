@@ -1,18 +1,18 @@
 """How a humanoid stands: its reference pose, and which way its clips face."""
 
 import numpy as np
-from msgspec.structs import replace
 
-from rigtool.edit.orient import AXES, find_orientation, nearest_axis
-from rigtool.edit.rest_pose import rest_from_bind
-from rigtool.errors import InputError
+from rigtool.edit.orient import find_orientation
+from rigtool.edit.rest_pose import bound_skeleton
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.axes import AXES, nearest_axis
 from rigtool.retarget.parts import Parts
 from rigtool.retarget.tpose import X, Y, Z, to_body_space
 from rigtool.rig.anatomy import SIDES
-from rigtool.rig.body import measure_body, plain_clip
+from rigtool.rig.body import measure_body
 from rigtool.rig.model import Model, Skeleton
+from rigtool.rig.reference_pose import plain_clip, standing_clip
 from rigtool.rig.sampler import START, pose_matrices, scene_positions
 
 _SQUARE = np.cos(np.radians(25))
@@ -66,25 +66,21 @@ def is_quadruped(parts: Parts, positions: Floats) -> bool:
 def toes_point_back(model: Model, parts: Parts, positions: Floats) -> bool:
     """In a standing pose, the sign of a rig whose sides are named the wrong way round."""
     if any(side + "ToeBase" not in parts.roles for side in SIDES):
-        cues = find_orientation(model, measure_body(model)).forward_cues
-        mesh, names = cues.get("mesh"), cues.get("rest left and right")
-        return bool(mesh and names and AXES[mesh] @ AXES[names] < 0)
+        found = find_orientation(model, measure_body(model))
+        mesh, names = found.forward_cues.get("mesh"), found.forward_cues.get("left and right")
+        return found.sides_swapped or bool(mesh and names and AXES[mesh] @ AXES[names] < 0)
     toes = quat.rotate(body_turn(parts, positions, True), span(parts, positions, "Foot", "ToeBase"))
     return bool(unit(toes)[2] < -0.3)
 
 
 def reference_skeleton(model: Model, parts: Parts) -> Skeleton:
     """The skeleton in its bind pose, if that stands: a file's default pose is often mid-clip."""
-    skeleton = model.skeleton
-    bound = replace(skeleton, rest={path: values.copy() for path, values in skeleton.rest.items()})
-    try:
-        rest_from_bind(replace(model, skeleton=bound, clips=[]))
-    except InputError:  # no skin
-        return skeleton
-    at_rest, at_bind = (pose_matrices(each)[:, :3, 3] for each in (skeleton, bound))
+    skeleton, bound = model.skeleton, bound_skeleton(model)
+    at_bind = pose_matrices(bound)[:, :3, 3]
+    played = pose_matrices(skeleton, standing_clip(model))[:, :3, 3]
     # Some exporters bind in other units or spaces than they animate in.
-    same_size = abs(leg_length(parts, at_bind) - leg_length(parts, at_rest))
-    fits = same_size < 0.02 * leg_length(parts, at_rest)
+    same_size = abs(leg_length(parts, at_bind) - leg_length(parts, played))
+    fits = same_size < 0.02 * leg_length(parts, played)
     return bound if fits and is_standing(parts, at_bind) else skeleton
 
 

@@ -1,25 +1,30 @@
 """The measurements of a character that many operations need."""
 
+import numpy as np
 from msgspec import Struct
 
 from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import find_body, find_roles
-from rigtool.rig.clip_roles import best_for, is_askew
+from rigtool.rig.clip_roles import best_for
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.reference_pose import plain_clip, reference_pose
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.surface import Part, load_surface, vertical_extent
 
+_REARS = 1.5
+"""Bones that reach this many times as high in idle were bound lying flat, as a snake's are."""
+
 
 class Body(Struct, frozen=True):
-    """As measured in the rest pose, in scene space. Measure again after changing that pose."""
+    """As measured in the reference pose, in scene space. Measure again after moving the model."""
 
     bones: list[int]
     roles: dict[str, int]
     centre: int
     """The hips, or the node that does their job."""
     surface: list[Part]
-    rest_matrices: Floats
-    """(N, 4, 4)"""
+    matrices: Floats
+    """(N, 4, 4) of the reference pose."""
     height: float
     """Of the meshes, or of the bones if there are none. Never zero."""
 
@@ -27,17 +32,17 @@ class Body(Struct, frozen=True):
 def measure_body(model: Model, bones: list[int] | None = None) -> Body:
     """`bones` picks one armature of several."""
     roles, surface = find_roles(model, bones), load_surface(model)
-    centre, rest_matrices = find_body(model, roles, bones), pose_matrices(model.skeleton)
-    low, high = vertical_extent(model, surface, rest_matrices)
-    return Body(bones or model.bones(), roles, centre, surface, rest_matrices, (high - low) or 1.0)
+    centre = find_body(model, roles, bones)
+    matrices = reference_pose(model, roles, centre)
+    tallest = matrices
+    if idle := plain_clip(model, "idle"):
+        standing, joints = pose_matrices(model.skeleton, idle), model.bones()
+        if np.ptp(standing[joints, 1, 3]) > _REARS * np.ptp(matrices[joints, 1, 3]):
+            tallest = standing
+    low, high = vertical_extent(model, surface, tallest)
+    return Body(bones or model.bones(), roles, centre, surface, matrices, (high - low) or 1.0)
 
 
 def idle_clip(model: Model) -> Clip | None:
     name = best_for("idle", (clip.name for clip in model.clips))
     return next((clip for clip in model.clips if clip.name == name), None)
-
-
-def plain_clip(model: Model, *roles: str) -> Clip | None:
-    """The clip that best plays the first of these roles to have one, going straight ahead."""
-    named = {clip.name: clip for clip in model.clips if not is_askew(clip.name)}
-    return next((named[name] for role in roles if (name := best_for(role, named))), None)

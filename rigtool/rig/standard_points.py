@@ -4,7 +4,7 @@ import numpy as np
 
 from rigtool.rig.anatomy import find_body, find_roles, match_bone
 from rigtool.rig.model import Model
-from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.reference_pose import reference_pose
 
 STANDARD_POINTS = {
     "Head": 0.11,
@@ -59,4 +59,5 @@ def _by_position(model: Model, roles: dict[str, int], side: str, part: str) -> i
     outward = {"Left": 1.0, "Right": -1.0, "": 0.0}[side]
     direction = {"Head": (0, 1, 0), "Hand": (outward, 0, 0)}.get(part, (outward / 4, -1, 0))
     bones = model.bones()
-    return bones[int(np.argmax(pose_matrices(model.skeleton)[bones, :3, 3] @ np.array(direction)))]
+    positions = reference_pose(model, roles, body)[bones, :3, 3]
+    return bones[int(np.argmax(positions @ np.array(direction)))]

@@ -1,11 +1,13 @@
 // An orbiting perspective camera, and three flat views.
 
+/** For a character that faces +Z. */
 const VIEWS = {
   orbit: { yawRad: -0.85, pitchRad: 0.22 },
   front: { yawRad: 0, pitchRad: 0 },
   side: { yawRad: -Math.PI / 2, pitchRad: 0 },
   top: { yawRad: -Math.PI / 2, pitchRad: Math.PI / 2 },
 };
+const FACING_YAWS_RAD = { "+Z": 0, "+X": Math.PI / 2, "-Z": Math.PI, "-X": -Math.PI / 2 };
 const HALF_VIEW_SLOPE = 0.27;
 
 class Camera {
@@ -20,6 +22,7 @@ class Camera {
 
   setView(view) {
     Object.assign(this, VIEWS[view], { view, zoom: 1, pan: [0, 0, 0] });
+    this.yawRad += FACING_YAWS_RAD[character.facing];
     this.framing = null;
   }
 

@@ -57,19 +57,13 @@ class Renderer {
 
   /** On the ground; from the front or side, where that is a line, upright. */
   drawGrid(uniforms, camera, centre) {
-    const [across, along] = {
-      front: [
-        [1, 0, 0],
-        [0, 1, 0],
-      ],
-      side: [
-        [0, 0, 1],
-        [0, 1, 0],
-      ],
-    }[camera.view] ?? [
-      [1, 0, 0],
-      [0, 0, 1],
-    ];
+    const isUpright = camera.view === "front" || camera.view === "side";
+    const [across, along] = isUpright
+      ? [camera.axes()[0].map((value) => Math.abs(Math.round(value))), [0, 1, 0]]
+      : [
+          [1, 0, 0],
+          [0, 0, 1],
+        ];
     const extent = Math.max(camera.halfM, character.height / 2) * 4;
     this.grid.use({ ...uniforms, centre, across, along, extent, cell: GRID_CELL_M });
     this.gl.bindVertexArray(null);

@@ -8,6 +8,7 @@ from PIL import Image
 
 from rigtool.formats.sidecar import Shape
 from rigtool.maths.arrays import Floats
+from rigtool.maths.axes import facing_turn
 from rigtool.rig.sampler import scene_matrices
 from rigtool.viewer.meshes import Look, Mesh
 from rigtool.viewer.raster import Canvas, Placed
@@ -19,7 +20,7 @@ Take = tuple[Entry, list[int]]
 BACKGROUND, GROUND, BONE = (46, 52, 64), (96, 105, 122), (226, 222, 210)
 HURT, HIT, INVULNERABLE = (84, 200, 255), (255, 84, 96), (255, 214, 102)
 
-_AXES = {  # right, down, away
+_AXES = {  # right, down and away, for a character that faces +Z
     "side": [[0, 0, 1], [0, -1, 0], [1, 0, 0]],
     "front": [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
     "top": [[0, 0, 1], [-1, 0, 0], [0, -1, 0]],
@@ -47,7 +48,7 @@ class Stills:
     def __init__(self, stage: Stage, look: Look, takes: list[Take], view: str) -> None:
         self._stage, self._meshes, self._view = stage, look.meshes, view
         self._texels = {i: np.asarray(image.convert("RGBA")) for i, image in look.images.items()}
-        self._axes = np.array(_AXES[view], float)
+        self._axes = np.array(_AXES[view], float) @ facing_turn(stage.sidecar.facing).T
         seen = [np.concatenate(list(self._extremes(take))) for take in takes]
         lows, highs = (np.array([end(spots, axis=0) for spots in seen]) for end in (np.min, np.max))
         spans_m = np.maximum(highs - lows, 1e-6)[:, :2]

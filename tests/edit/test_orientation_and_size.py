@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from support.oracle import local_matrix
-from support.rigs import humanoid, open_rig, turn
+from support.rigs import Rig, humanoid, open_rig, turn
 from support.tools import FIGHTER
 
 import rigtool
@@ -33,18 +33,21 @@ def test_minus_z_on_request(fixed):
     assert_same_look(before, after, np.diag([-1, 1, -1]))
 
 
-def test_swapped_names_change_nothing_until_an_option_settles_it(fixed):
+def test_swapped_names_are_outvoted_by_the_mesh_and_the_toes(fixed):
     rig = turned_fighter(turn("y", 180))
     for node in rig.json["nodes"]:
         node["name"] = (
             node["name"].replace("Left", "_").replace("Right", "Left").replace(":_", ":Right")
         )
-    before, after, report = fixed(rig, root_motion="none", facing="-Z", forward="-Z")
-    assert report.changes == []
-    _, _, report = fixed(rig, root_motion="none", facing="+Z")
-    assert (report.changes, report.orientation.confidence) == ([], "conflicting")
-    assert "--forward" in report.notes[0]
-    before, after, _ = fixed(rig, again=False, root_motion="none", forward="-Z")
+    before, after, report = fixed(rig, root_motion="none")
+    assert (report.notes, report.orientation.sides_swapped) == ([], True)
+    assert_same_look(before, after, np.diag([-1, 1, -1]))
+
+
+def test_a_body_with_no_cue_is_turned_when_told(fixed):
+    rig = Rig().node("A").node("B", "A", translation=[1, 1, 0]).skin("A", "B")
+    assert fixed(rig)[2].changes == []
+    before, after, _ = fixed(rig, again=False, forward="-Z")
     assert_same_look(before, after, np.diag([-1, 1, -1]))
 
 

@@ -16,7 +16,7 @@ def test_a_lying_rest_pose_goes_back_to_the_bind_pose(fixed):
     rig = open_rig(FIGHTER)
     for bone, degrees in (("Hips", 10), ("LeftArm", 50)):
         rig.json["nodes"][rig.index(f"mixamorig:{bone}")]["rotation"] = turn("x", degrees)
-    assert "--rest-pose bind" in fixed(rig, root_motion="none")[2].notes[0]
+    assert fixed(rig, root_motion="none")[2].notes == []
     before, after, _ = fixed(rig, rest_pose="bind", root_motion="none")
     assert after.vertices() == pytest.approx(Oracle(FIGHTER).vertices(), abs=1e-5)
     assert after.vertices("kick", 0.5) == pytest.approx(before.vertices("kick", 0.5), abs=1e-5)
