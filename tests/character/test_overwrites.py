@@ -163,7 +163,8 @@ def test_a_second_manifest_with_the_same_outputs(manifest, tmp_path):
 def test_names_that_differ_only_in_case(cli, tmp_path):
     rigtool.add(FIGHTER, out=tmp_path, name="hero")
     before = contents(tmp_path)
-    cli("add", FIGHTER, "--out", tmp_path, "--name", "Hero", "--force", code=2)
+    result = cli("add", FIGHTER, "--out", tmp_path, "--name", "Hero", "--force", code=2)
+    assert "Hero" in result.output
     assert contents(tmp_path) == before
 
 
