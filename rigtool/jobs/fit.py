@@ -12,9 +12,9 @@ from rigtool.errors import InputError, within_memory
 from rigtool.files import StrPath, read_bytes
 from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
 from rigtool.fitting.coverage import Coverage, make_gauge
-from rigtool.fitting.hurtboxes import fit_hurtboxes
+from rigtool.fitting.hurtboxes import fit_hurtboxes, height_to_fit_for
 from rigtool.fitting.meshes import body_parts, excluded_meshes, likely_props
-from rigtool.fitting.rewrite import replace_hurtboxes
+from rigtool.fitting.rewrite import replace_hurtboxes, with_shapes_for_height
 from rigtool.fitting.samples import no_surface
 from rigtool.manifest.load import Project, load_project, parse_manifest
 from rigtool.manifest.schema import Hurtbox
@@ -100,10 +100,11 @@ def _fit(
     report.hurtboxes = fit_hurtboxes(character, named, parts, count, cover, spheres=spheres)
     data = read_bytes(project.path)
     text = replace_hurtboxes(data.decode("utf-8-sig"), report.hurtboxes)
+    text = with_shapes_for_height(text, height_to_fit_for(character))
     # Measure what a build of the new text would write, which also proves that it builds.
     fitted = Project(project.path, parse_manifest(text, project.path))
     report.after = gauge.measure(assemble(fitted, sources))
-    if report.hurtboxes != old and not dry_run:
+    if fitted.manifest != project.manifest and not dry_run:
         encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
         report.copies = [edit_users_file(project.path, text.encode(encoding))]
         report.written = True
