@@ -8,15 +8,25 @@ from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.text import quote
 from rigtool.rig.spelling import unique_name
 
+_GDSCRIPT_NAMES = """
+    PI TAU INF NAN AABB RID IP JSON JSONRPC OS UPNP XRVRS
+    NOTIFICATION_POSTINITIALIZE NOTIFICATION_PREDELETE NOTIFICATION_EXTENSION_RELOADED
+    CONNECT_DEFERRED CONNECT_PERSIST CONNECT_ONE_SHOT CONNECT_REFERENCE_COUNTED
+    CONNECT_APPEND_SOURCE_OBJECT
+"""
+"""Godot's keywords, types and classes that are all capitals, and what every class inherits."""
+_CSHARP_NAMES = """
+    States Ticks Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString
+"""
+_LAST_CSHARP_LETTER = 0xFFFF
+
 
 def gdscript_constants(sidecar: Sidecar) -> str:
     numbers = _numbers(sidecar).items()
     lines = ["extends RefCounted", ""]
-    lines += [f"const {'_'.join(_words(name)).upper()} := {value!r}" for name, value in numbers]
-    taken = {"PI", "TAU", "INF", "NAN"}
-    names = {
-        name: unique_name("_".join(_words(name)).upper(), taken, "_") for name in sidecar.states
-    }
+    lines += [f"const {_capitals(name)} := {value!r}" for name, value in numbers]
+    taken = set(_GDSCRIPT_NAMES.split())
+    names = {name: unique_name(_capitals(name), taken, "_") for name in sidecar.states}
     lines += ["", "", "class States:"]
     lines += [f"\tconst {constant} := &{quote(name)}" for name, constant in names.items()]
     lines += ["", "", "class Ticks:"]
@@ -27,7 +37,7 @@ def gdscript_constants(sidecar: Sidecar) -> str:
 
 
 def csharp_constants(sidecar: Sidecar) -> str:
-    taken = {"States", "Ticks", "Equals", "ToString", "GetType", "GetHashCode", "Finalize"}
+    taken = set(_CSHARP_NAMES.split())
     names = {name: unique_name(_pascal(name), taken, "_") for name in sidecar.states}
     lines = [f"public static class {_pascal(sidecar.name)}Constants", "{"]
     for name, value in _numbers(sidecar).items():
@@ -58,10 +68,33 @@ def _numbers(sidecar: Sidecar) -> dict[str, int | float]:
 
 
 def _words(name: str) -> list[str]:
-    """Plain ASCII words that start with a letter."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", plain)
-    return words if words and not words[0].isdigit() else ["state", *words]
+    """Words that both languages allow, the first of which starts with a letter.
+
+    Latin letters lose their accents, and other scripts stay as they are.
+    """
+    plain = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", name))
+    plain = unicodedata.normalize("NFC", plain)
+    # With no letter to go by, such as in an emoji, its Unicode name tells one name from another.
+    has_letters = any(char.isalpha() and ord(char) <= _LAST_CSHARP_LETTER for char in plain)
+    spelt = "".join(_spell(char, symbols=not has_letters) for char in plain)
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\0-\x7f]+", spelt)
+    return words if words and words[0][0].isalpha() else ["state", *words]
+
+
+def _spell(char: str, *, symbols: bool) -> str:
+    category = unicodedata.category(char)
+    if "VARIATION SELECTOR" in unicodedata.name(char, ""):
+        return ""
+    is_letter = category[0] == "L" or category in ("Mn", "Mc", "Nd")
+    if char.isascii() or (is_letter and ord(char) <= _LAST_CSHARP_LETTER):
+        return char
+    if is_letter or (symbols and category[0] == "S"):
+        return f" {unicodedata.name(char, '')} "
+    return " "
+
+
+def _capitals(name: str) -> str:
+    return "_".join(_words(name)).upper()
 
 
 def _pascal(name: str) -> str:
