@@ -40,7 +40,9 @@ class _Tree:
     def __init__(self, sidecar: Sidecar) -> None:
         self.sidecar = sidecar
         self.resources: dict[str, Section] = {}
-        self.end_fades_s = {t.source: t.fade for t in reversed(sidecar.transitions) if t.at_end}
+        # Godot allows no transition from a state to itself, so one that repeats loops instead.
+        self.links = [link for link in sidecar.transitions if link.source != link.to]
+        self.end_fades_s = {t.source: t.fade for t in reversed(self.links) if t.at_end}
 
     def add(self, kind: str, owner: object, properties: dict[str, Any]) -> Call:
         """A sub-resource whose id depends on its owner alone, so that rebuilds keep it."""
@@ -64,10 +66,12 @@ class _Tree:
             self.sidecar.first_state,
             self.add(kind, "Start", {"advance_mode": _AUTO}),
         ]
-        for link in self.sidecar.transitions:
+        for link in self.links:
             own = {"xfade_time": link.fade}
             if link.at_end:
                 own["switch_mode"] = _AT_END
+                if _loops(link.source, states[link.source]):
+                    own["break_loop_at_end"] = True  # or else a loop never ends
             if link.at_end or link.condition or link.expression:
                 own["advance_mode"] = _AUTO
             if link.condition:
@@ -97,7 +101,8 @@ class _Tree:
     def clip_node(self, name: str, state: State, index: int) -> Call:
         track = state.tracks[index]
         length_s = self.sidecar.tracks[track].frames / self.sidecar.tick_rate
-        if state.loop != "none":
+        loops = _loops(name, state)
+        if loops and state.next in (None, name):
             length_s -= _EARLY_S
         else:
             # Godot starts an at-end fade that long before the end, which would eat the last ticks.
@@ -108,9 +113,13 @@ class _Tree:
             "timeline_length": length_s,
             "stretch_time_scale": False,
             "start_offset": 0.0,
-            "loop_mode": int(state.loop != "none"),  # a ping-pong track holds both directions
+            "loop_mode": int(loops),  # a ping-pong track holds both directions
         }
         return self.add("AnimationNodeAnimation", (name, index), properties)
+
+
+def _loops(name: str, state: State) -> bool:
+    return state.loop != "none" or state.next == name
 
 
 def _blend_space(blend: Blend, clips: list[Call]) -> dict[str, Any]:
