@@ -6,9 +6,10 @@ from msgspec.structs import astuple, replace
 
 from rigtool import limits
 from rigtool.character.blend_space import lay_out_blend
+from rigtool.character.cuts import Cut, Cutter
 from rigtool.character.joints import tabulate_joints
 from rigtool.character.shapes import PointSet
-from rigtool.character.tracks import Cut, Tracks, plan_tracks
+from rigtool.character.tracks import Tracks, plan_tracks
 from rigtool.edit.armatures import require_one_character
 from rigtool.edit.ground import floor_height
 from rigtool.edit.repair import RepairReport, repair
@@ -20,14 +21,17 @@ from rigtool.edit.transform import transform_scene
 from rigtool.formats import sidecar
 from rigtool.formats.skel import Skel
 from rigtool.godot.names import distinct_node_names, imported_nodes
+from rigtool.manifest.lines import errors_located
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import State
-from rigtool.manifest.transitions import plan_links, state_roles
+from rigtool.manifest.transitions import is_ending, plan_links, state_roles
 from rigtool.maths.arrays import Floats
+from rigtool.maths.axes import Facing
 from rigtool.rig.body import idle_clip
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.clip_roles import best_for, sounds_looped
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.properties import hold_unkeyed_properties, pointer_notes
 from rigtool.rig.sampler import scene_positions
 from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources
@@ -70,6 +74,8 @@ def prepare(project: Project, sources: Sources) -> Prepared:
     if not manifest.armature:
         require_one_character(model)
     report, removed = repair(model, manifest, manifest.tick_rate, project.path, earlier)
+    hold_unkeyed_properties(model)
+    report.notes += pointer_notes(model)
     if earlier:
         model.document.side_files += earlier.document.side_files
     if not model.clips:
@@ -103,34 +109,33 @@ def _standing_clip(project: Project, model: Model) -> Clip | None:
     return None if index is None else model.clips[index]
 
 
-def assemble(given: Project, sources: Sources) -> Character:
+def assemble(project: Project, sources: Sources) -> Character:
+    with errors_located(project.path):
+        return _assemble(project, sources)
+
+
+def _assemble(given: Project, sources: Sources) -> Character:
     project, model, report, removed = astuple(prepare(given, sources))
     manifest, rate = project.manifest, project.manifest.tick_rate
     height_m = report.height * manifest.visual_scale
     root_bone = add_root_bone(model) if manifest.root_bone else None
     points = PointSet(project, model, height_m)
-    striker = Striker(model, report.height, points.striking_points())
-    tracks = plan_tracks(project, model, striker)
+    striker = Striker(model, report.height, points.striking_points(), report.facing)
+    tracks = plan_tracks(project, model, Cutter(project, model, removed, report.height, striker))
 
     # Retime, then bake from the very keys that get written.
-    sources_named, cuts = kept_names(model.clips), tracks.cuts
-    slack = translation_noise(model, report.height)
+    cuts, slack = tracks.cuts, translation_noise(model, report.height)
     model.clips = [
-        on_tick_grid(model, model.clips[c.clip], n, c.source_s, rate, slack)
-        for n, c in cuts.items()
+        on_tick_grid(model, cut.clip, name, cut.source_s, rate, slack) for name, cut in cuts.items()
     ]
     shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
-    paths = {name: cut.root_path(removed[cut.clip], rate) for name, cut in cuts.items()}
-    facts = {
-        name: _track(cut, sources_named[cut.clip], paths[name], manifest.visual_scale)
-        for name, cut in cuts.items()
-    }
+    built_tracks = {name: _track(cut, manifest.visual_scale) for name, cut in cuts.items()}
     played = {name: (clip, times_s[: cuts[name].frames]) for name, (clip, times_s) in shots.items()}
     strikes = {
         name: striker.find(name, *played[tracks.of_state[name][0]]) for name in manifest.moves
     }
     links = plan_links(manifest)
-    states = _states(project, tracks, facts, links, points, strikes)
+    states = _states(project, tracks, built_tracks, links, points, strikes, report.facing)
 
     model.skeleton.names = distinct_node_names(model.skeleton)
     names, chain = imported_nodes(model.skeleton), model.skeleton.with_ancestors(points.nodes)
@@ -142,18 +147,19 @@ def assemble(given: Project, sources: Sources) -> Character:
     bake = Skel([names[node] for node in points.nodes], dict(zip(cuts, positions, strict=True)))
     joints, joint_table = tabulate_joints(model, list(shots.values()), chain, names)
     if root_bone is not None:  # after baking: the tree takes this motion out again
-        key_root_bone(model, root_bone, model.clips, list(paths.values()))
+        key_root_bone(model, root_bone, model.clips, [cut.root_path for cut in cuts.values()])
     for name, strike in strikes.items():
         metres = round(strike.reach * manifest.visual_scale, 4)
         states[name].reach = sidecar.Reach(names[strike.node], strike.frame, metres)
 
     capsule_height = manifest.capsule.height or round(height_m, 4)
-    facts_of_all = sidecar.Sidecar(
+    described = sidecar.Sidecar(
         name=manifest.name,
         tick_rate=rate,
         visual_scale=manifest.visual_scale,
         hurtbox_bone_scale=manifest.visual_scale,
         height=round(height_m, 4),
+        facing=report.facing,
         capsule=sidecar.Capsule(
             capsule_height, manifest.capsule.radius or round(capsule_height / 5, 4)
         ),
@@ -167,43 +173,44 @@ def assemble(given: Project, sources: Sources) -> Character:
             for node, offset in zip(points.nodes, points.offsets, strict=True)
         ],
         hurtboxes=points.hurtboxes,
-        tracks=facts,
+        tracks=built_tracks,
         states=states,
         transitions=links,
         joints=joints,
     )
-    source_times_s = {name: cut.source_s for name, cut in cuts.items()}
-    return Character(given, model, bake, facts_of_all, joint_table, report, source_times_s)
+    source_times_s = {name: cut.source_s + cut.trimmed_s for name, cut in cuts.items()}
+    return Character(given, model, bake, described, joint_table, report, source_times_s)
 
 
-def _track(cut: Cut, source_clip: str, path: RootPath | None, visual_scale: float) -> sidecar.Track:
+def _track(cut: Cut, visual_scale: float) -> sidecar.Track:
     motion = None
-    if path is not None:
+    if (path := cut.root_path) is not None:
         speed = path.mean_speed() * visual_scale
         offsets = ((path.offsets * visual_scale).round(6) + 0.0).tolist()
         motion = sidecar.RootMotion(
             round(speed, 4), offsets, (path.yaws_rad.round(6) + 0.0).tolist()
         )
-    return sidecar.Track(cut.frames, cut.loop, 1.0, source_clip, round(cut.speed, 6), motion)
+    return sidecar.Track(cut.frames, cut.loop, 1.0, cut.source_clip, round(cut.speed, 6), motion)
 
 
 def _states(
     project: Project,
     tracks: Tracks,
-    facts: dict[str, sidecar.Track],
+    built_tracks: dict[str, sidecar.Track],
     links: list[sidecar.Link],
     points: PointSet,
     strikes: dict[str, Strike],
+    facing: Facing,
 ) -> dict[str, sidecar.State]:
     manifest, states = project.manifest, {}
     for name in (*manifest.states, *manifest.moves):
-        own = [facts[track] for track in tracks.of_state[name]]
+        own = [built_tracks[track] for track in tracks.of_state[name]]
         built = states[name] = sidecar.State(
             tracks.of_state[name], max(t.frames for t in own), "none"
         )
         if state := manifest.states.get(name):
             built.loop = state.loop_mode
-            built.blend = lay_out_blend(project, name, own) if state.blend else None
+            built.blend = lay_out_blend(project, name, own, facing) if state.blend else None
             continue
         move, built.is_move = manifest.moves[name], True
         built.invulnerable = [sidecar.Window(w.start, w.ticks) for w in move.invulnerable]
@@ -212,7 +219,6 @@ def _states(
             built.hits.append(
                 sidecar.Hitbox(shape.name, shape.a, shape.b, shape.radius, hit.start, hit.ticks)
             )
-    for link in reversed(links):
-        if link.at_end and not link.condition and not link.expression:
-            states[link.source].next = link.to
+    for link in filter(is_ending, links):
+        states[link.source].next = link.to
     return states

@@ -8,22 +8,25 @@ from rigtool.errors import InputError
 from rigtool.formats.sidecar import Blend, Track
 from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.axes import AXES, Facing
 
 _FLAT = 1e-6
 _SLIVER = 0.05
 """A triangle's height over its longest side."""
 
 
-def lay_out_blend(project: Project, name: str, tracks: list[Track]) -> Blend:
+def lay_out_blend(project: Project, name: str, tracks: list[Track], facing: Facing) -> Blend:
     """A point with no `at` lies at its track's velocity: (x, z), or signed speed in 1D."""
     state, rate = project.manifest.states[name], project.manifest.tick_rate
 
     def fault(cause: str, fix: str) -> InputError:
-        return InputError(project.path, f"states.{name}: {cause}", fix)
+        return InputError(project.path, cause, fix, key=("states", name))
 
     velocities = np.array([_velocity(track, rate) for track in tracks])
     heading = unit(velocities[length(velocities).argmax()])
-    heading = heading if heading[np.abs(heading).argmax()] > 0 else -heading
+    ahead = AXES[facing][::2]
+    along = np.array([[ahead[1], -ahead[0]], ahead]) @ heading  # to its left, and ahead
+    heading = heading if along[np.abs(along).argmax()] > 0 else -heading
     given = [
         p for p in (*(point.at for point in state.blend), *(state.bounds or ())) if p is not None
     ]
@@ -49,13 +52,15 @@ def lay_out_blend(project: Project, name: str, tracks: list[Track]) -> Blend:
     if is_2d:
         triangles = [(a, b, c) for a, b, c in map(sorted, state.triangles)] or _delaunay(points)
         flat = _areas(points[np.array(triangles)]) if triangles else np.zeros(1)
-        if np.abs(flat).min() <= _FLAT * np.ptp(points) ** 2 or len(set(triangles)) < len(
-            triangles
-        ):
+        repeats = len(set(triangles)) < len(triangles)
+        if repeats or np.abs(flat).min() <= _FLAT * np.ptp(points) ** 2:
             cause = "its points lie on one line, or a triangle is flat or repeated"
             raise fault(
                 cause, "Godot would play nothing. For points on a line, make `at` a number."
             )
+    elif state.triangles:
+        cause = "it has `triangles`, but its points lie along one axis"
+        raise fault(cause, "Give each `at` as [x, y], or remove `triangles`.")
 
     low, high = points.min(axis=0), points.max(axis=0)
     bounds = np.array(

@@ -37,15 +37,10 @@ def draft_manifest(
         lines.append(
             _entry("visual_scale", scale, f"{height:.4g} units tall becomes {height_m:g} m")
         )
-        guesses += (
-            []
-            if wanted_height_m
-            else [f"visual_scale {scale:g}, to be {height_m:g} m tall (see --height)"]
-        )
-    if late := [clip for clip in model.clips if clip.lead_in_s > 0 and sounds_looped(clip.name)]:
-        lines.append(
-            f"# trim_lead_in = true  # loops now wait {late[0].lead_in_s:.3f} s for their first key"
-        )
+        if not wanted_height_m:
+            guesses.append(f"visual_scale {scale:g}, to be {height_m:g} m tall (see --height)")
+    reason = "at another height, radii and offsets scale to match"
+    lines.append(_entry("shapes_for_height", float(f"{height_m:.5g}"), reason))
 
     lines += _states_and_moves(model, tick_rate, guesses)
     lines += [
