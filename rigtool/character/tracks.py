@@ -67,7 +67,7 @@ def plan_tracks(project: Project, model: Model, cutter: Cutter) -> Tracks:
 
     for clip, name in enumerate(names):
         plain = cutter.loop if clip in looped else cutter.whole
-        tracks.cuts[name] = own.pop(name, None) or plain(clip)
+        tracks.cuts[name] = own[name] if name in own else plain(clip)
     tracks.cuts |= own
     _lengthen_repeats(manifest, tracks)
     return tracks

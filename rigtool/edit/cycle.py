@@ -189,7 +189,9 @@ def _with_even_travel(model: Model, whole: Cycle, cycle: Cycle, tick_rate: int) 
     body = measure_body(model)
 
     def hips(clip: Clip, times_s: Floats) -> Floats:
-        return scene_positions(model.skeleton, [(clip, times_s)], [body.centre])[0][:, 0] * _FLAT
+        [positions] = scene_positions(model.skeleton, [(clip, times_s)], [body.centre])
+        on_ground: Floats = positions[:, 0] * _FLAT
+        return on_ground
 
     def advance(start_s: float) -> Floats:
         times_s = start_s + cut_path.times_s
