@@ -2,15 +2,17 @@
 
 import json
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from . import Refusal
+from .eulers import key_objects_with_quaternions
 from .side_files import SideFiles
 from .snapshot import write_snapshot
-from .stage import staged
+from .stage import set_for_now, staged
 from .takes import (
     Take,
     armatures,
@@ -73,6 +75,7 @@ def _open_fbx(source: Path, spans_s: dict[str, list[float]]) -> list[Take]:
     if not bpy.context.scene.objects:
         raise Refusal("Blender finds nothing in it. Export or download it again.")
 
+    _disconnect_bones()
     takes: dict[str, Take] = {}
     everything = owners()
     for action in bpy.data.actions:
@@ -95,7 +98,22 @@ def _open_fbx(source: Path, spans_s: dict[str, list[float]]) -> list[Take]:
             start = max(start, float(keys[0]))
             takes[name].span = (start, stop) if start < stop and start <= keys[-1] else None
             keyed.append(takes[name])
+    key_objects_with_quaternions(keyed)
     return keyed
+
+
+def _disconnect_bones() -> None:
+    """The importers connect a bone that rests on its parent's tip, and it then ignores its
+    location keys: hips right above a root bone would stand still."""
+    for rig in armatures():
+        if any(bone.use_connect for bone in rig.data.bones):
+            with ExitStack() as undo:
+                set_for_now(undo, rig, "hide_viewport", False)
+                bpy.context.view_layer.objects.active = rig
+                bpy.ops.object.mode_set(mode="EDIT")
+                for bone in rig.data.edit_bones:
+                    bone.use_connect = False
+                bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def _refuse_blocked_drivers() -> None:

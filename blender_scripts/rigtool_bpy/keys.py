@@ -128,10 +128,10 @@ def _key(take: Take, holder: Any, frames: Any, before: list[Any], after: list[An
         part.play()
         group = {} if holder == owner else {"group": holder.name}
         holder.keyframe_insert(name, frame=frames[0], **group)  # makes the curves that are missing
-        _fill(part, holder.path_from_id(name), frames, values)
+        fill_curves(part, holder.path_from_id(name), frames, values)
 
 
-def _fill(part: Part, data_path: str, frames: Any, values: Any) -> None:
+def fill_curves(part: Part, data_path: str, frames: Any, values: Any) -> None:
     linear = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["LINEAR"].value
     for curve in (curve for curve in part.curves() if curve.data_path == data_path):
         column, points = values[:, curve.array_index], curve.keyframe_points

@@ -100,7 +100,16 @@ def _entry(source: Path, key: str, side_names: list[str]) -> tuple[Path, list[Pa
 @cache
 def _converter_digest() -> str:
     inside = files("rigtool.blender_scripts") / "rigtool_bpy"
-    scripts = ("convert", "shape_keys", "side_files", "snapshot", "stage", "takes")
+    scripts = (
+        "convert",
+        "eulers",
+        "keys",
+        "shape_keys",
+        "side_files",
+        "snapshot",
+        "stage",
+        "takes",
+    )
     modules = ("convert", "headers", "joints", "records", "snapshot")
     code = [inside / f"{name}.py" for name in scripts]
     code += [files("rigtool.blender") / f"{name}.py" for name in modules]

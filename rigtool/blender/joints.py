@@ -51,6 +51,9 @@ def _plan(path: Path, objects: dict[int, _Object], links: list[Link]) -> _Rewiri
         if objects[child].type == b"Model":
             children.setdefault(parent, []).append(child)
             joints += [child] if objects[parent].kind == b"Cluster" else []
+    models = {number: each.kind for number, each in objects.items() if each.type == b"Model"}
+    if {b"Mesh", *_BONE_KINDS}.isdisjoint(models.values()):  # a clip file, with no skin to go by
+        joints = [number for number, kind in models.items() if kind == b"Null"]
     if all(objects[joint].kind in _BONE_KINDS for joint in joints):
         return None
     if meshes := [objects[joint] for joint in joints if objects[joint].kind == b"Mesh"]:

@@ -35,7 +35,8 @@ def keep_armature(model: Model, name: str) -> int:
     """Take the other armatures, and their meshes and curves, out of the scene. Returns how many."""
     armatures = find_armatures(model)
     if name not in armatures:
-        raise InputError(model.path, f"it has no armature {name!r}", suggest(name, armatures))
+        cause = f"it has no armature {name!r}"
+        raise InputError(model.path, cause, suggest(name, armatures), ("armature",))
     others = {bone for other, bones in armatures.items() if other != name for bone in bones}
     _drop_nodes(model, set(model.skeleton.subtree(*others)))
     return len(armatures) - 1
@@ -93,9 +94,8 @@ def require_one_character(model: Model) -> None:
     if len(armatures) > 1:
         listed = ", ".join(f"{name!r} ({len(bones)} bones)" for name, bones in armatures.items())
         cause = f"it holds {len(armatures)} armatures, and a character has one: {listed}"
-        raise InputError(
-            model.path, cause, "Pass --armature NAME, or set `armature` in the manifest."
-        )
+        fix = "Pass --armature NAME, or set `armature` in the manifest."
+        raise InputError(model.path, cause, fix, ("armature",))
     moving = {node for clip in model.clips for node, path in clip.curves if path in TRS}
     parts = [node for node in skeleton.order if node in moving and skeleton.parents[node] >= 0]
     if not armatures and skeleton.joints:

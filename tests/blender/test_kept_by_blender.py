@@ -13,6 +13,7 @@ from support.rigs import open_rig
 import rigtool
 from rigtool.blender import cache
 from rigtool.rig.properties import morph_names
+from rigtool.rig.sampler import scene_positions
 from rigtool.rig.surface import load_surface
 from rigtool.sources import Sources
 
@@ -62,6 +63,19 @@ save("welded.blend")
 start()
 rig().pose.bones[1].driver_add("location", 0).driver.expression = "wobble(frame)"
 save("driven.blend")
+
+retype_joints(Path(SOURCES, "downloads/Kick.fbx"), Path("kick.fbx"), b"Null")
+
+bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.context.scene.render.fps, bpy.context.scene.frame_end = 30, 31
+bpy.ops.mesh.primitive_cube_add()
+hub = bpy.context.object
+bpy.ops.mesh.primitive_cube_add(location=(2, 0, 0))
+bpy.context.object.name, bpy.context.object.parent = "Blade", hub
+for frame in range(31):
+    hub.rotation_euler.z = frame / 30 * 2 * np.pi
+    hub.keyframe_insert("rotation_euler", frame=frame + 1)
+export_fbx(Path("spin.fbx").resolve(), bake_anim_use_all_actions=False)
 """
 
 
@@ -78,6 +92,10 @@ def made(any_blender, tmp_path_factory):
         patch.setenv("RIGTOOL_CACHE", str(any_blender.folder / "cache"))
         sources.fetch([*project.rglob("*.fbx"), *project.glob("*.blend")])
     return project, sources
+
+
+def on_ticks(model, nodes):
+    return scene_positions(model.skeleton, [(model.clips[0], np.arange(60) / 60)], nodes)[0]
 
 
 def swell(model):
@@ -98,6 +116,22 @@ def test_a_skin_on_null_joints_moves_as_one_on_bones_does(blender, made, tmp_pat
     assert ours.vertices(name, 0.2) == pytest.approx(right.vertices("limbs", 0.2), abs=1e-4)
     for each in (name, "limbs"):
         assert (project / "shared/T.png").read_bytes() in (tmp_path / f"{each}.glb").read_bytes()
+
+
+def test_a_clip_file_of_null_joints_plays_as_one_of_bones_does(blender, made):
+    """Its armature becomes a root bone with the hips at its tip, which Blender would pin there."""
+    ours, right = (
+        made[1].load_character(blender.downloads / "Fighter.fbx", [clip], {})
+        for clip in (made[0] / "kick.fbx", blender.downloads / "Kick.fbx")
+    )
+    assert ours.notes == right.notes
+    assert on_ticks(ours, ours.bones()) == pytest.approx(on_ticks(right, right.bones()), abs=1e-5)
+
+
+def test_a_rigid_part_turns_evenly_between_an_fbx_files_frames(blender, made):
+    model = made[1].load(made[0] / "spin.fbx")
+    x, _, z = on_ticks(model, [model.skeleton.names.index("Blade")])[:, 0].T
+    assert x - 1j * z == pytest.approx(2 * np.exp(2j * np.pi * np.arange(60) / 60), abs=1e-3)
 
 
 def test_shape_keys_play_through_fbx(blender, made):
