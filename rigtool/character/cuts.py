@@ -89,7 +89,7 @@ class Cutter:
                 pin_s = float(times_s[self._striker.find(name, clip, times_s).frame])
             if move.pin.tick >= ticks or not start_s <= pin_s <= end_s + 1e-6:
                 key = ("moves", name, "pin")
-                raise InputError(self._path, "it lies outside the move", advice, key=key)
+                raise InputError(self._path, "the pin lies outside the move", advice, key=key)
             pin = move.pin.tick, pin_s
         speed = (end_s - start_s) * rate / ticks
         return self._cut(index, warp_times(start_s, end_s, ticks, pin), ticks, speed=speed)

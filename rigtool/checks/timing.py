@@ -1,6 +1,6 @@
 """Loops that stall, and states that don't end as their manifest says."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +24,7 @@ _SEAM_TICKS = 6
 
 
 def loop_stalls(
-    file: Path,
-    manifest: Manifest,
-    sidecar: Sidecar,
-    bake: Skel,
-    model: Callable[[], Model],
-    name: str,
+    file: Path, manifest: Manifest, sidecar: Sidecar, bake: Skel, model: Model, name: str
 ) -> Iterator[Finding]:
     """A gait that all but stops on any tick, or another loop that freezes across its seam."""
     state = sidecar.states[name]
@@ -38,10 +33,9 @@ def loop_stalls(
         if not _stalls(bake.tracks[track], is_gait=is_gait):
             continue
         # The points may rest while the rest of the body moves on.
-        built = model()
-        clip = in_place(built, find_clip(built, track), sidecar.root_bone)
+        clip = in_place(model, find_clip(model, track), sidecar.root_bone)
         times_s = np.arange(sidecar.tracks[track].frames) / sidecar.tick_rate
-        poses = pose_marks(built, clip, times_s, sidecar.height / sidecar.visual_scale)
+        poses = pose_marks(model, clip, times_s, sidecar.height / sidecar.visual_scale)
         if ticks := _stalls(poses, is_gait=is_gait):
             message = (
                 f"{track!r} stands still for {len(ticks)} of its {len(poses)} ticks,"
