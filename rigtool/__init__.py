@@ -6,7 +6,7 @@ Names load on first use, so that importing rigtool, and `rigtool --help`, cost a
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from rigtool.batch import Batch as Batch
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rigtool.edit.options import Repairs as Repairs
     from rigtool.errors import BatchError as BatchError
     from rigtool.errors import InputError as InputError
+    from rigtool.errors import OverwriteError as OverwriteError
     from rigtool.errors import RigtoolError as RigtoolError
     from rigtool.errors import ToolError as ToolError
     from rigtool.formats.skel import read_bake as read_bake
@@ -42,7 +43,7 @@ _EXPORTS = {
     "playback.reader": ["BakedCharacter"],
     "formats.skel": ["read_bake"],
     "batch": ["Batch"],
-    "errors": ["BatchError", "InputError", "RigtoolError", "ToolError"],
+    "errors": ["BatchError", "InputError", "OverwriteError", "RigtoolError", "ToolError"],
     "jobs.add": ["add"],
     "jobs.bake": ["bake"],
     "jobs.blender_scripts": ["copy_blender_scripts"],

@@ -5,18 +5,21 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from rigtool import limits
-from rigtool.character.blend_space import lay_out_blend
+from rigtool.character.body_parts import BodyParts
 from rigtool.character.cuts import Cut, Cutter
+from rigtool.character.extent import find_extent
+from rigtool.character.foot_plants import foot_plants
 from rigtool.character.joints import tabulate_joints
 from rigtool.character.shapes import PointSet
-from rigtool.character.tracks import Tracks, plan_tracks
+from rigtool.character.states import describe_states
+from rigtool.character.tracks import plan_tracks, scale_travels
 from rigtool.edit.armatures import require_one_character
 from rigtool.edit.ground import floor_height
 from rigtool.edit.repair import RepairReport, repair
 from rigtool.edit.resample import key_times, on_tick_grid, translation_noise
 from rigtool.edit.root_bone import ROOT_BONE, add_root_bone, key_root_bone
 from rigtool.edit.root_motion import RootPath
-from rigtool.edit.strike import Strike, Striker
+from rigtool.edit.strike import Striker
 from rigtool.edit.transform import transform_scene
 from rigtool.formats import sidecar
 from rigtool.formats.skel import Skel
@@ -24,9 +27,9 @@ from rigtool.godot.names import distinct_node_names, imported_nodes
 from rigtool.manifest.lines import errors_located
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import State
-from rigtool.manifest.transitions import is_ending, plan_links, state_roles
+from rigtool.manifest.transitions import plan_links, state_roles
 from rigtool.maths.arrays import Floats
-from rigtool.maths.axes import Facing
+from rigtool.maths.axes import AXES
 from rigtool.rig.body import idle_clip
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.clip_roles import best_for, sounds_looped
@@ -120,8 +123,10 @@ def _assemble(given: Project, sources: Sources) -> Character:
     height_m = report.height * manifest.visual_scale
     root_bone = add_root_bone(model) if manifest.root_bone else None
     points = PointSet(project, model, height_m)
+    parts = BodyParts(project, model)
     striker = Striker(model, report.height, points.striking_points(), report.facing)
     tracks = plan_tracks(project, model, Cutter(project, model, removed, report.height, striker))
+    scale_travels(manifest, tracks, AXES[report.facing])
 
     # Retime, then bake from the very keys that get written.
     cuts, slack = tracks.cuts, translation_noise(model, report.height)
@@ -129,16 +134,26 @@ def _assemble(given: Project, sources: Sources) -> Character:
         on_tick_grid(model, cut.clip, name, cut.source_s, rate, slack) for name, cut in cuts.items()
     ]
     shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
-    built_tracks = {name: _track(cut, manifest.visual_scale) for name, cut in cuts.items()}
     played = {name: (clip, times_s[: cuts[name].frames]) for name, (clip, times_s) in shots.items()}
+    loops = [cut.loop != "none" for cut in cuts.values()]
+    plants = foot_plants(model, list(played.values()), loops, report.height)
+    built_tracks = {
+        name: _track(cut, manifest.visual_scale, cues)
+        for (name, cut), cues in zip(cuts.items(), plants, strict=True)
+    }
     strikes = {
-        name: striker.find(name, *played[tracks.of_state[name][0]]) for name in manifest.moves
+        name: striker.find(name, *played[tracks.of_state[name][0]])
+        for name, timeline in manifest.timelines().items()
+        if name in manifest.moves or timeline.hits
     }
     links = plan_links(manifest)
-    states = _states(project, tracks, built_tracks, links, points, strikes, report.facing)
+    states = describe_states(
+        project, tracks.of_state, built_tracks, links, points, strikes, report.facing
+    )
 
     model.skeleton.names = distinct_node_names(model.skeleton)
-    names, chain = imported_nodes(model.skeleton), model.skeleton.with_ancestors(points.nodes)
+    names = imported_nodes(model.skeleton)
+    chain = model.skeleton.with_ancestors([*points.nodes, *parts.aim_nodes])
     samples = sum(cut.frames for cut in cuts.values()) * max(len(chain), len(points.nodes))
     limits.enforce(project.path, "frames times bones", samples, limits.SAMPLES)
     positions = scene_positions(
@@ -177,12 +192,15 @@ def _assemble(given: Project, sources: Sources) -> Character:
         states=states,
         transitions=links,
         joints=joints,
+        layers=parts.layers(chain, names),
+        aim=parts.aim(chain, AXES[report.facing]),
     )
+    described.extent = find_extent(described, joint_table)
     source_times_s = {name: cut.source_s + cut.trimmed_s for name, cut in cuts.items()}
     return Character(given, model, bake, described, joint_table, report, source_times_s)
 
 
-def _track(cut: Cut, visual_scale: float) -> sidecar.Track:
+def _track(cut: Cut, visual_scale: float, events: list[sidecar.Cue]) -> sidecar.Track:
     motion = None
     if (path := cut.root_path) is not None:
         speed = path.mean_speed() * visual_scale
@@ -190,35 +208,5 @@ def _track(cut: Cut, visual_scale: float) -> sidecar.Track:
         motion = sidecar.RootMotion(
             round(speed, 4), offsets, (path.yaws_rad.round(6) + 0.0).tolist()
         )
-    return sidecar.Track(cut.frames, cut.loop, 1.0, cut.source_clip, round(cut.speed, 6), motion)
-
-
-def _states(
-    project: Project,
-    tracks: Tracks,
-    built_tracks: dict[str, sidecar.Track],
-    links: list[sidecar.Link],
-    points: PointSet,
-    strikes: dict[str, Strike],
-    facing: Facing,
-) -> dict[str, sidecar.State]:
-    manifest, states = project.manifest, {}
-    for name in (*manifest.states, *manifest.moves):
-        own = [built_tracks[track] for track in tracks.of_state[name]]
-        built = states[name] = sidecar.State(
-            tracks.of_state[name], max(t.frames for t in own), "none"
-        )
-        if state := manifest.states.get(name):
-            built.loop = state.loop_mode
-            built.blend = lay_out_blend(project, name, own, facing) if state.blend else None
-            continue
-        move, built.is_move = manifest.moves[name], True
-        built.invulnerable = [sidecar.Window(w.start, w.ticks) for w in move.invulnerable]
-        for hit in move.hits:
-            shape = points.shape(hit, points.node(hit.bone) if hit.bone else strikes[name].node)
-            built.hits.append(
-                sidecar.Hitbox(shape.name, shape.a, shape.b, shape.radius, hit.start, hit.ticks)
-            )
-    for link in filter(is_ending, links):
-        states[link.source].next = link.to
-    return states
+    source_speed = round(cut.speed, 6)
+    return sidecar.Track(cut.frames, cut.loop, 1.0, cut.source_clip, source_speed, motion, events)

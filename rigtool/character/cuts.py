@@ -215,7 +215,9 @@ class Cutter:
 
 
 def retimes(state: State) -> bool:
-    return bool(state.start_offset or state.ticks or state.loop_mode == "pingpong")
+    """Whether it needs a track of its own, for its timing or its travel."""
+    has_timing = state.start_offset or state.ticks or state.loop_mode == "pingpong"
+    return bool(has_timing) or state.travel is not None
 
 
 def _nearest_ticks(period_s: float, tick_rate: int) -> int:

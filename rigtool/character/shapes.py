@@ -1,11 +1,11 @@
 """Hurtboxes and hitboxes, and the points of the .bin that they hang between."""
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Manifest, Offset, Shape
+from rigtool.manifest.schema import Hit, Hurtbox, Manifest, Offset, Shape, listed
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import find_body, find_bone, find_roles, strip_prefix
 from rigtool.rig.model import Model
@@ -51,8 +51,7 @@ class PointSet:
             nodes = [self.node(box.bone) for box in boxes]
             for node, box in zip(nodes, boxes, strict=True):
                 self._append(node, self.local(node, box.offset))
-            shapes = (self.shape(box, nodes[i], first=i) for i, box in enumerate(boxes))
-            self.hurtboxes = [sidecar.Hurtbox(**asdict(shape)) for shape in shapes]
+            self.hurtboxes = [self._hurtbox(box, nodes[i], i) for i, box in enumerate(boxes)]
         else:
             self.hurtboxes = []
             for node, (name, share) in zip(
@@ -76,14 +75,23 @@ class PointSet:
     def striking_points(self) -> dict[str, tuple[int, Floats]]:
         """For each move whose first hitbox names a bone, the node and offset of its far end."""
         found: dict[str, tuple[int, Floats]] = {}
-        for name, move in self._project.manifest.moves.items():
+        for name, move in self._project.manifest.timelines().items():
             if move.hits and (hit := move.hits[0]).bone:
                 node = self.node(hit.to or hit.bone)
                 offset_m = hit.to_offset or ((0, 0, 0) if hit.to else hit.offset)
                 found[name] = node, np.array(self.local(node, offset_m))
         return found
 
-    def shape(self, shape: Shape, node: int, first: int | None = None) -> sidecar.Shape:
+    def hitbox(self, hit: Hit, node: int) -> sidecar.Hitbox:
+        name, a, b, radius = astuple(self._shape(hit, node))
+        return sidecar.Hitbox(name, a, b, radius, hit.start, hit.ticks, listed(hit.tags), hit.data)
+
+    def _hurtbox(self, box: Hurtbox, node: int, first: int) -> sidecar.Hurtbox:
+        name, a, b, radius = astuple(self._shape(box, node, first))
+        tags = listed(box.tags)
+        return sidecar.Hurtbox(name, a, b, radius, box.priority, box.enabled, tags, box.data)
+
+    def _shape(self, shape: Shape, node: int, first: int | None = None) -> sidecar.Shape:
         """The shape on `node`, with its points added if they are new."""
         a = b = self._point(node, shape.offset) if first is None else first
         if shape.to or shape.to_offset:

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from rigtool import limits
 from rigtool.character.cuts import Cut, Cutter, retimes
+from rigtool.edit.root_motion import RootPath
 from rigtool.errors import InputError, suggest
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Manifest, Move, State
+from rigtool.manifest.schema import Manifest
 from rigtool.manifest.transitions import endings
+from rigtool.maths.arrays import Floats
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.model import Model
 from rigtool.rig.spelling import spell_clip, unique_name
@@ -28,9 +30,8 @@ def plan_tracks(project: Project, model: Model, cutter: Cutter) -> Tracks:
     """
     manifest, names = project.manifest, kept_names(model.clips)
     clips_of = _find_clips(project, model)
-    asked: list[State | Move] = [*manifest.states.values(), *manifest.moves.values()]
     source_frames = sum(clip.duration_s for clip in model.clips) * manifest.tick_rate
-    frames = source_frames + sum(each.ticks or 0 for each in asked)
+    frames = source_frames + sum(each.ticks or 0 for each in manifest.timelines().values())
     limits.enforce(project.path, "frames", frames, limits.FRAMES)
 
     tracks, own, taken = Tracks(), dict[str, Cut](), set[str]()
@@ -71,6 +72,17 @@ def plan_tracks(project: Project, model: Model, cutter: Cutter) -> Tracks:
     tracks.cuts |= own
     _lengthen_repeats(manifest, tracks)
     return tracks
+
+
+def scale_travels(manifest: Manifest, tracks: Tracks, forward: Floats) -> None:
+    """Make each state or move that has a `travel` end that far from where it starts."""
+    for name, timeline in manifest.timelines().items():
+        if timeline.travel is not None:
+            [track] = tracks.of_state[name]
+            cut = tracks.cuts[track]
+            path = cut.root_path or RootPath.still(len(cut.source_s), manifest.tick_rate)
+            scaled = path.ending_at(timeline.travel / manifest.visual_scale, forward)
+            tracks.cuts[track] = replace(cut, root_path=scaled)
 
 
 def _find_clips(project: Project, model: Model) -> dict[str, list[int]]:

@@ -36,6 +36,25 @@ class RootPath(Struct, frozen=True):
     yaws_rad: Floats
     """(F,)"""
 
+    @classmethod
+    def still(cls, keys: int, tick_rate: int) -> "RootPath":
+        return cls(np.arange(keys) / tick_rate, np.zeros((keys, 3)), np.zeros(keys))
+
+    def ending_at(self, distance: float, forward: Floats) -> "RootPath":
+        """Stretched along the ground, to end that far from its start.
+
+        One that comes back to about where it began has no way to stretch, so it goes `forward`.
+        """
+        along_ground = (self.offsets - self.offsets[0]) * _FLAT
+        net, furthest = net_and_furthest(self.offsets)
+        if net > furthest / 4:
+            added = along_ground * (distance / net - 1)
+        else:
+            added = np.linspace(
+                np.zeros(3), forward * distance - along_ground[-1], len(self.offsets)
+            )
+        return RootPath(self.times_s, self.offsets + added, self.yaws_rad)
+
     def at(self, times_s: Floats) -> "RootPath":
         offsets = interpolate_rows(times_s, self.times_s, self.offsets)
         return RootPath(times_s, offsets, np.interp(times_s, self.times_s, self.yaws_rad))

@@ -1,11 +1,12 @@
 """The keys of a `.rig.toml` file. `docs/manifest.md` explains each."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
 from rigtool import limits
 from rigtool.edit.options import Name, Repairs, Seconds, Size, Table
+from rigtool.errors import Key
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 Loop = Literal["none", "linear", "pingpong"]
@@ -18,6 +19,7 @@ Position = float | tuple[float, float]
 Offset = tuple[Coordinate, Coordinate, Coordinate]
 """Game metres along a bone's own axes, as it is at rest."""
 Names = Name | list[Name]
+Data = dict[str, Any]
 
 
 def listed(names: str | list[str] | None) -> list[str]:
@@ -34,10 +36,14 @@ class Shape(Table, kw_only=True):
     to_offset: Offset | None = None
     radius: Size | None = None
     name: Name | None = None
+    tags: Names = []
+    data: Data = {}
 
 
 class Hurtbox(Shape, kw_only=True):
     bone: Name
+    priority: Annotated[int, Meta(ge=-1_000_000, le=1_000_000)] = 0
+    enabled: bool = True
 
 
 class Window(Table, kw_only=True):
@@ -57,18 +63,49 @@ class Pin(Table, kw_only=True):
     at: Seconds | Literal["reach"] = "reach"
 
 
-class Move(Table, kw_only=True):
-    clip: Name | None = None
-    """By default, the move's own name."""
+class EventTable(Table, kw_only=True):
+    tick: Tick
+    name: Name
+    data: Data = {}
+
+
+class CancelTable(Window, kw_only=True):
+    into: Names
+
+
+class SwitchTable(Table, kw_only=True):
+    """Hurtboxes by name, tag or glob."""
+
+    off: Names = []
+    on: Names = []
+    start: Tick = 0
     ticks: Ticks | None = None
+
+
+class Timeline(Table, kw_only=True):
+    """What states and moves share."""
+
+    clip: Name | None = None
+    """By default, its own name."""
+    ticks: Ticks | None = None
+    next: Name | Literal[False] | None = None
+    layer: Name | None = None
+    travel: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    hits: list[Hit] = []
+    invulnerable: list[Window] = []
+    events: list[EventTable] = []
+    cancel: list[CancelTable] = []
+    hurtboxes: list[SwitchTable] = []
+    tags: Names = []
+    data: Data = {}
+
+
+class Move(Timeline, kw_only=True):
     start: Seconds | None = None
     end: Seconds | None = None
     pin: Pin | None = None
-    hits: list[Hit] = []
-    invulnerable: list[Window] = []
     sources: Names | None = field(default=None, name="from")
     combo: Names = []
-    next: Name | Literal[False] | None = None
 
 
 class BlendPoint(Table, kw_only=True):
@@ -77,16 +114,12 @@ class BlendPoint(Table, kw_only=True):
     """By default, the clip's measured velocity."""
 
 
-class State(Table, kw_only=True):
-    clip: Name | None = None
-    """By default, the state's own name."""
+class State(Timeline, kw_only=True):
     loop: bool | Loop = False
     start_offset: Seconds = 0.0
-    ticks: Ticks | None = None
     stretch: bool = True
     role: Role | None = None
     release: Name | None = None
-    next: Name | Literal[False] | None = None
     blend: Annotated[list[BlendPoint], Meta(max_length=64)] = []  # Godot's own limit
     bounds: tuple[Position, Position] | None = None
     discrete: bool = False
@@ -107,6 +140,12 @@ class Transition(Table, kw_only=True):
     expression: Name | None = None
     at_end: bool | None = None
     """Unset keeps the default's ending; false removes it."""
+
+
+class LayerTable(Table, kw_only=True):
+    tops: Names = field(name="from")
+    """Each of these bones, and all below it."""
+    fade: Seconds | None = None
 
 
 class Capsule(Table, kw_only=True):
@@ -135,11 +174,21 @@ class Manifest(Repairs, kw_only=True):
     fade: Seconds = 0.15
     default_transitions: bool = True
     constants: Names = []
+    aim_bones: Names | None = None
+    layers: Annotated[dict[Name, LayerTable], Meta(max_length=limits.LAYERS)] = {}
     states: dict[Name, State] = {}
     moves: dict[Name, Move] = {}
     transitions: list[Transition] = []
     hurtboxes: list[Hurtbox] = []
     waive: list[Waiver] = []
+
+    def timelines(self) -> dict[str, State | Move]:
+        """The states, then the moves."""
+        return {**self.states, **self.moves}
+
+    def key_of(self, name: str) -> Key:
+        """Where a state or move is written."""
+        return "moves" if name in self.moves else "states", name
 
     def clip_requests(self) -> list[tuple[str, str]]:
         """(key of the table, clip name) for each clip that a state or move asks for."""

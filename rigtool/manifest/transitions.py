@@ -14,11 +14,12 @@ LINK_KEYS = ("fade", "at_end", "condition", "expression")
 
 
 def state_roles(manifest: Manifest) -> dict[str, str]:
-    """Each state's role: as given, or else by its name or its clip's."""
-    return {
-        name: state.role or role_of(name) or role_of(state.clip or "") or "other"
-        for name, state in manifest.states.items()
-    }
+    """Each state's role: as given, or else by its name or its clip's. A layer has no gaits."""
+    roles = {}
+    for name, state in manifest.states.items():
+        guessed = None if state.layer else role_of(name) or role_of(state.clip or "")
+        roles[name] = state.role or guessed or "other"
+    return roles
 
 
 def plays_gait(manifest: Manifest, name: str, clip: str) -> bool:
@@ -131,6 +132,9 @@ def _on_request(manifest: Manifest) -> Iterator[Pair]:
     for name, move in manifest.moves.items():
         yield from ((name, target) for target in listed(move.combo))
         yield from ((source, name) for source in listed(move.sources))
+    for name, timeline in manifest.timelines().items():
+        for window in timeline.cancel:
+            yield from ((name, target) for target in listed(window.into) if target != "*")
     for sources, targets in _default_routes(manifest) if manifest.default_transitions else ():
         yield from ((a, b) for a in sources for b in targets if a != b)
 
@@ -141,7 +145,7 @@ def _default_routes(manifest: Manifest) -> list[tuple[list[str], list[str]]]:
     home = names[:1]
     air = _main_states(manifest, "jump", "fall")
     dashes, landings = _main_states(manifest, "dash"), _main_states(manifest, "land")
-    blends = [name for name, state in manifest.states.items() if state.blend]
+    blends = [name for name, state in manifest.states.items() if state.blend and not state.layer]
     standing = [*home, *_main_states(manifest, "idle", "walk", "run"), *blends]
     ground = [name for name in standing if name not in air]
     hits = [name for name in roles if roles[name] == "hit"]

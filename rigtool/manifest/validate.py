@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rigtool.errors import InputError, Key, suggest
 from rigtool.manifest.schema import Manifest, Move, State, listed
+from rigtool.manifest.timeline_rules import Fault, timeline_faults
 from rigtool.manifest.transitions import (
     LINK_KEYS,
     Pair,
@@ -21,9 +22,6 @@ UNSAFE_IN_FILE_NAME = re.compile(
     r'[<>:"/\\|?*\0-\x1f]|^[. ]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?=$|\.)', re.IGNORECASE
 )
 _LONGEST_NAME_BYTES = 200
-
-Fault = tuple[Key, str, str]
-"""Where, the cause, and the fix."""
 
 
 def validate(manifest: Manifest, path: Path) -> None:
@@ -58,6 +56,7 @@ def _faults(manifest: Manifest) -> Iterator[Fault]:
     for name, state in manifest.states.items():
         for cause, fix in _state_faults(state, alone=len(names) == 1):
             yield ("states", name), cause, fix
+    yield from timeline_faults(manifest)
     yield from _transition_faults(manifest)
     yield from _contradictions(manifest)
 

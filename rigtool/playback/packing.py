@@ -22,7 +22,7 @@ MOST_OUTGOING = 11
 """On all layers together. MOST_BYTES has no room for more."""
 
 # The most bytes of each part, leaving out states' numbers, conditions and blend positions.
-_HEADER_BYTES, _STACK_BYTES, _OUTGOING_BYTES, _BLEND_AXIS_BYTES = 22, 13, 7, 3
+_HEADER_BYTES, _STACK_BYTES, _OUTGOING_BYTES, _BLEND_AXIS_BYTES = 22, 12, 7, 3
 
 
 class Dials(Struct):
@@ -93,7 +93,8 @@ class Packer:
 
     def _stack_numbers(self, stack: Stack) -> list[int]:
         count = len(stack.outgoing)
-        numbers = [2 * count + stack.is_fresh, stack.serial, _number(stack.playable), stack.time]
+        marks = (2 * count + stack.is_fresh) * SERIALS + stack.serial
+        numbers = [marks, _number(stack.playable), stack.time]
         numbers += [self._rules.fades.index(stack.fade), stack.lead] if count else []
         for each in stack.outgoing:
             numbers += [_number(each.playable), each.time]
@@ -119,8 +120,9 @@ class Packer:
         return dials, conditions, stacks
 
     def _read_stack(self, layer: int, numbers: "_Numbers") -> Stack:
-        count, is_fresh = divmod(numbers.take(2 * MOST_OUTGOING + 1), 2)
-        stack = Stack(serial=numbers.take(SERIALS - 1), is_fresh=bool(is_fresh))
+        marks, serial = divmod(numbers.take(2 * (MOST_OUTGOING + 1) * SERIALS - 1), SERIALS)
+        count, is_fresh = divmod(marks, 2)
+        stack = Stack(serial=serial, is_fresh=bool(is_fresh))
         stack.playable, stack.time = self._read_state(layer, numbers)
         if count:
             stack.fade = self._rules.fades[numbers.take(len(self._rules.fades) - 1)]

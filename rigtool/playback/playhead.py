@@ -243,7 +243,9 @@ class Playhead:
     def _start(self, layer: int, playable: Playable | None, lead: int) -> None:
         """`lead` is how many subticks of the fade show at once."""
         stack, blend = self.stacks[layer], self.dials.blend
-        stack.start(self.rules, layer, playable, blend)
+        if not stack.is_fresh:
+            stack.retire(blend, min(lead, self.dials.step))
+        stack.start(self.rules, layer, playable)
         self._make_room()
         stack.lead = min(max(stack.lead, lead), stack.fade)
         if playable:

@@ -59,10 +59,19 @@ class Stack(Struct):
             found += [(e.playable, e.time, e.blend, e.share * per_share) for e in self.outgoing]
         return found
 
-    def start(self, rules: Rules, layer: int, playable: Playable | None, blend: Steps) -> None:
-        """Fade a state in from time 0. Its `lead` is left at 0."""
-        if not self.is_fresh:
-            self._retire(blend)
+    def retire(self, blend: Steps, back: int) -> None:
+        """Make all that it shows outgoing, with the weights of `back` subticks ago.
+
+        A new fade takes this tick's step instead of the old one, not as well.
+        """
+        older = _sharing(self.outgoing, ALL_SHARES * self._fade_left(back) // max(self.fade, 1))
+        axes = blend_axes(self.playable)
+        left_at = blend[0] if axes >= 1 else 0, blend[1] if axes == 2 else 0
+        share = ALL_SHARES - sum(each.share for each in older)
+        self.keep((Outgoing(self.playable, self.time, share, left_at), *older))
+
+    def start(self, rules: Rules, layer: int, playable: Playable | None) -> None:
+        """Put a state on time 0, in place of the current one. Its `lead` is left at 0."""
         self.playable, self.time, self.lead, self.is_fresh = playable, 0, 0, True
         self.serial = (self.serial + 1) % SERIALS
         if self.outgoing:
@@ -97,15 +106,8 @@ class Stack(Struct):
         self.lead += self.shown_share(index) * self.fade // ALL_SHARES
         self.keep(self.outgoing[:index] + self.outgoing[index + 1 :])
 
-    def _fade_left(self) -> int:
-        return max(self.fade - self.lead - self.time, 0)
-
-    def _retire(self, blend: Steps) -> None:
-        older = _sharing(self.outgoing, ALL_SHARES * self._fade_left() // max(self.fade, 1))
-        axes = blend_axes(self.playable)
-        left_at = blend[0] if axes >= 1 else 0, blend[1] if axes == 2 else 0
-        share = ALL_SHARES - sum(each.share for each in older)
-        self.keep((Outgoing(self.playable, self.time, share, left_at), *older))
+    def _fade_left(self, back: int = 0) -> int:
+        return min(max(self.fade - self.lead - self.time + back, 0), self.fade)
 
 
 def blend_axes(playable: Playable | None) -> int:

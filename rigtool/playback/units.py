@@ -11,7 +11,8 @@ MOST_SPAN = 2**28 - 1
 """Subticks in a fade or a freeze: 20 minutes at 60 ticks a second."""
 ALL_SHARES = 2**14 - 1
 """What the shares of a stack's outgoing states add up to, but for rounding."""
-SERIALS = 128
+SERIALS = 5
+"""As many as share a byte with the count of outgoing states."""
 AIM_STEPS_PER_RAD = 10_000
 MOST_AIM_STEPS = 15_708
 """Straight up."""
