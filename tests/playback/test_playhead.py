@@ -53,8 +53,9 @@ def test_a_state_that_never_showed_is_replaced(playhead):
     assert weights(playhead) == {"glide": 0.25, "idle": 0.75}
 
 
-@pytest.mark.parametrize("speed", [1, 0.1])
-def test_no_weight_jumps_however_often_fades_are_interrupted(playhead, speed):
+# In slow motion the stack overflows, and the faintest states are dropped.
+@pytest.mark.parametrize(("speed", "most"), [(1, 0.2501), (0.1, 0.06)])
+def test_no_weight_jumps_however_often_fades_are_interrupted(playhead, speed, most):
     chance, playhead.speed = random.Random(1), speed
     for _ in range(400):
         before = weights(playhead)
@@ -62,7 +63,7 @@ def test_no_weight_jumps_however_often_fades_are_interrupted(playhead, speed):
         playhead.play(chance.choice(["Idle", "Raised", "Glide", "Mix"]))
         after = weights(playhead)
         moved = sum(max(after[track] - before.get(track, 0), 0) for track in after)
-        assert moved <= 1.5 * 0.25 * speed
+        assert moved <= most
         assert len(playhead.to_bytes()) <= 128
 
 
