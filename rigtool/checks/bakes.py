@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool import limits
+from rigtool.character.played import played_clips
 from rigtool.checks.drift import Comparison
 from rigtool.checks.findings import Finding, found
 from rigtool.edit.resample import key_times
-from rigtool.edit.root_bone import in_place
 from rigtool.errors import InputError, suggest
 from rigtool.formats.sidecar import Sidecar, read_sidecar
 from rigtool.formats.skel import Skel
@@ -36,15 +36,17 @@ def sidecar_beside(path: Path) -> Sidecar | None:
     try:
         return read_sidecar(path.parent / f"{name}.json")
     except InputError:
+        if (path.parent / f"{name}_joints.dat").exists():  # only a build writes that
+            raise
         return None
 
 
 def built_shots(model: Model, sidecar: Sidecar) -> Shots:
-    """A built model's clips as they were baked: the tree takes the root bone's motion out."""
-    rate, bone = sidecar.tick_rate, sidecar.root_bone
+    """A built model's clips as they were baked."""
+    rate = sidecar.tick_rate
     return {
-        c.name: (in_place(model, c, bone), key_times(frame_count(c.duration_s, rate), rate))
-        for c in model.clips
+        name: (clip, key_times(frame_count(clip.duration_s, rate), rate))
+        for name, clip in played_clips(model, sidecar).items()
     }
 
 

@@ -1,7 +1,7 @@
-"""Everything about one manifest. An up-to-date character costs only its hashes, JSON and .bin."""
+"""Everything about one manifest. An up-to-date character is not built again."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,10 +10,13 @@ from msgspec.structs import replace
 
 from rigtool.character.stamps import Staleness, staleness
 from rigtool.checks.content import Content, windows_outside
+from rigtool.checks.drawn import check_drawn
 from rigtool.checks.findings import BUILD, RULES, Finding, found, from_error
-from rigtool.checks.importing import check_clip_names, check_import_settings, usable_import_settings
+from rigtool.checks.importing import check_built_import, check_clip_names, usable_import_settings
 from rigtool.checks.manifest_lines import ManifestLines
 from rigtool.checks.requests import check_edits, check_requests, with_stand_ins
+from rigtool.checks.tick_rate import check_tick_rate
+from rigtool.edit.options import ClipEdit, Repairs
 from rigtool.errors import InputError, suggest
 from rigtool.formats.sidecar import Sidecar, read_sidecar
 from rigtool.formats.skel import read_bake
@@ -47,6 +50,7 @@ def check_character(tolerance_mm: float, project: Project) -> Checked:
     run.findings += [
         *windows_outside(manifest, ticks, run.lines),
         *_unknown_waivers(project, run.lines),
+        *check_tick_rate(project),
     ]
     waivers = [(w.rule, name) for w in manifest.waive for name in _aliases(w.clip, sidecar)]
     return Checked(project.path, run.findings, sidecar.height if sidecar else None, waivers)
@@ -76,9 +80,7 @@ class _Run:
             self._check_files(built, stale, fresh)
         if fresh:
             self.sidecar = fresh.sidecar
-            content = Content(
-                fresh.project, self.lines, fresh.sidecar, fresh.bake, lambda: fresh.model
-            )
+            content = Content(fresh.project, self.lines, fresh.sidecar, fresh.bake, fresh.model)
             self.findings += content.check(self.stand_ins)
         elif not is_gltf and stale.inputs:
             self._check_names_as_last_built()
@@ -89,7 +91,8 @@ class _Run:
         project, self.sidecar = self.project, built
         faulty = {Path(each.file) for each in self.findings if each.severity == "error"}
         if faulty.isdisjoint((project.bin, project.glb)):
-            bake, model = read_bake(project.bin), cache(partial(load_gltf, project.glb))
+            bake, model = read_bake(project.bin), load_gltf(project.glb)
+            self.findings += check_drawn(model, "Run `rigtool build --force`.")
             self.findings += Content(project, self.lines, built, bake, model).check()
 
     def _read_built(self) -> Sidecar | None:
@@ -98,7 +101,8 @@ class _Run:
             try:
                 return read_sidecar(project.json)
             except InputError as error:
-                self.findings.append(from_error("damaged-file", error))
+                fix = "Restore it, or run `rigtool build --force`."
+                self.findings.append(replace(from_error("damaged-file", error), fix=fix))
         elif project.tree.exists() and project.joints.exists():
             self.findings.append(
                 found("stale-output", project.json, "this output is missing", BUILD)
@@ -118,40 +122,56 @@ class _Run:
 
             alike = None if stale.inputs else fresh
             self.findings += check_changed(project, built, stale.outputs, alike, self.tolerance_mm)
-        settings, faults = usable_import_settings(project.glb)
-        self.findings += faults or check_import_settings(settings, built.tick_rate, is_built=True)
+            if not alike and project.glb in stale.outputs:
+                self._model_unproven()
+        self.findings += check_built_import(project.glb, built)
+        settings, _ = usable_import_settings(project.glb)
         once = {t for state in built.states.values() if state.loop == "none" for t in state.tracks}
         loops = built.tracks.keys() - once
         self.findings += check_clip_names(project.glb, list(built.tracks), settings, loops)
 
+    def _model_unproven(self) -> None:
+        """With no new build to compare it with, only its bones could be judged, by the bakes."""
+        glb = self.project.glb
+        if not any(Path(each.file) == glb for each in self.findings):
+            message = "it changed after the build, and its meshes and materials were not compared"
+            fix = "Restore it, or run `rigtool build --force`."
+            self.findings.append(found("not-checked", glb, message, fix))
+
     def _rebuild(self) -> "Character | None":
-        """Build in memory, with stand-ins for what is missing, so that one run finds all."""
+        """Build in memory. If that fails, leave out what is missing, so that one run finds all."""
         from rigtool.character.assemble import assemble
 
-        project, sources = self.project, Sources()
-        manifest = project.manifest
+        sources = Sources()
+        with suppress(InputError):
+            return assemble(self.project, sources)
         try:
-            model = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
-            faults, manifest = check_edits(manifest, model, self.lines)
-            faults += check_requests(manifest, model, self.lines)
-            self.findings += {each.clip or each.message: each for each in faults}.values()
-            manifest, self.stand_ins = with_stand_ins(manifest, model)
-            return assemble(Project(project.path, manifest), sources)
+            return assemble(self._without_missing_names(sources), sources)
         except InputError as error:
-            self.findings.append(self._build_fails(error))
+            self.findings.append(from_error("build-fails", error))
         return None
 
-    def _build_fails(self, error: InputError) -> Finding:
-        fault = from_error("build-fails", error)
-        if Path(error.file) != self.project.path:
-            return fault
-        # Such a cause starts with the key at fault, as in "moves.jab.pin lies outside the move".
-        keys = error.cause.split(":")[0].split(".")
-        keys[2:] = [key.split(" ")[0] for key in keys[2:3]]
-        return replace(fault, line=self.lines.line(tuple(keys)))
+    def _without_missing_names(self, sources: Sources) -> Project:
+        from rigtool.character.assemble import prepare
+        from rigtool.edit.armatures import keep_armature
+
+        project, manifest = self.project, self.project.manifest
+        source = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
+        if manifest.armature:
+            keep_armature(source, manifest.armature)
+        of_edits, manifest = check_edits(manifest, source, self.lines)
+        self.findings += of_edits
+        model = prepare(Project(project.path, manifest), sources).model
+        reported = {each.clip for each in of_edits if each.clip}
+        requests = check_requests(manifest, model, self.lines)
+        self.findings += [each for each in requests if each.clip not in reported]
+        manifest, self.stand_ins = with_stand_ins(manifest, model)
+        return Project(project.path, manifest)
 
     def _check_names_as_last_built(self) -> None:
         """Reading the source would take Blender, but a built model keeps its clips and bones."""
+        from rigtool.edit.repair import repair
+
         project, manifest = self.project, self.project.manifest
         if not project.source.exists():
             fix = "Paths are relative to the manifest."
@@ -163,10 +183,17 @@ class _Run:
             return
         model = load_gltf(project.glb)
         # Edits made since that build count too. Those that it already holds find nothing to change.
-        edits, prefix = replace(manifest, armature=None, root_bone=False), manifest.bone_prefix
-        if prefix and any(name.startswith(prefix) for name in model.skeleton.names):
-            edits.bone_prefix = None
-        check_edits(edits, model, self.lines)
+        _, usable = check_edits(manifest, model, self.lines)
+        prefix = manifest.bone_prefix
+        has_prefix = prefix and any(name.startswith(prefix) for name in model.skeleton.names)
+        naming = Repairs(
+            root_motion="none",
+            facing="keep",
+            bone_prefix=None if has_prefix else prefix,
+            rename_bones=usable.rename_bones,
+            clips={n: ClipEdit(rename=e.rename, drop=e.drop) for n, e in usable.clips.items()},
+        )
+        repair(model, naming, manifest.tick_rate, project.path)
         self.findings += check_requests(manifest, model, self.lines)
 
 

@@ -1,6 +1,6 @@
-"""A character's states and moves, judged from its JSON and .bin. The model is seldom needed."""
+"""A character's states and moves, judged from its JSON and .bin."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 from msgspec.structs import replace
@@ -47,7 +47,7 @@ def windows_outside(
 
 
 class Content:
-    """`bake` has the points and tracks that `sidecar` lists. `model` loads the built model."""
+    """`bake` has the points and tracks that `sidecar` lists. `model` is the built one."""
 
     def __init__(
         self,
@@ -55,7 +55,7 @@ class Content:
         lines: ManifestLines,
         sidecar: Sidecar,
         bake: Skel,
-        model: Callable[[], Model],
+        model: Model,
     ) -> None:
         self.path, self.manifest, self.lines = project.path, project.manifest, lines
         self.sidecar, self.bake, self.model = sidecar, bake, model
@@ -146,7 +146,7 @@ class Content:
         if home is None:
             return
         if self.manifest.ground == "none":
-            model, track = self.model(), home.tracks[0]
+            model, track = self.model, home.tracks[0]
             clip = next((each for each in model.clips if each.name == track), None)
             feet_m = stance.feet_height(model, clip) * self.sidecar.visual_scale
             faults = stance.feet_off_ground(self.path, track, feet_m, height_m, "Remove `ground`.")
@@ -170,10 +170,10 @@ class Content:
         left, right = ([side[part] for part in sides[0] if part in sides[1]] for side in sides)
         firsts = np.array([frames[0] for frames in self.bake.tracks.values()], float)
         across = (firsts[:, left] - firsts[:, right]).sum(axis=(0, 1))
-        # Where the baked left and right agree with the manifest, the model needn't be loaded.
+        # Where the baked left and right agree with the manifest, the model needn't be measured.
         if unit(np.cross(across, AXES["+Y"])) @ AXES[wanted] < 0.7:
             fix = 'Set facing = "+Z", and `forward` to the way that the source faces.'
-            model = self.model()
+            model = self.model
             yield from stance.wrong_facing(self.path, model, measure_body(model), wanted, fix)
 
     def _unreachable(self) -> Iterator[Finding]:

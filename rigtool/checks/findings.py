@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rigtool.errors import InputError
+from rigtool.errors import InputError, format_key
 from rigtool.files import StrPath
 
 Severity = Literal["error", "warning"]
@@ -24,6 +24,10 @@ RULES: dict[str, Severity] = {
     "extra-track": "warning",
     "damaged-bin": "error",
     "import-settings": "warning",
+    "import-unknown": "warning",
+    "not-importable": "error",
+    "unmoved-mesh": "error",
+    "tick-rate": "error",
     "not-built": "warning",
     "build-fails": "error",
     "stale-output": "error",
@@ -99,12 +103,8 @@ def found(
 
 
 def from_error(rule: str, error: InputError) -> Finding:
-    return found(rule, error.file, error.cause, error.fix, line=error_line(error))
-
-
-def error_line(error: InputError) -> int | None:
-    _, named, number = error.cause.rpartition(" on line ")
-    return int(number) if named and number.isdecimal() else None
+    message = f"{format_key(error.key)}: {error.cause}" if error.key else error.cause
+    return found(rule, error.file, message, error.fix, line=error.line)
 
 
 def encodable(text: object) -> str:

@@ -7,7 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from rigtool.checks.findings import BUILD, Finding, found, from_error
+from rigtool.checks.import_options import doubtful_options
 from rigtool.errors import InputError
+from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.import_settings import (
     LOOP_MODE,
     ImportSettings,
@@ -15,7 +17,8 @@ from rigtool.godot.import_settings import (
     read_import_settings,
 )
 from rigtool.godot.names import clips_as_imported
-from rigtool.godot.text import format_value
+from rigtool.godot.project import project_above
+from rigtool.godot.text import Section, format_value
 from rigtool.rig.spelling import spell_clip
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -36,11 +39,22 @@ _LOSSY = ("animation/import", "animation/fps", "optimizer/enabled", "compression
 def usable_import_settings(model: Path) -> tuple[ImportSettings, list[Finding]]:
     """Godot resets a damaged .import to its defaults, so those are what such a file means."""
     try:
-        settings = read_import_settings(model)
+        settings = _with_project_defaults(read_import_settings(model))
         settings.inexact(DEFAULT_TICK_RATE)  # reads every value
     except InputError as error:
         return ImportSettings(import_path(model), []), [from_error("damaged-file", error)]
     return settings, []
+
+
+def _with_project_defaults(settings: ImportSettings) -> ImportSettings:
+    """Godot gives these to a model that has no .import yet."""
+    home = None if settings.sections else project_above(settings.path)
+    defaults = home.settings("importer_defaults").get("scene") if home else None
+    if not home or not isinstance(defaults, dict):
+        return settings
+    line = home.sections["importer_defaults"].lines["scene"]
+    params = Section("params", {}, defaults, lines=dict.fromkeys(defaults, line))
+    return ImportSettings(home.file, [params])
 
 
 def clips_in_godot(names: Sequence[str], settings: ImportSettings) -> list[str]:
@@ -55,28 +69,55 @@ def clips_in_godot(names: Sequence[str], settings: ImportSettings) -> list[str]:
     return clips if settings.get("animation/import") else []
 
 
+def check_built_import(glb: Path, sidecar: Sidecar) -> list[Finding]:
+    """A built character's bakes are exact only with the settings that the build wrote."""
+    settings, faults = usable_import_settings(glb)
+    carriers = [joint.name for joint in sidecar.joints]
+    faults = faults or [
+        *check_import_settings(settings, sidecar.tick_rate, carriers, is_built=True),
+        *_loop_modes(settings, sidecar),
+    ]
+    return [replace(f, severity="error") if f.rule == "import-settings" else f for f in faults]
+
+
 def check_import_settings(
-    settings: ImportSettings, tick_rate: int, *, is_built: bool
+    settings: ImportSettings, tick_rate: int, carriers: Collection[str], *, is_built: bool = False
 ) -> Iterator[Finding]:
+    """`carriers` are the nodes that bones or points hang from, by their names in Godot."""
     wrong = settings.inexact(tick_rate)
     if settings.get("animation/fps") >= tick_rate and not settings.get("animation/fps") % tick_rate:
         wrong.pop("animation/fps", None)
     wrong = {key: value for key, value in wrong.items() if is_built or key in _LOSSY}
-    lines = next((s.lines for s in settings.sections if s.tag == "params"), {})
     if wrong:
         harms = "; ".join(f"{k}={format_value(settings.get(k))} {_HARMS[k]}" for k in wrong)
         cause = "" if settings.path.exists() else "there is no such file, so the defaults apply: "
         right = ", ".join(f"{key}={format_value(value)}" for key, value in wrong.items())
         fix = BUILD if is_built else f"In Godot's import dialog, set {right}."
-        line = lines.get(next(iter(wrong)), lines.get("_subresources"))
-        fault = found("import-settings", settings.path, cause + harms, fix, line=line)
-        # A built character's bakes are exact only with the settings that the build wrote.
-        yield replace(fault, severity="error") if is_built else fault
-    for node in settings.subresources("nodes"):
-        if settings.subresources("nodes", node).get("retarget/bone_map"):
-            message = f"retarget/bone_map on {node} renames bones and changes their rest pose"
-            fix, line = "Remove the bone map.", lines.get("_subresources")
+        line = _line(settings, next(iter(wrong)))
+        yield found("import-settings", settings.path, cause + harms, fix, line=line)
+    for option in doubtful_options(settings, _HARMS, carriers):
+        line = _line(settings, option.key)
+        if option.harm:
+            message, fix = f"{option} {option.harm}", "Reset it in Godot's import dialog."
             yield found("import-settings", settings.path, message, fix, line=line)
+        else:
+            message = f"{option} may move bones, and only Godot can tell"
+            fix = "Run `rigtool verify`, which imports with it. If that passes, waive this rule."
+            yield found("import-unknown", settings.path, message, fix, line=line)
+
+
+def _loop_modes(settings: ImportSettings, sidecar: Sidecar) -> Iterator[Finding]:
+    for name, track in sidecar.tracks.items():
+        mode = settings.subresources("animations", name).get(LOOP_MODE, 0)
+        if mode not in ((0,) if track.loop == "none" else (0, 1)):
+            message = f"{LOOP_MODE}={mode} on {name} loops it in a way that its track doesn't"
+            fix, line = "Reset it, and set `loop` in the manifest.", _line(settings, LOOP_MODE)
+            yield found("import-settings", settings.path, message, fix, line=line, clip=name)
+
+
+def _line(settings: ImportSettings, key: str) -> int | None:
+    lines = {key: line for section in settings.sections for key, line in section.lines.items()}
+    return lines.get(key, lines.get("_subresources"))
 
 
 def check_clip_names(
@@ -89,6 +130,11 @@ def check_clip_names(
         if clip.name != alone.name:
             rival = spell_clip(name) if spellings[spell_clip(name)] > 1 else alone.name
             message = f"two clips both become {rival!r}, so Godot calls {name!r} {clip.name!r}"
+            if clip.name == name:
+                message = (
+                    f"Godot would rename {name!r} to {alone.name!r}, which another clip is called,"
+                    " so it prints an error and keeps the name"
+                )
             yield found("clip-collision", file, message, "Rename one of them.", clip=name)
         elif clip.name != name:
             message = f"Godot renames clip {name!r} to {clip.name!r}"

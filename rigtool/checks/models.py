@@ -6,12 +6,19 @@ from pathlib import Path
 from msgspec import Struct
 
 from rigtool.checks import stance
-from rigtool.checks.bakes import Pair, Shots, built_shots, point_order, sidecar_beside
-from rigtool.checks.findings import Finding, from_error
-from rigtool.checks.importing import check_clip_names, check_import_settings, usable_import_settings
+from rigtool.checks.bakes import BIN_ENDING, Pair, Shots, built_shots, point_order, sidecar_beside
+from rigtool.checks.drawn import check_drawn
+from rigtool.checks.findings import Finding, found, from_error
+from rigtool.checks.importing import (
+    check_built_import,
+    check_clip_names,
+    check_import_settings,
+    usable_import_settings,
+)
 from rigtool.checks.motion import loop_pop, root_travel
 from rigtool.errors import InputError
 from rigtool.formats.skel import read_bake
+from rigtool.godot.names import imported_nodes
 from rigtool.godot.shots import godot_shots
 from rigtool.rig.body import Body, idle_clip, measure_body
 from rigtool.rig.clip_roles import sounds_looped
@@ -34,14 +41,19 @@ class Game(Struct, frozen=True):
     tolerance_mm: float = 1.0
 
 
-def check_lone_bin(path: Path, game: Game) -> list[Finding]:
+def check_lone_bin(game: Game, path: Path) -> list[Finding]:
     try:
         points = read_bake(path).points
     except InputError as error:
         return [from_error("damaged-bin", error)]
     sidecar = sidecar_beside(path)
+    built_model = path.with_name(path.name.removesuffix(BIN_ENDING) + ".glb")
+    if sidecar and built_model.exists():
+        return check_model(path, game, built_model)[0]
     wanted = game.bones or ([point.bone for point in sidecar.points] if sidecar else [])
-    return list(point_order(path, points, wanted))
+    message = "no model is known for it, so its poses and scale were not compared"
+    fix = "Pass its manifest, or its model with --model and this file with --bin."
+    return [*point_order(path, points, wanted), found("not-checked", path, message, fix)]
 
 
 def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding], float]:
@@ -56,8 +68,11 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
     scale, body = visual_scale * settings.get("nodes/root_scale"), measure_body(model)
     height_m, names = body.height * abs(scale), [clip.name for clip in model.clips]
     shots = built_shots(model, sidecar) if sidecar else godot_shots(model, settings, tick_rate)
-    if not findings:
-        findings += check_import_settings(settings, tick_rate, is_built=bool(sidecar))
+    if sidecar:
+        findings = check_built_import(path, sidecar)
+    elif not findings:
+        findings += check_import_settings(settings, tick_rate, _carriers(model))
+    findings += check_drawn(model, "Write a copy with `rigtool fix`.")
     findings += check_clip_names(path, names, settings, set(filter(sounds_looped, names)))
 
     lift_m = 0.0
@@ -84,6 +99,11 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
         findings += _stance(model, body, scale, lift_m)
         findings += _motion(model, body, shots, scale)
     return findings, height_m
+
+
+def _carriers(model: Model) -> list[str]:
+    names = imported_nodes(model.skeleton)
+    return [names[node] for node in model.skeleton.with_ancestors(model.bones())]
 
 
 def _stance(model: Model, body: Body, scale: float, lift_m: float) -> Iterator[Finding]:

@@ -6,23 +6,19 @@ from msgspec.structs import replace
 
 from rigtool.checks.findings import Finding
 from rigtool.checks.manifest_lines import Keys, ManifestLines
-from rigtool.edit.armatures import keep_armature
 from rigtool.edit.options import ClipFrame
-from rigtool.edit.rename import rename_bones
-from rigtool.edit.root_bone import add_root_bone
+from rigtool.edit.root_bone import ROOT_BONE
 from rigtool.errors import InputError, suggest
 from rigtool.manifest.schema import Manifest, Shape, State
 from rigtool.rig.anatomy import find_bone, match_bone
 from rigtool.rig.clip_names import clips_by_name, kept_names
-from rigtool.rig.model import Clip, Model
+from rigtool.rig.model import Model
 
 
 def check_edits(
     manifest: Manifest, model: Model, lines: ManifestLines
 ) -> tuple[list[Finding], Manifest]:
-    """Give the source the names that a build would. Returns the manifest without its bad edits."""
-    if manifest.armature:
-        keep_armature(model, manifest.armature)
+    """`model` is the source. Returns the manifest without its bad edits too."""
     index_of = clips_by_name(model.clips)
     asked: list[tuple[Keys, str]] = [(("clips", name), name) for name in manifest.clips]
     if isinstance(frame := manifest.rest_pose, ClipFrame):
@@ -33,14 +29,6 @@ def check_edits(
 
     clips = {name: edit for name, edit in manifest.clips.items() if name in index_of}
     renames = {old: new for old, new in manifest.rename_bones.items() if _has_bone(model, old)}
-    dropped = {index_of[name] for name, edit in clips.items() if edit.drop}
-    for name, edit in clips.items():
-        model.clips[index_of[name]].name = edit.rename or model.clips[index_of[name]].name
-    model.clips = [clip for index, clip in enumerate(model.clips) if index not in dropped]
-    model.clips = model.clips or [Clip("rest", 0.0, {})]  # as a build does
-    rename_bones(model, manifest.bone_prefix, renames, lines.path)
-    if manifest.root_bone:
-        add_root_bone(model)
     return findings, replace(manifest, clips=clips, rename_bones=renames)
 
 
@@ -50,6 +38,7 @@ def check_requests(manifest: Manifest, model: Model, lines: ManifestLines) -> li
     shapes: list[tuple[Keys, Shape]] = [(("hurtboxes",), box) for box in manifest.hurtboxes]
     shapes += [(("moves", n), hit) for n, move in manifest.moves.items() for hit in move.hits]
     bones = [(keys, bone) for keys, shape in shapes for bone in (shape.bone, shape.to) if bone]
+    bones = [each for each in bones if not _is_added(manifest, each[1])]
     return [*_missing_clips(clips, model, lines), *_missing_bones(bones, model, lines)]
 
 
@@ -60,7 +49,8 @@ def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]
     clip = next(iter(known), None)
 
     def fits(shape: Shape) -> bool:
-        return all(_has_bone(model, bone) for bone in (shape.bone, shape.to) if bone)
+        bones = filter(None, (shape.bone, shape.to))
+        return all(_has_bone(model, bone) or _is_added(manifest, bone) for bone in bones)
 
     states = {
         name: State(clip=clip, role="other") if name in broken else state
@@ -86,6 +76,10 @@ def missing_clip_text(
 
 def _has_bone(model: Model, bone: str) -> bool:
     return len(match_bone(model, bone)) == 1
+
+
+def _is_added(manifest: Manifest, bone: str) -> bool:
+    return manifest.root_bone and bone == ROOT_BONE
 
 
 def _by_name(asked: Iterable[tuple[Keys, str]]) -> dict[str, list[Keys]]:

@@ -1,9 +1,8 @@
 """Godot's text resources on disk, and the references between them."""
 
 import os
-import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,9 @@ from msgspec import Struct
 
 from rigtool.checks.findings import Finding, found
 from rigtool.errors import InputError
-from rigtool.files import read_text
+from rigtool.files import read_bytes, read_text
+from rigtool.godot.project import UID, GodotProject, project_above
 from rigtool.godot.text import Call, Section, parse
-from rigtool.manifest.load import find_files
-
-_UID = re.compile(r"uid://\w+")
 
 
 class TextFile:
@@ -31,6 +28,11 @@ class TextFile:
             {str(s.attributes.get("id")): s for s in self.sections if s.tag == tag}
             for tag in ("sub_resource", "ext_resource")
         )
+
+    def unloadable(self) -> Iterator[Finding]:
+        if read_bytes(self.path).startswith(BOM_UTF8):
+            message = "it starts with a byte-order mark, so Godot can't load it"
+            yield found("damaged-file", self.path, message, "Save it as UTF-8 without BOM.", line=1)
 
     def main(self) -> "Resource | None":
         """What a .tres holds."""
@@ -66,8 +68,8 @@ class Files:
 
     def __init__(self) -> None:
         self.opened: dict[Path, TextFile] = {}
-        self._roots: dict[Path, _Root | None] = {}
-        self._by_folder: dict[Path, _Root] = {}
+        self._roots: dict[Path, GodotProject | None] = {}
+        self._by_folder: dict[Path, GodotProject] = {}
 
     def open(self, path: Path) -> TextFile:
         if path not in self.opened:
@@ -95,7 +97,7 @@ class Files:
         if os.path.isfile(path):  # noqa: PTH113 (false, not an error, for a name that is too long)
             return Path(os.path.normpath(path))
         # Godot follows a moved file by its uid.
-        uid = _UID.fullmatch(str(reference.attributes.get("uid", written)))
+        uid = UID.fullmatch(str(reference.attributes.get("uid", written)))
         return root.uids.get(uid[0]) if root and uid else None
 
     def missing(self, file: TextFile, excused: Section | None = None) -> Iterator[Finding]:
@@ -122,38 +124,22 @@ class Files:
                             "missing-resource", key, message, fix
                         )
 
-    def _root(self, file: TextFile) -> "_Root | None":
+    def _root(self, file: TextFile) -> GodotProject | None:
         """The folder of project.godot; else the one from which some res:// path leads to a file."""
         if file.path not in self._roots:
-            paths = [str(section.attributes.get("path")) for section in file.outer.values()]
-            marks = ["project.godot", *(p[6:] for p in paths if p.startswith("res://"))]
-            folders = file.path.resolve().parents
-            folder = next((f for mark in marks for f in folders if os.path.isfile(f / mark)), None)  # noqa: PTH113
-            if folder and not file.path.is_absolute():
-                folder = Path(os.path.relpath(folder))
-            self._roots[file.path] = (
-                self._by_folder.setdefault(folder, _Root(folder)) if folder else None
-            )
+            root = project_above(file.path) or _implied_root(file)
+            self._roots[file.path] = root and self._by_folder.setdefault(root.folder, root)
         return self._roots[file.path]
 
 
-class _Root:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    @cached_property
-    def uids(self) -> dict[str, Path]:
-        uids: dict[str, Path] = {}
-        if not (self.folder / "project.godot").exists():
-            return uids
-        for suffix in (".uid", ".import", ".tscn", ".tres"):
-            for path in filter(Path.is_file, find_files(self.folder, suffix)):
-                owner = path.with_suffix("") if suffix in (".uid", ".import") else path
-                with path.open("rb") as file:
-                    head = file.read(400) if owner != path else file.readline(400)
-                if (uid := _UID.search(head.decode(errors="replace"))) and owner.exists():
-                    uids[uid[0]] = owner
-        return uids
+def _implied_root(file: TextFile) -> GodotProject | None:
+    paths = [str(section.attributes.get("path")) for section in file.outer.values()]
+    marks = [path.removeprefix("res://") for path in paths if path.startswith("res://")]
+    folders = file.path.resolve().parents
+    folder = next((f for mark in marks for f in folders if os.path.isfile(f / mark)), None)  # noqa: PTH113
+    if folder is None:
+        return None
+    return GodotProject(folder if file.path.is_absolute() else Path(os.path.relpath(folder)))
 
 
 def _is_rooted(path: str) -> bool:

@@ -60,7 +60,7 @@ class _Run:
             # A tree that is only instanced here is checked in its own scene.
             if self.given or node.layers[-1].file is self.file:
                 self._check_tree(node)
-        self.findings += self._second_trees(trees)
+        self.findings += list(self._second_trees(trees)) or self._rootless(trees)
         if root := self.file.main():
             clips = self._model_clips(self.given) if self.given else _Clips("", unread={""})
             self._walk(root, clips)
@@ -69,6 +69,8 @@ class _Run:
             self.findings.append(found("not-checked", self.file.path, message, fix))
         for file in self.tree_files.values():
             self.findings += self.files.missing(file, self.replaced)
+        for file in self.files.opened.values():
+            self.findings += file.unloadable()
 
     def _check_tree(self, node: Node) -> None:
         self.findings += self._root_node(node)
@@ -80,9 +82,16 @@ class _Run:
             message = f"the tree_root of {node.path} can't be read, so it was not checked"
             self.findings.append(setter.found("not-checked", "tree_root", message, "Use a .tres."))
 
+    def _rootless(self, trees: list[Node]) -> Iterator[Finding]:
+        for tree in trees:
+            if tree.layers[-1].file is self.file and not tree.setter("tree_root"):
+                message = f"{tree.path} has no tree_root, so what it plays was not checked"
+                fix = "Set it, or pass the .tres with --scene and its model with --model."
+                yield tree.layers[-1].found("not-checked", "", message, fix)
+
     def _walk(self, root: Resource, clips: _Clips | None) -> Tree:
         tree = Tree(self.files, root)
-        self.tree_files[root.file.path] = root.file
+        self.tree_files |= tree.files
         self.findings += tree.findings
         if clips is None:
             return tree
@@ -141,7 +150,10 @@ class _Run:
             self.findings.append(self._bad_path(tree, "anim_player", "no AnimationPlayer", fix))
         if len(players) == 1:
             return self._clips_of(players[0])
-        return self._model_clips(self.given) if self.given else None
+        if self.given:
+            return self._model_clips(self.given)
+        is_reported = target is not None or not argument(tree.get("anim_player"), "NodePath")
+        return None if is_reported else _Clips("", unread={""})
 
     def _players(self) -> list[str]:
         nodes = self.scene.nodes.values()

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from rigtool.checks.bakes import BIN_ENDING
+from rigtool.checks.findings import Finding, found
 from rigtool.errors import InputError, RigtoolError
 from rigtool.files import read_bytes
 from rigtool.manifest.load import SUFFIX, find_files
@@ -14,6 +15,7 @@ from rigtool.manifest.load import SUFFIX, find_files
 class Targets(Struct):
     manifests: list[Path] = []
     scenes: list[Path] = []
+    binary_scenes: list[Path] = []
     models: list[Path] = []
     bins: list[Path] = []
     met: set[Path] = set()
@@ -34,10 +36,15 @@ class Targets(Struct):
             self.errors.append(InputError(path, "`check` can't read this kind of file", fix))
 
     def _add_folder(self, folder: Path) -> None:
-        files = find_files(folder, "")
+        try:
+            files = find_files(folder, "")
+        except InputError as error:
+            self.errors.append(error)
+            return
         manifests = [path for path in files if path.name.endswith(SUFFIX)]
-        scenes = [path for path in files if path.suffix == ".tscn" and _may_have_tree(path)]
-        bins = [path for path in files if path.name.endswith(BIN_ENDING)]
+        scenes = [path for path in files if path.suffix.lower() == ".tscn" and _may_have_tree(path)]
+        self.binary_scenes += [path for path in files if path.suffix.lower() == ".scn"]
+        bins = [path for path in files if _is_bake(path)]
         if not (manifests or scenes or bins):
             cause = f"it holds no {SUFFIX} file, no scene with an AnimationTree and no bake"
             self.errors.append(InputError(folder, cause, "Make a manifest with `rigtool add`."))
@@ -45,6 +52,24 @@ class Targets(Struct):
         self.scenes += scenes
         self.bins += bins
         self.met |= {*scenes, *bins}
+
+
+def binary_scene(path: Path) -> Finding:
+    message = "it is a binary scene, so any AnimationTree in it was not checked"
+    return found("not-checked", path, message, "Save it as a .tscn.")
+
+
+def _is_bake(path: Path) -> bool:
+    """By its name, however damaged; or else by its first bytes."""
+    if path.name.lower().endswith(BIN_ENDING):
+        return True
+    if path.suffix.lower() != ".bin" or not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            return file.read(4) == b"SKEL"
+    except OSError:
+        return True  # checking it says what is wrong
 
 
 def _may_have_tree(scene: Path) -> bool:

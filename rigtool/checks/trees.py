@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rigtool import limits
 from rigtool.checks.findings import Finding
-from rigtool.checks.resources import Files, Resource
+from rigtool.checks.resources import Files, Resource, TextFile
 from rigtool.errors import suggest
 from rigtool.godot.text import Call
 
@@ -63,16 +64,22 @@ class Tree:
         self.parameters: set[str] = set()
         self.opaque: list[str] = []
         """Parameter paths below which anything may be: scripted nodes, and binary files."""
+        self.files: dict[Path, TextFile] = {}
+        """Those that its nodes are in."""
         self._visit(root, (), ())
 
     def _visit(self, node: Resource, path: tuple[str, ...], above: tuple[int, ...]) -> None:
         self._visits += 1
+        self.files[node.file.path] = node.file
         limits.enforce(node.file.path, "nodes in a tree", self._visits, limits.NODES)
         limits.enforce(node.file.path, "levels in a tree", len(path), _MOST_DEPTH)
         kind, properties = node.type.removeprefix("AnimationNode"), node.section.properties
         prefix, label = "/".join(("parameters", *path, "")), "/".join(path) or "the root"
         if kind not in _PARAMETERS or "script" in properties:
             self.opaque.append(prefix)
+            what = "has a script" if "script" in properties else f"is a {node.type}"
+            message = f"{label} {what}, so its parameters and what it plays were not checked"
+            self.findings.append(node.found("not-checked", "script", message, "Test it in Godot."))
         self.parameters |= {prefix + p for p in (*_EVERY_NODE, *_PARAMETERS.get(kind, "").split())}
         children = {m[1] or m[2]: m[0] for m in map(_CHILD.fullmatch, properties) if m}
 
@@ -98,6 +105,9 @@ class Tree:
             child = self._files.resource(node.file, properties[key])
             if child is None:
                 self.opaque.append(f"{prefix}{name}/")
+                if self._files.locate(node.file, node.file.external(properties[key])):
+                    message = f"{key} can't be read, so it was not checked"
+                    self.findings.append(node.found("not-checked", key, message, "Use a .tres."))
             elif id(child.section) in above:
                 message = f"{key} refers to a node that contains it"
                 self.findings.append(

@@ -10,7 +10,7 @@ from rigtool.checks.character import Checked, check_character
 from rigtool.checks.findings import RULES, CheckReport, encodable, from_error
 from rigtool.checks.models import Game, check_lone_bin, check_model
 from rigtool.checks.stance import reference_height, roster_height
-from rigtool.checks.targets import Targets
+from rigtool.checks.targets import Targets, binary_scene
 from rigtool.errors import BatchError, InputError, RigtoolError, suggest
 from rigtool.files import Paths, StrPath, as_paths
 from rigtool.manifest.load import Project, load_project
@@ -106,7 +106,9 @@ class _Run:
             partial(check_model, None, game), self._new(self.targets.models), self.batch
         )
         self.checked += [Checked(path, findings) for path, (findings, _) in models.items()]
-        self.checked += [Checked(p, check_lone_bin(p, game)) for p in self._new(self.targets.bins)]
+        bins = self._each(partial(check_lone_bin, game), self._new(self.targets.bins), SERIAL)
+        self.checked += [Checked(path, findings) for path, findings in bins.items()]
+        self.checked += [Checked(path, [binary_scene(path)]) for path in self.targets.binary_scenes]
 
     def _check_scenes(self, scenes: list[Path], model: Path | None) -> None:
         if scenes:

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool.character.assemble import Built, assemble
+from rigtool.character.played import played_clips
 from rigtool.character.stamps import staleness
-from rigtool.edit.root_bone import in_place
 from rigtool.files import StrPath
 from rigtool.formats.sidecar import Shape, State, read_sidecar
 from rigtool.formats.skel import Skel, read_bake
@@ -112,8 +112,7 @@ def load_stage(project: Project, blender: StrPath | None) -> Stage:
     if missing:
         cause = "It has not been built" if missing == files else f"{missing[0].name} is missing"
         stage.notes.append(f"{cause}, so this shows what `rigtool build` would write.")
-    model = stage.model
-    model.clips = [in_place(model, clip, stage.sidecar.root_bone) for clip in model.clips]
+    stage.model.clips = list(played_clips(stage.model, stage.sidecar).values())
     return stage
 
 

@@ -33,12 +33,12 @@ def test_exit_codes(game, cli):
 def test_json(faulty, cli):
     error, warning = json.loads(cli("check", "--json", code=1).stdout)["findings"]
     assert (error["rule"], error["severity"], error["clip"]) == ("missing-clip", "error", ODD)
-    assert (error["file"], error["line"], warning["line"]) == ("a,b.rig.toml", 3, None)
+    assert (error["file"], error["line"], warning["line"]) == ("a,b.rig.toml", 4, None)
 
 
 def test_github(faulty, cli):
     error, warning, _ = cli("check", "--format", "github", code=1).stdout.splitlines()
-    assert error.startswith("::error file=a%2Cb.rig.toml,line=3,title=missing-clip::there is no")
+    assert error.startswith("::error file=a%2Cb.rig.toml,line=4,title=missing-clip::there is no")
     assert "50%25" in error
     assert warning.startswith("::warning file=a%2Cb.rig.toml,title=not-built::")
 

@@ -97,7 +97,9 @@ def test_staleness_ignores_last_digits(any_hero, game):
     nudge_bake(game, any_hero / "hero_joints.dat")
     nudge_keys(any_hero / "hero.glb", 1 + 2e-7)
     before = snapshot(any_hero)
-    assert rigtool.check(any_hero).findings == []
+    # With no source to build from, an edit to the mesh would look the same.
+    unproven = ["not-checked"] * (any_hero / "source/fighter.fbx").exists()
+    assert [each.rule for each in rigtool.check(any_hero).findings] == unproven
     assert snapshot(any_hero) == before
 
 

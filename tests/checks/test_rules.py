@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.rigs import turn
+from support.rigs import open_rig, turn
 from support.tools import REPO
 
 import rigtool
@@ -140,6 +140,45 @@ def cut_bin(game, bad):
 def import_rate(game, bad):
     game.edit_text(game.settings, "fps=60", "fps=90" if bad else "fps=120")
     return game.alone()
+
+
+@case("import-unknown", says='import_script/path="res://lift.gd"', line=2)
+def import_script(game, bad):
+    path = "res://lift.gd" if bad else ""
+    game.edit_text(game.settings, "[params]", f'[params]\nimport_script/path="{path}"')
+    return game.alone()
+
+
+@case("tick-rate", says="120 physics ticks", line=2)
+def project_rate(game, bad):
+    (game.root / "project.godot").write_text("[physics]\ncommon/physics_ticks_per_second=120\n")
+    return game.built("" if bad else "tick_rate = 120")
+
+
+@case("not-importable", says="requires KHR_materials_specular")
+def unknown_extension(game, bad):
+    rig = open_rig(game.glb)
+    rig.json["extensionsRequired" if bad else "extensionsUsed"] = ["KHR_materials_specular"]
+    rig.save(game.glb)
+    return game.alone()
+
+
+@case("not-importable", says="no scene")
+def no_scene(game, bad):
+    rig = open_rig(game.glb)
+    for key in ("scene", "scenes") if bad else ():
+        del rig.json[key]
+    rig.save(game.glb)
+    return game.alone()
+
+
+@case("unmoved-mesh", says="'Mesh0'")
+def lost_skin(game, bad):
+    rig = open_rig(game.glb)
+    if bad:
+        del rig.json["nodes"][rig.index("Mesh0")]["skin"]
+    rig.save(game.glb)
+    return game.built("[moves.jab]")
 
 
 @case("not-built")
