@@ -2,11 +2,16 @@
 
 import os
 import re
+import signal
 import subprocess
+from collections.abc import Sequence
+from importlib.resources import files
 from pathlib import Path
 
 from rigtool.errors import ToolError
 from rigtool.files import StrPath
+from rigtool.godot.project import PROJECT_FILE
+from rigtool.godot.text import Call, Section, format_sections
 from rigtool.programs import find_programs
 
 _HOW_TO_GET = (
@@ -25,6 +30,8 @@ _USUAL_PLACES = (
     ("~/AppData/Local/Microsoft/WinGet/Packages", "GodotEngine*/Godot*.exe"),
 )
 _OLDEST = (4, 4)
+_PLUGIN_FOLDER = ".rigtool"
+_LIMIT_SIGNALS = ("SIGXFSZ", "SIGXCPU", "SIGKILL")
 
 
 def find_godot(given: StrPath | None = None) -> tuple[str, str]:
@@ -54,19 +61,35 @@ class ScratchProject:
 
     def __init__(self, godot: str, folder: Path) -> None:
         self.godot, self.root, self._home = godot, folder / "project", folder / "home"
-        self.root.mkdir(parents=True)
+        plugin = self.root / _PLUGIN_FOLDER
+        plugin.mkdir(parents=True)
         self._home.mkdir()
-        (self.root / "project.godot").write_bytes(b"config_version=5\n")
+        script = files("rigtool.godot") / "private_settings.gd"
+        (plugin / script.name).write_bytes(script.read_bytes())
+        about = dict.fromkeys(("name", "description", "author", "version"), "rigtool")
+        _write(plugin / "plugin.cfg", [Section("plugin", {}, about | {"script": script.name})])
+        self.configure()
 
-    def import_files(self, timeout_s: float) -> str:
-        """Returns stderr. Port 0 is any free one: an open editor has the usual ones."""
-        return self._run(["--import", "--lsp-port", "0", "--dap-port", "0"], timeout_s)
+    def configure(self, settings: Sequence[Section] = (), plugins: Sequence[str] = ()) -> None:
+        """Write project.godot. `plugins` are the `res://` paths of plugin.cfg files."""
+        enabled = Call("PackedStringArray", (f"res://{_PLUGIN_FOLDER}/plugin.cfg", *plugins))
+        version = Section("", {}, {"config_version": 5})
+        _write(
+            self.root / PROJECT_FILE,
+            [version, *settings, Section("editor_plugins", {}, {"enabled": enabled})],
+        )
+
+    def import_files(self, timeout_s: float, *, verbose: bool = False) -> str:
+        """Returns stderr; if `verbose`, between the lines that say which file is being imported."""
+        # Port 0 is any free one: an open editor has the usual ones.
+        arguments = ["--import", "--lsp-port", "0", "--dap-port", "0"]
+        return self._run(arguments, timeout_s, verbose=verbose)
 
     def run_script(self, script: str, timeout_s: float, *options: str) -> str:
         """Returns stderr. The exit code says little, so have the script write a result file."""
         return self._run([*options, "--script", script], timeout_s)
 
-    def _run(self, arguments: list[str], timeout_s: float) -> str:
+    def _run(self, arguments: list[str], timeout_s: float, *, verbose: bool = False) -> str:
         homes = (
             "HOME",
             "APPDATA",
@@ -79,11 +102,11 @@ class ScratchProject:
         log = self._home / "stderr.log"  # not a pipe, which a launcher's child could hold open
         try:
             with log.open("wb") as stderr:
-                subprocess.run(
-                    command,
+                ended = subprocess.run(
+                    [*command, "--verbose"] if verbose else command,
                     env=os.environ | dict.fromkeys(homes, str(self._home)),
                     stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
+                    stdout=stderr if verbose else subprocess.DEVNULL,
                     stderr=stderr,
                     timeout=timeout_s,
                 )
@@ -91,4 +114,13 @@ class ScratchProject:
             raise ToolError(
                 f"{self.godot} gave no result in {timeout_s:g} s. Try a longer --timeout."
             ) from None
+        if -ended.returncode in (getattr(signal, name, None) for name in _LIMIT_SIGNALS):
+            raise ToolError(
+                f"{self.godot} was stopped ({signal.strsignal(-ended.returncode)})."
+                " Check the limits on its memory, time and file size."
+            )
         return log.read_text(encoding="utf-8", errors="replace")
+
+
+def _write(path: Path, sections: list[Section]) -> None:
+    path.write_bytes(format_sections(sections, equals="=").encode())

@@ -1,7 +1,6 @@
 """`verify`: prove in real Godot that the baked points sit on the bones."""
 
-import re
-from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,17 +11,27 @@ from msgspec import Struct
 
 from rigtool.batch import SERIAL, attempt_all, settle
 from rigtool.character.stamps import staleness
+from rigtool.checks.drawn import check_drawn
+from rigtool.checks.findings import BUILD
+from rigtool.checks.importing import check_built_import
+from rigtool.checks.tick_rate import check_tick_rate
 from rigtool.errors import InputError, RigtoolError, ToolError
 from rigtool.files import Paths, StrPath
+from rigtool.formats.sidecar import Sidecar, read_sidecar
 from rigtool.godot.engine import ScratchProject, find_godot
-from rigtool.godot.import_settings import read_import_settings
+from rigtool.godot.project import GodotProject, project_above
 from rigtool.manifest.load import Project, find_manifests, load_project
 from rigtool.playback.reader import BakedCharacter
+from rigtool.rig.load import load_gltf
+from rigtool.verification.bare_tree import plan_bare_tree
 from rigtool.verification.compare import Gap, recorded_ticks, worst_gaps
-from rigtool.verification.plan import Plan, plan_drives, plan_runs
-from rigtool.verification.staging import stage
+from rigtool.verification.logs import import_errors, probe_errors
+from rigtool.verification.plan import Plan, plan_drives
+from rigtool.verification.skins import Skins, plan_skins
+from rigtool.verification.staging import Staging
 
 TOLERANCE_MM = 1.0
+_MOST_LISTED = 5
 
 
 class VerifyReport(Struct):
@@ -43,6 +52,15 @@ class VerifyReport(Struct):
     notes: list[str] = []
 
 
+class _Trial(Struct):
+    """One character on its way through Godot."""
+
+    project: Project
+    plan: Plan
+    files: set[str]
+    report: VerifyReport
+
+
 def verify(
     manifests: Paths = (),
     *,
@@ -51,97 +69,154 @@ def verify(
     timeout_s: float | None = None,
 ) -> list[VerifyReport]:
     """Test the built files as they are on disk. One that fails is a report, not an error."""
-    paths = find_manifests(manifests)
-    executable, version = find_godot(godot)
-    with TemporaryDirectory(prefix="rigtool-", ignore_cleanup_errors=True) as folder:
-        scratch = ScratchProject(executable, Path(folder))
-        staged = attempt_all(
-            lambda each: _stage(scratch.root, *each), list(enumerate(paths)), SERIAL
-        )
-        plans = [each[1] for each in staged if not isinstance(each, RigtoolError)]
-        errors = _play(scratch, plans, timeout_s or 120 + 30 * len(plans)) if plans else {}
-        return settle(
-            [
-                each
-                if isinstance(each, RigtoolError)
-                else _judge(*each, scratch.root, errors.get(each[1].id, []), version, tolerance_mm)
-                for each in staged
-            ]
-        )
+    loaded = attempt_all(_load_built, find_manifests(manifests), SERIAL)
+    run = _Run(*find_godot(godot), tolerance_mm, timeout_s)
+    by_home: dict[Path | None, list[Project]] = {}
+    for project in loaded:
+        if isinstance(project, Project):
+            home = project_above(project.out)
+            by_home.setdefault(home.folder.absolute() if home else None, []).append(project)
+    outcomes: dict[Path, VerifyReport | RigtoolError] = {}
+    for folder, projects in by_home.items():
+        home = GodotProject(folder) if folder else None
+        try:
+            with TemporaryDirectory(prefix="rigtool-", ignore_cleanup_errors=True) as scratch:
+                outcomes |= run.test(projects, home, Path(scratch))
+        except OSError as error:
+            raise ToolError(
+                f"The scratch project for Godot can't be written ({error.strerror})."
+                " Check the free space and file size limit of the temporary folder, or set TMPDIR."
+            ) from None
+        except InputError as error:  # of the project itself, which they all share
+            outcomes |= {project.path: error for project in projects}
+    return settle([outcomes[each.path] if isinstance(each, Project) else each for each in loaded])
 
 
-def _stage(root: Path, index: int, manifest: Path) -> tuple[Project, Plan]:
-    project, name = load_project(manifest), f"_rigtool_{index}"
+def _load_built(manifest: Path) -> Project:
+    project = load_project(manifest)
     if missing := next((path for path in project.own_outputs() if not path.exists()), None):
         raise InputError(missing, "this file has not been built", "Run `rigtool build` first.")
-    sidecar, folder = (
-        BakedCharacter(project.json, check_hashes=False).sidecar,
-        stage(project, root, name),
-    )
-    scenes = folder + project.scene.name, folder + project.playable_scene.name
-    return project, Plan(
-        name, *scenes, sidecar.tick_rate, sidecar.points, plan_runs(sidecar), plan_drives(sidecar)
-    )
+    return project
 
 
-def _play(scratch: ScratchProject, plans: list[Plan], timeout_s: float) -> dict[str, list[str]]:
-    """One import and one script run. Returns the errors that Godot printed for each plan."""
-    scratch.import_files(timeout_s)
-    (scratch.root / "plan.json").write_bytes(msgspec.json.encode(plans))
-    (scratch.root / "_probe.gd").write_bytes(
-        (files("rigtool.verification") / "probe.gd").read_bytes()
-    )
-    stderr = scratch.run_script("res://_probe.gd", timeout_s)
-    _, *parts = re.split(r"^@character (\w+)\r?$", stderr, flags=re.MULTILINE)
-    if not parts:
-        raise ToolError(
-            f"{scratch.godot} did not run the test: {stderr[-500:].strip() or 'no output'}"
-        )
-    return {
-        name: list(dict.fromkeys(re.findall(r"^(?:SCRIPT )?ERROR: (.*?)\r?$", text, re.MULTILINE)))
-        for name, text in zip(parts[::2], parts[1::2], strict=True)
-    }
+class _Run(Struct):
+    godot: str
+    version: str
+    tolerance_mm: float
+    timeout_s: float | None
+
+    def test(
+        self, projects: list[Project], home: GodotProject | None, folder: Path
+    ) -> dict[Path, VerifyReport | RigtoolError]:
+        """The characters of one Godot project, in one import and one script run."""
+        scratch = ScratchProject(self.godot, folder)
+        staging = Staging(scratch, home)
+        staged = attempt_all(partial(self._stage, staging), list(enumerate(projects)), SERIAL)
+        if trials := [each for each in staged if isinstance(each, _Trial)]:
+            staging.finish()
+            printed = self._play(scratch, trials)
+            for trial in trials:
+                self._judge(trial, scratch.root, printed[trial.plan.id])
+        return {
+            project.path: each.report if isinstance(each, _Trial) else each
+            for project, each in zip(projects, staged, strict=True)
+        }
+
+    def _stage(self, staging: Staging, numbered: tuple[int, Project]) -> _Trial:
+        index, project = numbered
+        name = f"_rigtool_{index}"
+        sidecar = BakedCharacter(project.json, check_hashes=False).sidecar
+        staged = staging.add(project, name)
+        tree, drives = plan_bare_tree(sidecar), plan_drives(sidecar)
+        ticks = tree.ticks + sum(drive.ticks for drive in drives)
+        counts = len(sidecar.states), len(sidecar.transitions), ticks
+        report = VerifyReport(sidecar.name, project.path, self.version, False, *counts)
+        _judge_set_up(project, sidecar, report)
+        try:
+            model = load_gltf(project.glb)
+            report.failures += [each.message for each in check_drawn(model, BUILD)]
+            skins = plan_skins(model, sidecar, self.tolerance_mm)
+        except InputError as error:
+            skins = Skins(self.tolerance_mm / 1000)
+            report.failures.append(str(error))
+        scenes = staged.folder + project.scene.name, staged.folder + project.playable_scene.name
+        plan = Plan(name, *scenes, sidecar.tick_rate, sidecar.points, tree, skins, drives)
+        return _Trial(project, plan, staged.files, report)
+
+    def _play(self, scratch: ScratchProject, trials: list[_Trial]) -> dict[str, list[str]]:
+        """Returns the errors that Godot printed for each plan."""
+        timeout_s = self.timeout_s or 120 + 30 * len(trials)
+        importing = list(import_errors(scratch.import_files(timeout_s, verbose=True)))
+        (scratch.root / "plan.json").write_bytes(msgspec.json.encode([t.plan for t in trials]))
+        (probe := scratch.root / "_rigtool_probe").mkdir()
+        for script in files("rigtool.verification").iterdir():
+            if script.name.endswith(".gd"):
+                (probe / script.name).write_bytes(script.read_bytes())
+        stderr = scratch.run_script(f"res://{probe.name}/probe.gd", timeout_s)
+        if not (playing := probe_errors(stderr)):
+            raise ToolError(
+                f"{scratch.godot} did not run the test: {stderr[-500:].strip() or 'no output'}"
+            )
+        return {
+            trial.plan.id: [
+                *(f"while importing: {e.text}" for e in importing if e.is_about(trial.files)),
+                *(f"while playing: {text}" for text in playing.get(trial.plan.id, [])),
+            ]
+            for trial in trials
+        }
+
+    def _judge(self, trial: _Trial, root: Path, printed: list[str]) -> None:
+        plan, report = trial.plan, trial.report
+        result, shape = root / f"{plan.id}.json", (recorded_ticks(plan), len(plan.points), 3)
+        faults, recorded = [], np.zeros(0)
+        if result.exists():
+            faults = msgspec.json.decode(result.read_bytes())
+            recorded = np.fromfile(result.with_suffix(".f32"), "<f4")
+        report.failures += _first_few(faults)
+        if recorded.size == np.prod(shape):
+            character = BakedCharacter(trial.project.json, check_hashes=False)
+            gaps = worst_gaps(character, plan, recorded.reshape(shape))
+            report.worst, report.worst_fade, report.worst_blend = gaps
+            wrong = (gap for gap in gaps if gap and gap.mm > self.tolerance_mm)
+            report.failures += [f"the baked data is off by {gap}" for gap in wrong]
+        elif not faults:
+            report.failures.append("Godot stopped before it had played everything")
+        report.failures += _first_few([f"Godot printed {error}" for error in printed])
+        report.passed = not report.failures
+        if not report.passed:
+            report.notes += _likely_causes(trial.project)
 
 
-def _judge(
-    project: Project, plan: Plan, root: Path, errors: list[str], version: str, tolerance_mm: float
-) -> VerifyReport:
-    character = BakedCharacter(project.json, check_hashes=False)
-    sidecar = character.sidecar
-    ticks = sum(run.ticks for run in plan.runs) + sum(drive.ticks for drive in plan.drives)
-    counts = len(sidecar.states), len(sidecar.transitions), ticks
-    report = VerifyReport(sidecar.name, project.path, version, False, *counts)
-
-    result, shape = root / f"{plan.id}.json", (recorded_ticks(plan), len(plan.points), 3)
-    recorded = np.fromfile(result.with_suffix(".f32"), "<f4") if result.exists() else np.zeros(0)
-    report.failures = msgspec.json.decode(result.read_bytes()) if result.exists() else []
-    if recorded.size == np.prod(shape):
-        gaps = worst_gaps(character, plan, recorded.reshape(shape))
-        report.worst, report.worst_fade, report.worst_blend = gaps
-        report.failures += [
-            f"the baked data is off by {gap}" for gap in gaps if gap and gap.mm > tolerance_mm
-        ]
-    elif not report.failures:
-        report.failures.append("Godot stopped before it had played everything")
-    report.failures += [f"Godot printed: {error}" for error in errors[:5]]
-    report.passed = not report.failures
-    report.notes = _likely_causes(project, character)
-    return report
-
-
-def _likely_causes(project: Project, character: BakedCharacter) -> list[str]:
-    notes = []
+def _judge_set_up(project: Project, sidecar: Sidecar, report: VerifyReport) -> None:
+    """What playing can't show: that these are the manifest's files, and the project's rate."""
+    if not any(waiver.rule == "tick-rate" for waiver in project.manifest.waive):
+        report.failures += [f"{f.message}. {f.fix}" for f in check_tick_rate(project)]
     try:
-        wrong = read_import_settings(project.glb).inexact(character.sidecar.tick_rate)
-        notes += [
-            f"{project.glb.name}.import should have {k} = {str(v).lower()}"
-            for k, v in wrong.items()
-        ]
+        stale = staleness(project, sidecar)
     except InputError as error:
-        notes.append(str(error))
-    with suppress(InputError):  # verifying doesn't need the sources
-        stale = staleness(project, character.sidecar)
-        notes += [
-            f"{path.name} has changed since the build" for path in (*stale.inputs, *stale.outputs)
-        ]
-    return notes
+        report.failures.append(f"the build can't be compared with its sources: {error}")
+        return
+    changed = stale.inputs
+    if not project.source.exists():  # a game may be tested without its sources
+        changed = [path for path in changed if path.exists()]
+        report.notes.append(f"{project.source.name} is missing, so it was not compared")
+    if changed:
+        names = ", ".join(path.name for path in changed)
+        report.failures.append(
+            f"the build is stale: it wasn't made from {names} as it is now. {BUILD}"
+        )
+    for path in stale.outputs:
+        # The JSON is what the rest is compared with. Playing judges any other edit.
+        listed = report.failures if path == project.json else report.notes
+        listed.append(f"{path.name} has changed since the build")
+
+
+def _likely_causes(project: Project) -> list[str]:
+    findings = check_built_import(project.glb, read_sidecar(project.json))
+    return [f"{Path(each.file).name}: {each.message}" for each in findings]
+
+
+def _first_few(faults: list[str]) -> list[str]:
+    distinct = list(dict.fromkeys(faults))
+    more = len(distinct) - _MOST_LISTED
+    return distinct if more < 2 else [*distinct[:_MOST_LISTED], f"and {more} more faults"]

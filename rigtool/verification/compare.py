@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from rigtool.maths.arrays import Floats, length
 from rigtool.playback.reader import BakedCharacter
+from rigtool.verification.bare_tree import expected_crossings, expected_runs
 from rigtool.verification.plan import Plan
 
 
@@ -24,12 +25,12 @@ class Gap(Struct):
 
 def recorded_ticks(plan: Plan) -> int:
     """The poses in a whole recording; a drive has two on each tick."""
-    return sum(run.ticks for run in plan.runs) + 2 * sum(drive.ticks for drive in plan.drives)
+    return plan.tree.ticks + 2 * sum(drive.ticks for drive in plan.drives)
 
 
 def worst_gaps(character: BakedCharacter, plan: Plan, recorded: Floats) -> tuple[Gap | None, ...]:
     """In plain states, during fades, and between blend points. `recorded` is (poses, points, 3)."""
-    names, scale = character.bake.points, character.sidecar.hurtbox_bone_scale
+    names = character.bake.points
     at = 0
 
     def gap(label: str, shown: Floats, expected: Floats) -> Gap:
@@ -38,11 +39,10 @@ def worst_gaps(character: BakedCharacter, plan: Plan, recorded: Floats) -> tuple
         return Gap(float(distances[tick, point]) * 1000, label, int(tick), names[point])
 
     plain, fades, blends = list[Gap](), list[Gap](), list[Gap]()
-    for run in plan.runs:
-        frames = character.bake.tracks[run.track]
-        expected = frames[np.arange(run.ticks) % len(frames)].astype(np.float64) * scale
-        label = f"{run.state} ({run.track})" if run.at else run.state or f"clip {run.track}"
-        plain.append(gap(label, recorded[at : (at := at + run.ticks)], expected))
+    for gaps, expect in ((fades, expected_crossings), (plain, expected_runs)):
+        for label, expected in expect(character, plan.tree):
+            gaps.append(gap(label, recorded[at : at + len(expected)], expected))
+            at += len(expected)
     for drive in plan.drives:
         pairs = recorded[at : (at := at + 2 * drive.ticks)]
         (fades if drive.is_fade else blends).append(gap(drive.label, pairs[::2], pairs[1::2]))

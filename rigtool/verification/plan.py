@@ -6,19 +6,10 @@ from itertools import pairwise
 from msgspec import Struct
 
 from rigtool.formats.sidecar import Blend, Point, Sidecar
+from rigtool.verification.bare_tree import BareTree
+from rigtool.verification.skins import Skins
 
-_SEAMS = 2
 _BLEND_TICKS = 24
-
-
-class Run(Struct):
-    """One track, played through the tree from tick 0, to be compared with the .bin."""
-
-    state: str | None
-    """None for a track that no state plays."""
-    track: str
-    ticks: int
-    at: list[float] | None = None
 
 
 class Drive(Struct):
@@ -41,27 +32,9 @@ class Plan(Struct):
     fighter: str
     tick_rate: int
     points: list[Point]
-    runs: list[Run]
+    tree: BareTree
+    skins: Skins
     drives: list[Drive]
-
-
-def plan_runs(sidecar: Sidecar) -> list[Run]:
-    """Every state and blend point, loops across two seams; then every other track."""
-    runs = []
-    for name, state in sidecar.states.items():
-        for index, track in enumerate(state.tracks):
-            frames = sidecar.tracks[track].frames
-            ticks = frames if state.loop == "none" else _SEAMS * frames + 2
-            at = (
-                list(state.blend.positions[index][: state.blend.dimensions])
-                if state.blend
-                else None
-            )
-            runs.append(Run(name, track, ticks, at))
-    played = {run.track for run in runs}
-    return runs + [
-        Run(None, n, track.frames) for n, track in sidecar.tracks.items() if n not in played
-    ]
 
 
 def plan_drives(sidecar: Sidecar) -> list[Drive]:

@@ -2,6 +2,9 @@ extends SceneTree
 ## Plays what plan.json asks for, and records where Godot's bones are on each tick.
 ## For each character it writes N.f32 (the positions) and, last of all, N.json (the faults).
 
+const BareTree := preload("bare_tree.gd")
+const Skins := preload("skins.gd")
+
 var _scene: Node3D
 var _readers: Array[Array]
 var _recorded: PackedVector3Array
@@ -10,16 +13,24 @@ var _faults: Array[String]
 
 func _process(_delta: float) -> bool:
 	quit(70)  # so that a script error ends the run instead of hanging it
-	for character: Dictionary in JSON.parse_string(FileAccess.get_file_as_string("res://plan.json")):
+	for character: Dictionary in JSON.parse_string(
+		FileAccess.get_file_as_string("res://plan.json")
+	):
 		printerr("@character %s" % character.id)
 		_recorded = []
 		_faults = []
 		if _open(character.scene, character.points):
-			_play_states(character)
-		if _faults.is_empty() and _open(character.fighter, character.points):
-			_drive(character.drives)
-		FileAccess.open("res://%s.f32" % character.id, FileAccess.WRITE).store_buffer(_recorded.to_byte_array())
-		FileAccess.open("res://%s.json" % character.id, FileAccess.WRITE).store_string(JSON.stringify(_faults))
+			var tree := BareTree.new(_scene.get_node("AnimationTree"), character.tick_rate, _record)
+			var can_play := tree.play(character.tree)
+			_faults += tree.faults + Skins.faults(_scene.get_node("Model"), character.skins)
+			if can_play and _open(character.fighter, character.points):
+				_drive(character.drives)
+		FileAccess.open("res://%s.f32" % character.id, FileAccess.WRITE).store_buffer(
+			_recorded.to_byte_array()
+		)
+		FileAccess.open("res://%s.json" % character.id, FileAccess.WRITE).store_string(
+			JSON.stringify(_faults)
+		)
 	printerr("@character none")
 	quit(0)
 	return true
@@ -33,21 +44,24 @@ func _open(path: String, points: Array) -> bool:
 	if _scene == null or not _scene.has_node("Model") or not _scene.has_node("AnimationTree"):
 		_faults.append("Godot can't load %s with its Model and AnimationTree" % path.get_file())
 		return false
+	var faults_before := _faults.size()
 	_scene.set("automatic", false)
 	root.add_child(_scene)
 	_readers = []
 	var nodes := _scene.get_node("Model").find_children("*", "Node3D", true, false)
 	for point: Dictionary in points:
 		var offset := Vector3(point.offset[0], point.offset[1], point.offset[2])
-		var skeletons := nodes.filter(func(n: Node) -> bool: return n is Skeleton3D and n.find_bone(point.bone) >= 0)
+		var skeletons := nodes.filter(
+			func(n: Node) -> bool: return n is Skeleton3D and n.find_bone(point.bone) >= 0
+		)
 		var named := nodes.filter(func(n: Node) -> bool: return n.name == point.bone)
 		if skeletons:
 			_readers.append([skeletons[0], skeletons[0].find_bone(point.bone), offset])
 		elif named:
 			_readers.append(_node_reader(named[-1], offset))
 		else:
-			_faults.append("the model has no bone \"%s\" in Godot" % point.bone)
-	return _faults.is_empty()
+			_faults.append('the model has no bone "%s" in Godot' % point.bone)
+	return _faults.size() == faults_before
 
 
 # A BoneAttachment3D follows its bone only at the end of a frame, so go by the bone.
@@ -55,7 +69,9 @@ func _node_reader(node: Node3D, offset: Vector3) -> Array:
 	var above: Node = node
 	while above and above is not BoneAttachment3D:
 		above = above.get_parent()
-	return [above.get_parent(), above.bone_idx, offset, above, node] if above else [node, -1, offset]
+	return (
+		[above.get_parent(), above.bone_idx, offset, above, node] if above else [node, -1, offset]
+	)
 
 
 func _record() -> void:
@@ -66,65 +82,6 @@ func _record() -> void:
 		if reader[1] >= 0:
 			point = reader[0].get_bone_global_pose(reader[1]) * point
 		_recorded.append(reader[0].global_transform * point)
-
-
-func _play_states(character: Dictionary) -> void:
-	var tree: AnimationTree = _scene.get_node("AnimationTree")
-	var tick_s: float = 1.0 / character.tick_rate
-	tree.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
-	var machine := tree.tree_root as AnimationNodeStateMachine
-	for run: Dictionary in character.runs:
-		if run.state == null:
-			if not tree.has_animation(run.track):
-				_faults.append("the model has no clip \"%s\" in Godot" % run.track)
-		elif machine and not machine.has_node(run.state):
-			_faults.append("the tree has no state \"%s\"" % run.state)
-		else:
-			_require_clips(tree, run.state, machine.get_node(run.state) if machine else tree.tree_root)
-	if _faults:
-		return
-
-	# Transitions that the game's own variables decide have no place in this test.
-	for i in machine.get_transition_count() if machine else 0:
-		if machine.get_transition(i).advance_expression:
-			machine.get_transition(i).advance_expression = "false"
-	var original := tree.tree_root
-	for run: Dictionary in character.runs:
-		if run.state == null:
-			tree.tree_root = _single_clip(run.track)
-		elif machine == null:
-			tree.tree_root = _machine_of(original)
-		var state: String = run.state if run.state != null and machine else "only"
-		if run.at != null:
-			tree.set("parameters/%s/blend_position" % state, Vector2(run.at[0], run.at[1]) if run.at.size() == 2 else run.at[0])
-		tree.advance(0)
-		tree.get("parameters/playback").start(state)
-		for _tick in run.ticks:
-			tree.advance(tick_s)
-			_record()
-
-
-func _single_clip(clip: String) -> AnimationNodeStateMachine:
-	var node := AnimationNodeAnimation.new()
-	node.animation = clip
-	return _machine_of(node)
-
-
-func _machine_of(node: AnimationRootNode) -> AnimationNodeStateMachine:
-	var machine := AnimationNodeStateMachine.new()
-	machine.add_node("only", node)
-	return machine
-
-
-# Godot itself says nothing of a wrong clip name: the pose just freezes.
-func _require_clips(tree: AnimationTree, state: String, node: AnimationNode) -> void:
-	if node is AnimationNodeAnimation and not tree.has_animation(node.animation):
-		var fault := "state \"%s\" plays the clip \"%s\", which the model lacks" % [state, node.animation]
-		if fault not in _faults:
-			_faults.append(fault)
-	for property in node.get_property_list():
-		if property.name.ends_with("/node") and node.get(property.name):
-			_require_clips(tree, state, node.get(property.name))
 
 
 # Records Godot's bones, then the reader's points, on each tick.

@@ -1,13 +1,19 @@
-"""Copying built characters into a scratch project."""
+"""Copying built characters into a scratch project, with the set-up that they have in the user's."""
 
-import shutil
+from contextlib import suppress
 from pathlib import Path
+
+from msgspec import Struct
 
 from rigtool.character.runtime import RUNTIME_FOLDER
 from rigtool.errors import InputError
 from rigtool.files import read_bytes
+from rigtool.godot.engine import ScratchProject
 from rigtool.godot.import_settings import import_path, read_import_settings, with_settings
+from rigtool.godot.project import GodotProject
+from rigtool.godot.text import Section, format_value
 from rigtool.manifest.load import Project
+from rigtool.verification.dependencies import Dependencies
 
 # These take most of an import's time, and none can move a bone.
 _QUICK_IMPORT = {
@@ -16,29 +22,84 @@ _QUICK_IMPORT = {
     "meshes/create_shadow_meshes": False,
     "meshes/ensure_tangents": False,
 }
+_LEFT_OUT = ("", "application", "autoload", "debug", "dotnet", "editor", "editor_plugins", "input")
+"""The sections of project.godot that are about running the game or the editor."""
 
 
-def stage(project: Project, root: Path, spare_name: str) -> str:
-    """Copy the files under `root`, and return the `res://` path of their folder."""
-    # A scene that Godot has saved refers to its files by their place in the user's project.
-    out = project.out.resolve()
-    home = next((p for p in (out, *out.parents) if (p / "project.godot").is_file()), None)
-    place = out.relative_to(home) if home else Path(spare_name)
-    if (root / place / project.json.name).exists():
-        place = Path(spare_name)
-    folder = root / place
+class Staged(Struct):
+    folder: str
+    """The `res://` path of the character's folder."""
+    files: set[str]
+    """The `res://` path of each file that it needs."""
 
-    scripts = sorted((project.out / RUNTIME_FOLDER).glob("*.gd*"))
-    own = [path for path in project.own_outputs() if path not in project.constants()]
-    for path in (*own, *scripts):
-        copy = folder / path.relative_to(project.out)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(read_bytes(path))
-    staged_import = import_path(folder / project.glb.name)
-    try:
-        staged_import.write_bytes(
-            with_settings(read_import_settings(project.glb), _QUICK_IMPORT).encode()
-        )
-    except InputError:  # let Godot make of it what it would
-        shutil.copyfile(import_path(project.glb), staged_import)
-    return "res://" + "".join(f"{part}/" for part in place.parts)
+
+class Staging:
+    """Files keep their place in `home`, since scenes and scripts refer to them by it."""
+
+    def __init__(self, scratch: ScratchProject, home: GodotProject | None) -> None:
+        self._scratch, self._home = scratch, home
+        self._needs = Dependencies(home) if home else None
+        self._copied: set[Path] = set()
+
+    def add(self, project: Project, spare_name: str) -> Staged:
+        """`spare_name` is the folder for a character that is in no project."""
+        home, needs = self._home, self._needs
+        place = (home and home.place(project.out)) or Path(spare_name)
+        own = [path for path in project.own_outputs() if path not in project.constants()]
+        own += sorted((project.out / RUNTIME_FOLDER).glob("*.gd*"))
+        own += filter(Path.exists, [import_path(project.glb)])
+        files = {place / path.relative_to(project.out): path for path in own}
+        is_plain = True
+        if home and needs:
+            hooks = [*needs.import_plugins.values()]
+            hooks += needs.of_setting(home.settings("importer_defaults").get("scene"))
+            settings = [home.folder / each for each in files if each.suffix == ".import"]
+            is_plain = needs.of([*hooks, *settings]) == set(settings)
+            scenes = [home.folder / each for each in files if each.suffix in (".tscn", ".tres")]
+            ignores = (home.folder / each / ".gdignore" for each in (place, *place.parents))
+            needed = needs.of([*hooks, *settings, *scenes, *filter(Path.exists, ignores)])
+            files = {path.relative_to(home.folder): path for path in needed} | files
+
+        for name in files.keys() - self._copied:
+            copy = self._scratch.root / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(read_bytes(files[name]))
+        self._copied.update(files)
+        if is_plain:  # else the user's code may look at meshes and textures
+            _speed_up_import(self._scratch.root / place / project.glb.name)
+        folder = "res://" + "".join(f"{part}/" for part in place.parts)
+        return Staged(folder, {f"res://{name.as_posix()}" for name in files})
+
+    def finish(self) -> None:
+        """Carry the user's settings over, less those that lead to the game's files."""
+        home, needs = self._home, self._needs
+        if not (home and needs):
+            return
+        for folder in needs.folders:
+            (self._scratch.root / folder.relative_to(home.folder)).mkdir(
+                parents=True, exist_ok=True
+            )
+        kept = {
+            tag: {
+                key: value
+                for key, value in section.properties.items()
+                if tag == "importer_defaults" or "://" not in format_value(value)
+            }
+            for tag, section in home.sections.items()
+            if tag not in _LEFT_OUT
+        }
+        kept["autoload"] = {
+            name: home.settings("autoload")[name]
+            for name, script in needs.autoloads.items()
+            if script.relative_to(home.folder) in self._copied
+        }
+        sections = [Section(tag, {}, settings) for tag, settings in kept.items()]
+        self._scratch.configure(sections, list(needs.import_plugins))
+
+
+def _speed_up_import(glb: Path) -> None:
+    with suppress(InputError):  # of a damaged file, let Godot make what it would
+        settings = read_import_settings(glb)
+        # A file that names no importer gets the project's defaults, and must stay that way.
+        if any("importer" in section.properties for section in settings.sections):
+            settings.path.write_bytes(with_settings(settings, _QUICK_IMPORT).encode())

@@ -111,7 +111,7 @@ def edit(name, old, new):
 FAULTS = {
     "50.000 mm in kick, tick 17, mixamorig_LeftHand": move_a_number,
     'state "jab" plays the clip "jabb"': edit("fighter_tree.tres", '&"jab"', '&"jabb"'),
-    "optimizer/enabled = false": edit(
+    "optimizer/enabled=true": edit(
         "fighter.glb.import", '"optimizer/enabled": false', '"optimizer/enabled": true'
     ),
     " mm in jab, tick": edit(

@@ -1,0 +1,137 @@
+"""The test of `NAME.tscn` with no driver: what it plays, and where its bones should then be."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.formats.sidecar import Link, Sidecar, State
+from rigtool.maths.arrays import Floats
+from rigtool.playback.reader import BakedCharacter
+
+_SEAMS = 2
+_IMMEDIATE, _AT_END = 0, 2
+_ENABLED, _AUTO = 1, 2
+
+
+class Run(Struct):
+    """One track, played from tick 0."""
+
+    state: str | None
+    """None for a track that no state plays."""
+    track: str
+    ticks: int
+    at: list[float] | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.state} ({self.track})" if self.at else self.state or f"clip {self.track}"
+
+
+class Crossing(Struct):
+    """One transition. `source.ticks` is its last tick alone, the first that is recorded."""
+
+    source: Run
+    target: Run
+    fade_ticks: float
+    is_automatic: bool
+    """Else `travel()` starts it."""
+
+
+class BareTree(Struct):
+    links: list[dict[str, Any]]
+    """Each transition's ends and settings, by Godot's names for them."""
+    crossings: list[Crossing]
+    runs: list[Run]
+
+    @property
+    def ticks(self) -> int:
+        crossing = sum(1 + each.target.ticks for each in self.crossings)
+        return crossing + sum(run.ticks for run in self.runs)
+
+
+def plan_bare_tree(sidecar: Sidecar) -> BareTree:
+    if sidecar.blend_is_root:
+        return BareTree([], [], _runs(sidecar))
+    start = _settings(Link("Start", sidecar.first_state, 0.0)) | {"advance_mode": _AUTO}
+    links = [link for link in sidecar.transitions if link.source != link.to]
+    crossings = [_crossing(sidecar, link) for link in links]
+    return BareTree([start, *map(_settings, links)], crossings, _runs(sidecar))
+
+
+def expected_crossings(character: BakedCharacter, tree: BareTree) -> Iterator[tuple[str, Floats]]:
+    """A label and (ticks, points, 3) game metres for each, in the order of the recording."""
+    for crossing in tree.crossings:
+        source, target = crossing.source, crossing.target
+        poses = [character.points([character.layer(source.track, source.ticks)])]
+        for tick in range(target.ticks):
+            weight = min((tick + 1) / crossing.fade_ticks, 1) if crossing.fade_ticks else 1
+            layers = [character.layer(target.track, tick, weight)]
+            if weight < 1:
+                layers.append(character.layer(source.track, source.ticks + 1 + tick, 1 - weight))
+            poses.append(character.points(layers))
+        yield f"the bare tree's {source.state} to {target.state}", np.array(poses)
+
+
+def expected_runs(character: BakedCharacter, tree: BareTree) -> Iterator[tuple[str, Floats]]:
+    """The same for the runs, straight from the .bin."""
+    for run in tree.runs:
+        frames = character.bake.tracks[run.track]
+        shown = frames[np.arange(run.ticks) % len(frames)].astype(np.float64)
+        yield run.label, shown * character.sidecar.hurtbox_bone_scale
+
+
+def _runs(sidecar: Sidecar) -> list[Run]:
+    """Every state and blend point, loops across two seams; then every other track."""
+    runs = []
+    for name, state in sidecar.states.items():
+        for index, track in enumerate(state.tracks):
+            frames = sidecar.tracks[track].frames
+            ticks = frames if state.loop == "none" else _SEAMS * frames + 2
+            runs.append(_run(name, state, index, ticks))
+    played = {run.track for run in runs}
+    return runs + [
+        Run(None, n, track.frames) for n, track in sidecar.tracks.items() if n not in played
+    ]
+
+
+def _run(name: str, state: State, index: int, ticks: int) -> Run:
+    blend = state.blend
+    at = list(blend.positions[index][: blend.dimensions]) if blend else None
+    return Run(name, state.tracks[index], ticks, at)
+
+
+def _crossing(sidecar: Sidecar, link: Link) -> Crossing:
+    """Only as long as the fade: the source is wound forward in one step."""
+    source, target = sidecar.states[link.source], sidecar.states[link.to]
+    is_automatic, fade_ticks = source.next == link.to, link.fade * sidecar.tick_rate
+    last_tick = source.ticks if is_automatic else (source.ticks + 1) // 2
+    ticks = math.ceil(fade_ticks) + 1
+    if target.next is not None:
+        ticks = min(ticks, target.ticks)
+
+    def longest(state: State) -> int:
+        frames = [sidecar.tracks[track].frames for track in state.tracks]
+        return frames.index(max(frames))
+
+    return Crossing(
+        _run(link.source, source, longest(source), last_tick),
+        _run(link.to, target, longest(target), ticks),
+        fade_ticks,
+        is_automatic,
+    )
+
+
+def _settings(link: Link) -> dict[str, Any]:
+    is_auto = link.at_end or link.condition or link.expression
+    return {
+        "from": link.source,
+        "to": link.to,
+        "xfade_time": link.fade,
+        "switch_mode": _AT_END if link.at_end else _IMMEDIATE,
+        "advance_mode": _AUTO if is_auto else _ENABLED,
+        "advance_condition": link.condition or "",
+        "advance_expression": link.expression or "",
+    }
