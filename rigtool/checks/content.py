@@ -9,14 +9,16 @@ from rigtool.checks import stance
 from rigtool.checks.findings import Finding, found
 from rigtool.checks.manifest_lines import Keys, ManifestLines
 from rigtool.checks.motion import loop_pop, root_travel
+from rigtool.checks.shapes import shapes_misfit
+from rigtool.checks.timing import loop_stalls, wrong_ending
 from rigtool.checks.trees import UNREACHABLE_FIX, unreachable, unreachable_text
-from rigtool.edit.orient import AXES
 from rigtool.formats.sidecar import Hitbox, Sidecar, State
 from rigtool.formats.skel import Skel
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hit, Manifest, Window
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.axes import AXES
 from rigtool.rig.anatomy import parse_name
 from rigtool.rig.body import measure_body
 from rigtool.rig.clip_roles import best_for
@@ -63,13 +65,18 @@ class Content:
 
     def check(self, skipped: Collection[str] = ()) -> Iterator[Finding]:
         """`skipped` are states whose clips are stand-ins."""
-        states = {n: state for n, state in self.sidecar.states.items() if n not in skipped}
+        manifest, sidecar = self.manifest, self.sidecar
+        states = {n: state for n, state in sidecar.states.items() if n not in skipped}
         for name, state in states.items():
             faults = [*self._motion(state), *(self._move(name, state) if state.is_move else ())]
+            faults += loop_stalls(self.path, manifest, sidecar, self.bake, lambda: self.model, name)
+            faults += wrong_ending(self.path, manifest, sidecar, name)
+            faults += () if state.is_move else self._stands(name, state)
             yield from self._at(("moves" if state.is_move else "states", name), faults)
         heights_m = self.sidecar.height, self.sidecar.capsule.height
         yield from self._at(("capsule", "height"), stance.capsule_height(self.path, *heights_m))
         yield from self._feet(states)
+        yield from shapes_misfit(manifest, self.lines, sidecar, self.bake, lambda: self.model)
         yield from self._at(("facing",), self._facing())
         if not skipped:
             yield from self._unreachable()
@@ -94,6 +101,15 @@ class Content:
                 body = self._metres(track)[:, hips or slice(None)]
                 fix = 'Add "horizontal" to its root_motion.'
                 yield from root_travel(self.path, track, body, height_m, fix)
+
+    def _stands(self, name: str, state: State) -> Iterator[Finding]:
+        sidecar, track = self.sidecar, state.tracks[0]
+        start_m = self._metres(track)[0]
+        fix = 'Add "horizontal" to its root_motion, and run `rigtool build`.'
+        yield from stance.off_origin(self.path, track, start_m, sidecar.height, fix)
+        if name == sidecar.first_state and state_roles(self.manifest).get(name) == "idle":
+            sizes = sidecar.height, sidecar.visual_scale
+            yield from stance.wrong_height(self.path, track, start_m, *sizes, lambda: self.model)
 
     def _move(self, name: str, state: State) -> Iterator[Finding]:
         speed = self.sidecar.tracks[state.tracks[0]].source_speed

@@ -24,7 +24,7 @@ from rigtool.rig.body import Body, idle_clip, measure_body
 from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
-from rigtool.rig.sampler import scene_positions
+from rigtool.rig.sampler import START, scene_positions
 from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import NEED_BLENDER
 from rigtool.ticks import DEFAULT_TICK_RATE
@@ -110,9 +110,11 @@ def _stance(model: Model, body: Body, scale: float, lift_m: float) -> Iterator[F
     clip = idle_clip(model) or next(iter(model.clips), None)
     feet_m = stance.feet_height(model, clip, lift_m / scale) * scale
     fix = "Move the model by that much in its scene; `rigtool bake` prints the offset."
-    yield from stance.feet_off_ground(
-        model.path, clip.name if clip else None, feet_m, body.height * scale, fix
-    )
+    name, height_m = clip.name if clip else None, body.height * scale
+    yield from stance.feet_off_ground(model.path, name, feet_m, height_m, fix)
+    [start] = scene_positions(model.skeleton, [(clip, START)], standard_nodes(model)[0])
+    fix = "Move it to the origin with `rigtool fix`."
+    yield from stance.off_origin(model.path, name, start[0] * scale, height_m, fix)
     yield from stance.wrong_facing(model.path, model, body, "+Z", "Turn it with `rigtool fix`.")
 
 

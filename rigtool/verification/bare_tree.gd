@@ -37,6 +37,9 @@ func play(plan: Dictionary) -> bool:
 			transition.advance_expression = "false"
 	for crossing: Dictionary in plan.crossings:
 		_cross(crossing)
+	# A loop that leaves at its end must stay for its two seams.
+	for transition: AnimationNodeStateMachineTransition in _transitions.values():
+		transition.advance_mode = AnimationNodeStateMachineTransition.ADVANCE_MODE_ENABLED
 	var original := _tree.tree_root
 	for run: Dictionary in plan.runs:
 		if run.state == null:

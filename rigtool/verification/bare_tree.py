@@ -56,6 +56,7 @@ def plan_bare_tree(sidecar: Sidecar) -> BareTree:
     if sidecar.blend_is_root:
         return BareTree([], [], _runs(sidecar))
     start = _settings(Link("Start", sidecar.first_state, 0.0)) | {"advance_mode": _AUTO}
+    # Godot allows no transition from a state to itself: one that repeats loops its clip.
     links = [link for link in sidecar.transitions if link.source != link.to]
     crossings = [_crossing(sidecar, link) for link in links]
     return BareTree([start, *map(_settings, links)], crossings, _runs(sidecar))
@@ -65,12 +66,15 @@ def expected_crossings(character: BakedCharacter, tree: BareTree) -> Iterator[tu
     """A label and (ticks, points, 3) game metres for each, in the order of the recording."""
     for crossing in tree.crossings:
         source, target = crossing.source, crossing.target
+        state = character.sidecar.states[str(source.state)]
         poses = [character.points([character.layer(source.track, source.ticks)])]
         for tick in range(target.ticks):
             weight = min((tick + 1) / crossing.fade_ticks, 1) if crossing.fade_ticks else 1
             layers = [character.layer(target.track, tick, weight)]
             if weight < 1:
-                layers.append(character.layer(source.track, source.ticks + 1 + tick, 1 - weight))
+                old_tick = source.ticks + 1 + tick
+                old_tick = old_tick % state.ticks if state.next == source.state else old_tick
+                layers.append(character.layer(source.track, old_tick, 1 - weight))
             poses.append(character.points(layers))
         yield f"the bare tree's {source.state} to {target.state}", np.array(poses)
 

@@ -10,6 +10,8 @@ import rigtool
 from rigtool.checks.findings import RULES
 
 CASES = []
+# These are planted in test_timing.py and in fitting/test_scale.py.
+ELSEWHERE = {"loop-stall", "wrong-ending", "wrong-height", "off-origin", "shapes-misfit"}
 
 
 def case(rule, *, measured=None, says="", line=None):
@@ -186,7 +188,7 @@ def unbuilt(game, bad):
     return game.built(build=not bad)
 
 
-@case("build-fails", says="pin lies outside", line=5)
+@case("build-fails", says="moves.jab.pin: it lies outside", line=5)
 def pin(game, bad):
     return game.built(
         f"[moves.jab]\nticks = 40\npin = {{ tick = {40 if bad else 20} }}", build=not bad
@@ -409,4 +411,4 @@ def test_its_innocent_twin_passes(game, rule, plant, measured, says, line):
 def test_every_rule_has_a_case_and_a_line_in_the_docs():
     page = (REPO / "docs" / "checks.md").read_text(encoding="utf-8")
     assert dict(re.findall(r"^\| `([a-z-]+)` \| (error|warning) \|", page, re.MULTILINE)) == RULES
-    assert {each.values[0] for each in CASES} == RULES.keys()
+    assert {each.values[0] for each in CASES} | ELSEWHERE == RULES.keys()
