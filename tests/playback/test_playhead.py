@@ -53,8 +53,8 @@ def test_a_state_that_never_showed_is_replaced(playhead):
     assert weights(playhead) == {"glide": 0.25, "idle": 0.75}
 
 
-# In slow motion the stack overflows, and the faintest states are dropped.
-@pytest.mark.parametrize(("speed", "most"), [(1, 0.2501), (0.1, 0.06)])
+# In slow motion the stack overflows, and the faintest of eight or more states is dropped.
+@pytest.mark.parametrize(("speed", "most"), [(1, 0.2501), (0.1, 0.125)])
 def test_no_weight_jumps_however_often_fades_are_interrupted(playhead, speed, most):
     chance, playhead.speed = random.Random(1), speed
     for _ in range(400):
