@@ -121,7 +121,7 @@ class Cutter:
     ) -> Cut:
         """The clip's cycle, from that moment of the source; by default, at its own speed."""
         cycle, rate = self._cycle(index), self._rate
-        period_s = max(cycle.period_s, 1e-9)
+        first_s, period_s = cycle.clip.lead_in_s, max(cycle.period_s, 1e-9)
         own_speed = ticks is not None and not stretch
         if cycle.pops and ticks and stretch:
             period_s -= 1 / rate  # the jump back takes one tick, however slow the rest is
@@ -131,10 +131,11 @@ class Cutter:
 
         def laps_and_times(elapsed_s: Floats) -> tuple[Ints, Floats]:
             laps = np.floor(elapsed_s / period_s + 1e-6).astype(int)
-            return laps, cycle.clip.lead_in_s + np.maximum(elapsed_s - laps * period_s, 0)
+            return laps, first_s + np.maximum(elapsed_s - laps * period_s, 0)
 
         laps, source_s = laps_and_times(elapsed_s)
-        root_path = _follow(cycle.removed, source_s, rate, laps)
+        root_s = first_s + (source_s - first_s) * (cycle.period_s / period_s)
+        root_path = _follow(cycle.removed, root_s, rate, laps)
         source_s[-1] = source_s[0]
         for _ in range(_EVENING_PASSES if index in self._gaits else 0):
             steps = steps_between(pose_marks(self._model, cycle.clip, source_s, self._height))
@@ -143,7 +144,7 @@ class Cutter:
             elapsed_s = skip_stalls(elapsed_s, stalls)
             source_s = laps_and_times(elapsed_s)[1]
             source_s[-1] = source_s[0]
-        trimmed_s = cycle.source_start_s - cycle.clip.lead_in_s
+        trimmed_s = cycle.source_start_s - first_s
         name, speed = self._names[index], step_s * rate if cycle.period_s else 1.0
         return Cut(name, cycle.clip, source_s, ticks, root_path, "linear", speed, trimmed_s)
 

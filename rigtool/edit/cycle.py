@@ -89,7 +89,8 @@ def find_cycle(
     if last - first < frames:
         cycle = _with_even_travel(model, whole, cycle, tick_rate)
     if pops:
-        return replace(cycle, period_s=cycle.period_s + 1 / tick_rate, pops=True)
+        removed = _carried_on(cycle.removed, 1 / tick_rate)
+        return replace(cycle, removed=removed, period_s=cycle.period_s + 1 / tick_rate, pops=True)
     return _bridged(cycle, bridge_s) if bridge_s else cycle
 
 
@@ -186,6 +187,8 @@ def _with_even_travel(model: Model, whole: Cycle, cycle: Cycle, tick_rate: int) 
     path, cut_path = whole.removed, cycle.removed
     if path is None or cut_path is None or path.yaws_rad.any():
         return cycle
+    if not length(path.offsets[-1] * _FLAT):  # it goes nowhere, or keeps its travel
+        return cycle
     body = measure_body(model)
 
     def hips(clip: Clip, times_s: Floats) -> Floats:
@@ -204,12 +207,11 @@ def _with_even_travel(model: Model, whole: Cycle, cycle: Cycle, tick_rate: int) 
     for start_s in (whole.source_start_s, whole.clip.duration_s - cycle.period_s):
         if length((other := advance(start_s))[-1]) > 1.01 * length(moved[-1]):
             moved = other
-    travel = np.outer(cut_path.times_s / cycle.period_s, moved[-1])
-    sway = moved - travel
     from_home = hips(cycle.clip, cut_path.times_s) - hips(whole.clip, START)
     is_locked = length(from_home).max() < _LOCKED * body.height
-    was_kept = not length(path.offsets[-1] * _FLAT)
-    if is_locked or was_kept or length(sway).max() > LEASH * body.height:
+    travel = moved if is_locked else np.outer(cut_path.times_s / cycle.period_s, moved[-1])
+    sway = moved - travel
+    if length(sway).max() > LEASH * body.height:
         return cycle
     creep = replace(cut_path, offsets=from_home - sway)
     take_out_travel(model, body, cycle.clip, creep, tick_rate)
@@ -233,16 +235,17 @@ def _bridged(cycle: Cycle, bridge_s: float) -> Cycle:
         for key, curve in cycle.clip.curves.items()
     }
     clip = replace(cycle.clip, curves=curves, duration_s=period_s)
-    removed = None if cycle.removed is None else _carried_on(cycle.removed, bridge_s)
-    return Cycle(clip, removed, cycle.source_start_s, period_s)
+    return Cycle(clip, _carried_on(cycle.removed, bridge_s), cycle.source_start_s, period_s)
 
 
 def _closed(rows: Floats) -> Floats:
     return np.concatenate([rows, rows[:1]])
 
 
-def _carried_on(path: RootPath, more_s: float) -> RootPath:
+def _carried_on(path: RootPath | None, more_s: float) -> RootPath | None:
     """The path, going and turning for a little longer at its mean rates."""
+    if path is None:
+        return None
     share = more_s / (path.times_s[-1] - path.times_s[0])
     to_last_heading = quat.about_y(path.yaws_rad[-1] - path.yaws_rad[:-1])
     stride = quat.rotate(to_last_heading, np.diff(path.offsets, axis=0)).sum(axis=0)

@@ -16,12 +16,15 @@ HAND, HIPS = 4, 2
 def built(manifest, tmp_path):
     """Key k of the clip `run` shows the share `phases[k]` of a 2 m stride."""
 
-    def run(phases, body=RUN, fps=30, lead_in=0, travelled=None):
+    def run(phases, body=RUN, fps=30, lead_in=0, travelled=None, keys="LINEAR"):
         phases = np.asarray(phases, float)
         times_s = (lead_in + np.arange(len(phases))) / fps
         hips = [[0, 1, 2 * share] for share in (phases if travelled is None else travelled)]
         arm = [turn("z", 360 * share) for share in phases]
-        channels = ("Hips", "translation", times_s, hips), ("LeftArm", "rotation", times_s, arm)
+        channels = (
+            ("Hips", "translation", times_s, hips),
+            ("LeftArm", "rotation", times_s, arm, keys),
+        )
         path = manifest(body, humanoid().clip("run", *channels).save(tmp_path / "rig.glb"))
         rigtool.build(path)
         return rigtool.BakedCharacter(path.with_name("hero.json"))
@@ -102,7 +105,21 @@ def test_other_loops_keep_their_pauses_and_their_easing(built):
 
 def test_a_clip_whose_ends_lie_apart_loses_no_pose(built):
     phases = np.array(cycle(20)) * 0.4
-    assert phases_of(built(phases, fps=60)) == pytest.approx(phases, abs=1e-4)
+    character = built(phases, fps=60)
+    assert phases_of(character) == pytest.approx(phases, abs=1e-4)
+    offsets = character.sidecar.tracks["run"].root_motion.offsets
+    assert np.diff(offsets, axis=0)[:, 2] == pytest.approx([0.04] * 21, abs=1e-5)
+
+
+def test_a_gait_in_stop_motion_keeps_its_holds(built):
+    phases = phases_of(built(cycle(8), fps=15, travelled=[0] * 9, keys="STEP"))
+    assert (phases + 0.01) % 1 - 0.01 == pytest.approx(np.repeat(cycle(8)[:-1], 4), abs=1e-4)
+
+
+def test_locked_travel_that_is_a_frame_ahead_of_the_pose(built):
+    character = built([0, *cycle(20)], f"root_motion = 'lock'\n{RUN}", travelled=[*cycle(20), 1])
+    offsets = character.sidecar.tracks["run"].root_motion.offsets
+    assert np.diff(offsets, axis=0)[:, 2] == pytest.approx([0.05] * 40, abs=1e-4)
 
 
 def test_a_clip_that_one_state_loops_and_another_plays_once(built):
