@@ -72,6 +72,17 @@ class BatchError(RigtoolError):
 
 
 @contextmanager
+def about_key(*key: str | int) -> Iterator[None]:
+    """Lay any error that names no key to this one."""
+    try:
+        yield
+    except InputError as error:
+        if error.key:
+            raise
+        raise InputError(error.file, error.cause, error.fix, key) from None
+
+
+@contextmanager
 def within_memory(file: str | PathLike[str]) -> Iterator[None]:
     """Report running out of memory as a fault of the file that is being worked on."""
     try:

@@ -152,7 +152,7 @@ class _Parser:
         return self.counted_lines
 
     def fault(self, expected: str) -> InputError:
-        cause = f"Godot can't read this file: expected {expected} on line {self.line()}"
+        cause = f"Godot can't read this file: expected {expected}"
         fix = "Mend that line, or restore the file."
         return InputError(self.path, cause, fix, line=self.line())
 

@@ -109,12 +109,17 @@ def _dotted(written: str) -> Key:
 
 @contextmanager
 def errors_located(manifest: Path, text: str | None = None) -> Iterator[None]:
-    """Give its line to an error about one of this manifest's keys. `text` spares reading it."""
+    """Point an error about a key at its line of this manifest. `text` spares reading it."""
     try:
         yield
     except InputError as error:
-        if error.key and error.line is None and Path(error.file) == manifest:
+        line = None
+        if error.key and error.line is None:
             # The file may be unwritten yet, or have changed since it was loaded.
             with suppress(InputError, ValueError, StopIteration, RecursionError):
-                error.line = KeyLines(text or read_text(manifest)).line(error.key)
-        raise
+                line = KeyLines(text or read_text(manifest)).line(error.key)
+        if line is None:
+            raise
+        file = Path(error.file)
+        cause = error.cause if file == manifest else f"{file.name}: {error.cause}"
+        raise InputError(manifest, cause, error.fix, error.key, line) from None
