@@ -35,6 +35,9 @@ def scratch(tmp_path, monkeypatch):
 )
 def test_commands_and_python_examples_run(page, scratch, godot):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
+    for _, text in blocks(page, "toml"):
+        if named := re.match(r"# (\S+\.toml)\n", text):  # a block that starts with its file's name
+            (scratch / named[1]).write_text(text, encoding="utf-8")
     for language, text in blocks(page, "sh", "python"):
         lines = [
             shlex.split(line, comments=True) for line in text.replace("\\\n", " ").splitlines()
