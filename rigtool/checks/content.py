@@ -69,7 +69,7 @@ class Content:
         states = {n: state for n, state in sidecar.states.items() if n not in skipped}
         for name, state in states.items():
             faults = [*self._motion(state), *(self._move(name, state) if state.is_move else ())]
-            faults += loop_stalls(self.path, manifest, sidecar, self.bake, lambda: self.model, name)
+            faults += loop_stalls(self.path, manifest, sidecar, self.bake, self.model, name)
             faults += wrong_ending(self.path, manifest, sidecar, name)
             faults += () if state.is_move else self._stands(name, state)
             yield from self._at(("moves" if state.is_move else "states", name), faults)

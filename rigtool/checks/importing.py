@@ -13,6 +13,7 @@ from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.import_settings import (
     LOOP_MODE,
     ImportSettings,
+    exact_import_file,
     import_path,
     read_import_settings,
 )
@@ -77,6 +78,9 @@ def check_built_import(glb: Path, sidecar: Sidecar) -> list[Finding]:
         *check_import_settings(settings, sidecar.tick_rate, carriers, is_built=True),
         *_loop_modes(settings, sidecar),
     ]
+    if not faults and not settings.inexact(sidecar.tick_rate) and exact_import_file(glb, sidecar):
+        message = f"a loop lacks {LOOP_MODE}=1, so its root motion jumps back at the seam"
+        faults = [found("import-settings", settings.path, message, BUILD)]
     return [replace(f, severity="error") if f.rule == "import-settings" else f for f in faults]
 
 

@@ -7,13 +7,11 @@ import numpy as np
 
 from rigtool.checks.findings import BUILD, Finding, found
 from rigtool.edit.cycle import pose_marks, stalled, steps_between
-from rigtool.edit.root_bone import in_place
 from rigtool.formats.sidecar import Sidecar
 from rigtool.formats.skel import Skel
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.transitions import plays_gait
 from rigtool.maths.arrays import Floats
-from rigtool.rig.clip_names import find_clip
 from rigtool.rig.model import Model
 
 # Shares of a loop's median step.
@@ -33,7 +31,7 @@ def loop_stalls(
         if not _stalls(bake.tracks[track], is_gait=is_gait):
             continue
         # The points may rest while the rest of the body moves on.
-        clip = in_place(model, find_clip(model, track), sidecar.root_bone)
+        clip = played_clips(model, sidecar)[track]
         times_s = np.arange(sidecar.tracks[track].frames) / sidecar.tick_rate
         poses = pose_marks(model, clip, times_s, sidecar.height / sidecar.visual_scale)
         if ticks := _stalls(poses, is_gait=is_gait):

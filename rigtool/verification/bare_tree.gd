@@ -31,15 +31,13 @@ func play(plan: Dictionary) -> bool:
 	if faults or not _compare_transitions(plan.links):
 		return false
 	_tree.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
-	# The game's own variables have no place in this test.
+	# Each transition is taken only in its own test, whatever the game's variables say.
+	var advance_modes := {}
 	for transition: AnimationNodeStateMachineTransition in _transitions.values():
-		if transition.advance_expression:
-			transition.advance_expression = "false"
+		advance_modes[transition] = transition.advance_mode
+		transition.advance_mode = AnimationNodeStateMachineTransition.ADVANCE_MODE_ENABLED
 	for crossing: Dictionary in plan.crossings:
 		_cross(crossing)
-	# A loop that leaves at its end must stay for its two seams.
-	for transition: AnimationNodeStateMachineTransition in _transitions.values():
-		transition.advance_mode = AnimationNodeStateMachineTransition.ADVANCE_MODE_ENABLED
 	var original := _tree.tree_root
 	for run: Dictionary in plan.runs:
 		if run.state == null:
@@ -50,6 +48,8 @@ func play(plan: Dictionary) -> bool:
 			_play_alone(original)
 		_start(run.state if run.state != null and _machine else "only", run.at)
 		_record_ticks(run.ticks)
+	for transition: AnimationNodeStateMachineTransition in advance_modes:
+		transition.advance_mode = advance_modes[transition]
 	return true
 
 
@@ -109,14 +109,20 @@ func _cross(crossing: Dictionary) -> void:
 	var switch_mode := transition.switch_mode
 	_set_blend_position(target.state, target.at)
 	_start(source.state, source.at)
+	# Wind on to two ticks before the recording, so that leaving too early would show.
+	if source.ticks > 1:
+		_tree.advance(_tick_s)
+		_tree.advance((source.ticks - 2) * _tick_s)
+	if crossing.is_automatic:
+		transition.advance_mode = AnimationNodeStateMachineTransition.ADVANCE_MODE_AUTO
 	_tree.advance(_tick_s)
-	_tree.advance((source.ticks - 1) * _tick_s)
 	if not crossing.is_automatic:
 		# One that waits for the end and for the game's say is taken now, like the others.
 		transition.switch_mode = AnimationNodeStateMachineTransition.SWITCH_MODE_IMMEDIATE
 		_tree.get("parameters/playback").travel(target.state)
 	_record_ticks(1 + target.ticks)
 	transition.switch_mode = switch_mode
+	transition.advance_mode = AnimationNodeStateMachineTransition.ADVANCE_MODE_ENABLED
 
 
 func _play_alone(node: AnimationRootNode) -> void:

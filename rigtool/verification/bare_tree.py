@@ -93,7 +93,8 @@ def _runs(sidecar: Sidecar) -> list[Run]:
     for name, state in sidecar.states.items():
         for index, track in enumerate(state.tracks):
             frames = sidecar.tracks[track].frames
-            ticks = frames if state.loop == "none" else _SEAMS * frames + 2
+            stays = state.next == name or (state.loop != "none" and state.next is None)
+            ticks = _SEAMS * frames + 2 if stays else frames
             runs.append(_run(name, state, index, ticks))
     played = {run.track for run in runs}
     return runs + [

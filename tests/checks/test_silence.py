@@ -58,6 +58,14 @@ def test_each_import_option_is_harmless_or_reported(game, edit, expected):
     assert found(manifest) == expected
 
 
+def test_a_loop_with_root_motion_must_loop_in_godot(game):
+    game.model(("walk", [0, 1, 2]))
+    manifest = game.manifest("root_bone = true\n[states.walk]\nloop = true")
+    assert HARMFUL[0] not in found(manifest)
+    game.edit_text(game.root / "hero.glb.import", 'loop_mode": 1', 'loop_mode": 0')
+    assert HARMFUL[0] in found(manifest)
+
+
 def test_every_option_that_godot_writes_is_known(godot, game, tmp_path):
     game.manifest()
     project = godot_project(godot, tmp_path / "scratch", game.root)

@@ -17,6 +17,13 @@ source = "../fighter.glb"
 [states.Idle]
 clip = "idle"
 loop = true
+[states.Run]
+clip = "run"
+loop = true
+[[transitions]]
+from = "Run"
+to = "Idle"
+at_end = true
 [moves.jab]
 ticks = 20
 [moves.kick]
@@ -137,9 +144,13 @@ PLANTED = {
     "no mesh": (script("mesh.free()"), "no mesh follows"),
     "no transitions": (
         tree(r'(transitions = \["Start", "Idle", SubResource\("\w+"\)).*', r"\1]"),
-        "no transition from Idle to jab",
+        "no transition from Idle to Run",
     ),
-    "never ends": (tree("switch_mode = 2\n", ""), "jab to Idle has switch_mode = 0, not 2"),
+    "never ends": (tree("switch_mode = 2\n", ""), " to Idle has switch_mode = 0, not 2"),
+    "ends early": (
+        tree(r"timeline_length = 0.483\d*", "timeline_length = 0.4666666"),
+        "tree's jab to Idle",
+    ),
     "other expression": (tree('"false"', '"1 > 2"'), "Idle to kick has advance_expression"),
     "extra transition": (
         tree(
