@@ -53,7 +53,7 @@ def check_lone_bin(game: Game, path: Path) -> list[Finding]:
     wanted = game.bones or ([point.bone for point in sidecar.points] if sidecar else [])
     message = "no model is known for it, so its poses and scale were not compared"
     fix = "Pass its manifest, or its model with --model and this file with --bin."
-    return [*point_order(path, points, wanted), found("not-checked", path, message, fix)]
+    return list(point_order(path, points, wanted)) or [found("not-checked", path, message, fix)]
 
 
 def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding], float]:

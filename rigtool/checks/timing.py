@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rigtool.character.played import played_clips
 from rigtool.checks.findings import BUILD, Finding, found
 from rigtool.edit.cycle import pose_marks, stalled, steps_between
 from rigtool.formats.sidecar import Sidecar

@@ -11,10 +11,10 @@ from rigtool.godot.project import UID, GodotProject
 from rigtool.godot.text import Call, format_value
 from rigtool.manifest.load import find_files
 
-_REFERRING = (".import", ".gd", ".tscn", ".tres", ".cfg", ".json", ".gdshader", ".gdshaderinc")
-_BINARY = (".res", ".scn", ".material", ".mesh", ".anim")
+_REFERRING = (".import", ".gd", ".tscn", ".tres", ".cfg", ".gdshader", ".gdshaderinc")
+_DATA = (".json", ".res", ".scn", ".material", ".mesh", ".anim")
 _QUOTED = re.compile(r""""([^"\n]{1,500})"|'([^'\n]{1,500})'""")
-_IN_BINARY = re.compile(r"res://[^\0]+")
+_IN_DATA = re.compile(r'(?:res|uid)://[^\0"]+')
 _COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
 _CLASS_NAME = re.compile(r"^(?:@\w+\s+|extends\s+\S+\s+)*class_name\s+(\w+)", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"[^/]*[%{].*")
@@ -76,8 +76,8 @@ class Dependencies:
     def _referred_to_by(self, path: Path) -> Iterator[Path]:
         beside = (path.with_name(path.name + ending) for ending in (".uid", ".import"))
         yield from filter(Path.is_file, beside)
-        if path.suffix in _BINARY:
-            for written in _IN_BINARY.findall(_text(path)):
+        if path.suffix in _DATA:  # a relative path in these is not Godot's to follow
+            for written in _IN_DATA.findall(_text(path)):
                 yield from self._locate(written, path.parent)
         elif path.suffix in _REFERRING:
             text = _text(path)

@@ -17,7 +17,7 @@ from rigtool.verification.dependencies import Dependencies
 
 # These take most of an import's time, and none can move a bone.
 _QUICK_IMPORT = {
-    "gltf/embedded_image_handling": 0,
+    "gltf/embedded_image_handling": 3,  # still decoded, so that a bad image shows
     "meshes/generate_lods": False,
     "meshes/create_shadow_meshes": False,
     "meshes/ensure_tangents": False,

@@ -11,6 +11,8 @@ import pytest
 from support.tools import FIGHTER
 
 import rigtool
+from rigtool.godot.project import GodotProject
+from rigtool.verification.dependencies import Dependencies
 
 MANIFEST = """name = "hero"
 source = "../fighter.glb"
@@ -210,6 +212,14 @@ def test_what_is_planted_fails(reports, name):
 def test_its_neighbours_pass(reports, name):
     assert (reports[name].failures, reports[name].notes) == ([], [])
     assert reports[name].worst_fade.mm < 0.05
+
+
+def test_the_sources_are_not_imported_with_the_character(tmp_path):
+    built = build_hero(tmp_path)
+    (tmp_path / "project.godot").touch()
+    needed = Dependencies(GodotProject(tmp_path)).of([built / "hero_playable.tscn"])
+    assert built / "hero.glb.import" in needed
+    assert tmp_path / "fighter.glb" not in needed
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it copies a Linux executable")
