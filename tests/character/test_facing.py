@@ -1,0 +1,43 @@
+"""A character that faces another axis is the same character, turned."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from support.rigs import open_rig, turn
+from support.tools import FIGHTER
+
+import rigtool
+
+KIT = """
+[states.Move]
+blend = [{ clip = "idle" }, { clip = "walk" }, { clip = "run" }]
+[moves.jab]
+pin = { tick = 6 }
+[moves.kick]
+hits = [{ start = 10, ticks = 4 }]
+"""
+
+
+def states_of(path):
+    rigtool.build(path)
+    return rigtool.BakedCharacter(path.with_name(path.name.replace("rig.toml", "json"))).sidecar.states
+
+
+@pytest.fixture(params=["-Z", "keep"])
+def turned(request, manifest, tmp_path):
+    """The demo fighter, built to face -Z or kept facing +X."""
+    rig = open_rig(FIGHTER)
+    children, rig.json["scenes"][0]["nodes"] = rig.json["scenes"][0]["nodes"], []
+    source = rig.node("Turn", rotation=turn("y", 90), children=children).save(tmp_path / "x.glb")
+    return manifest(f'facing = "{request.param}"\n{KIT}', source, "turned")
+
+
+def test_it_strikes_and_blends_alike(manifest, turned):
+    plain, other = states_of(manifest(KIT)), states_of(turned)
+    assert "Toe" in other["kick"].reach.bone
+    assert other["jab"].reach.metres == pytest.approx(0.82, abs=0.01)
+    for move in ("jab", "kick"):
+        assert other[move].reach == plain[move].reach
+    assert np.array(other["Move"].blend.positions) == pytest.approx(
+        np.array(plain["Move"].blend.positions), abs=2e-3
+    )
