@@ -72,14 +72,16 @@ def find_orientation(
             return Orientation(None, forward, doubt, up_cues, {})
     up = up or _agreed(up_cues)
 
-    upward, pairs = AXES[up or "+Y"], mirrored_pairs(model)
+    upward, pairs = AXES[up or "+Y"], mirrored_pairs(model, body.bones)
     left, right = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     directions = {
-        "mesh": _feet_of_mesh(body, upward),
-        "head and tail": _head_of_quadruped(body, upward),
+        "mesh": _feet_of_mesh(model, body, upward),
+        "head and tail": _head_of_quadruped(body, reference, upward),
     }
     if not directions["head and tail"].any():  # an animal's feet may splay any way
         directions["toes"] = _typical(_toes_of(body, reference), body)
+    elif not pairs and plain_clip(model, "walk", "run", "idle"):  # a fish has no other cue
+        directions["head and tail in clips"] = _head_of_quadruped(body, played, upward)
     for cue, pose in ((_SIDES_CUE, reference), (_PLAYED_CUE, played)):
         across = (pose[:, left] - pose[:, right]).sum(axis=1)
         directions[cue] = _typical(np.cross(across, upward), body)
@@ -116,6 +118,12 @@ def orient(model: Model, body: Body, repairs: Repairs) -> Orientation:
     if found.turned_degrees:
         transform_scene(model, turn=turn)
     return found
+
+
+def stand_alike(model: Model, bodies: list[Body], repairs: Repairs) -> bool:
+    """Whether one turn would suit all the characters of a file."""
+    found = [find_orientation(model, body, repairs.up, repairs.forward) for body in bodies]
+    return len({(each.up, each.forward) for each in found}) == 1
 
 
 def facing_after(repairs: Repairs, found: Orientation | None) -> Facing:
@@ -180,24 +188,27 @@ def _toes_of(body: Body, pose: Floats) -> Floats:
     return _span(body, pose, "Foot", "Toe_End" if "LeftToe_End" in body.roles else "ToeBase")
 
 
-def _feet_of_mesh(body: Body, up: Floats) -> Floats:
+def _feet_of_mesh(model: Model, body: Body, up: Floats) -> Floats:
     """From the ankles to the middle of the lowest part of the mesh, which feet push forward."""
     ankles = [body.roles[side + "Foot"] for side in SIDES if side + "Foot" in body.roles]
-    if len(ankles) < 2 or not body.surface or _head_of_quadruped(body, up).any():
+    own = set(model.skeleton.subtree(*body.bones))
+    parts = [part for part in body.surface if not own.isdisjoint(part.bones)]
+    is_animal = _head_of_quadruped(body, body.matrices[None, :, :3, 3], up).any()
+    if len(ankles) < 2 or not parts or is_animal:
         return np.zeros(3)
-    vertices = np.concatenate([part.thinned(2000).posed(body.matrices) for part in body.surface])
+    vertices = np.concatenate([part.thinned(2000).posed(body.matrices) for part in parts])
     heights = vertices @ up
     soles = vertices[heights <= heights.min() + 0.04 * np.ptp(heights)]
     ahead = (soles.min(axis=0) + soles.max(axis=0)) / 2 - body.matrices[ankles, :3, 3].mean(axis=0)
     return _typical((ahead - up * (ahead @ up))[None] * 2, body)
 
 
-def _head_of_quadruped(body: Body, up: Floats) -> Floats:
+def _head_of_quadruped(body: Body, pose: Floats, up: Floats) -> Floats:
     if "Head" not in body.roles:
         return np.zeros(3)
-    spine = body.matrices[body.roles["Head"], :3, 3] - body.matrices[body.centre, :3, 3]
+    spine = _typical(pose[:, body.roles["Head"]] - pose[:, body.centre], body)
     lies_level = bool(abs(spine @ up) < 0.6 * length(spine))
-    return _typical(spine[None], body) * lies_level
+    return spine * lies_level
 
 
 def _skew(

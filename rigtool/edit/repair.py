@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from rigtool.edit.armatures import find_armatures, keep_armature, keep_default_scene
 from rigtool.edit.options import ClipEdit, ClipFrame, Repairs
-from rigtool.edit.orient import Orientation, facing_after, orient
+from rigtool.edit.orient import Orientation, facing_after, orient, stand_alike
 from rigtool.edit.rename import rename_bones
 from rigtool.edit.resample import mend_keys
 from rigtool.edit.rest_pose import rest_from_bind, rest_from_clip, undo_applied_pose
@@ -41,7 +41,7 @@ class RepairReport(Struct):
     facing: Facing
     """The axis that it faces now."""
     orientation: Orientation | None
-    """None in a file with several characters."""
+    """None in a file with several characters that face different ways."""
     root_motion: list[RemovedMotion]
     changes: list[str]
     """Each thing that changed, in words. Empty if nothing did."""
@@ -68,10 +68,11 @@ def repair(
 
     armatures = list(find_armatures(model).values())
     body, orientation = measure_body(model), None
-    if len(armatures) > 1:
-        notes.append(f"it has {len(armatures)} armatures, so it was not turned; pass --armature")
+    bodies = [measure_body(model, bones) for bones in armatures] if armatures[1:] else [body]
+    if armatures[1:] and not stand_alike(model, bodies, repairs):
+        notes.append(f"its {len(armatures)} armatures face different ways; pass --armature")
     else:
-        orientation = orient(model, body, repairs)
+        orientation = orient(model, bodies[0], repairs)
         if repairs.facing != "keep" and (advice := orientation.advice(repairs.facing)):
             notes.append(advice)
         if orientation.turned_degrees:

@@ -41,7 +41,7 @@ def sample_surface(
     vertices = np.concatenate([part.positions for part in parts])
     mesh = trimesh.Trimesh(vertices, faces, process=False)
     some_poses = matrices[:: -(-len(matrices) // _AREA_POSES)]
-    areas_m2 = np.mean([_areas(_posed(parts, pose)[faces]) for pose in some_poses], axis=0)
+    areas_m2 = np.mean([_face_areas(_posed(parts, pose), faces) for pose in some_poses], axis=0)
     if not areas_m2.sum() > 0:
         return None
     points, hit = trimesh.sample.sample_surface(mesh, count, face_weight=areas_m2, seed=seed)[:2]
@@ -80,6 +80,12 @@ def no_surface(model: Model) -> InputError:
 
 def _posed(parts: list[Part], matrices: Floats) -> Floats:
     return np.concatenate([part.posed(matrices) for part in parts])
+
+
+def _face_areas(vertices: Floats, faces: Ints) -> Floats:
+    """A batch at a time, as trimesh makes several float64 copies of the corners."""
+    batches = np.array_split(faces, len(faces) // 200_000 + 1)
+    return np.concatenate([_areas(vertices[batch]) for batch in batches])
 
 
 def _areas(corners: Floats) -> Floats:

@@ -132,10 +132,10 @@ def in_hands(model: Model) -> set[int]:
     return set(model.skeleton.subtree(*(roles[s + "Hand"] for s in SIDES if s + "Hand" in roles)))
 
 
-def mirrored_pairs(model: Model) -> list[tuple[int, int]]:
+def mirrored_pairs(model: Model, bones: list[int] | None = None) -> list[tuple[int, int]]:
     """(left, right) bones whose names differ only in their side and numbers."""
     sides: dict[str, dict[str, list[int]]] = {}
-    for node in model.bones():
+    for node in bones or model.bones():
         side, part = parse_name(model.skeleton.names[node])
         sides.setdefault(part, {}).setdefault(side, []).append(node)
     return [

@@ -2,11 +2,15 @@
 
 import numpy as np
 import pytest
-from PIL import Image
 from support.rigs import open_rig, turn
 from support.tools import FIGHTER
 
 import rigtool
+from rigtool.manifest.load import load_project
+from rigtool.viewer.meshes import load_look
+from rigtool.viewer.sheet import plan_sheet
+from rigtool.viewer.stage import load_stage
+from rigtool.viewer.stills import Stills
 
 KIT = """
 [states.Move]
@@ -20,7 +24,9 @@ hits = [{ start = 10, ticks = 4 }]
 
 def states_of(path):
     rigtool.build(path)
-    return rigtool.BakedCharacter(path.with_name(path.name.replace("rig.toml", "json"))).sidecar.states
+    return rigtool.BakedCharacter(
+        path.with_name(path.name.replace("rig.toml", "json"))
+    ).sidecar.states
 
 
 @pytest.fixture(params=["-Z", "keep"])
@@ -41,3 +47,14 @@ def test_it_strikes_and_blends_alike(manifest, turned):
     assert np.array(other["Move"].blend.positions) == pytest.approx(
         np.array(plain["Move"].blend.positions), abs=2e-3
     )
+
+
+@pytest.mark.parametrize("view", ["front", "side"])
+def test_its_sheet_shows_it_from_the_same_side(manifest, turned, view):
+    def picture(path):
+        stage = load_stage(load_project(path), None)
+        [(entry, _)] = plan_sheet(stage, "kick", 1)
+        stills = Stills(stage, load_look(stage.model, [], []), [(entry, [12])], view)
+        return np.asarray(next(stills.draw((entry, [12]))), float)
+
+    assert np.abs(picture(turned) - picture(manifest(KIT))).mean() < 0.5

@@ -117,6 +117,22 @@ def test_a_fighter_who_stands_side_on_but_looks_ahead_is_left_alone(fixed):
     assert (report.changes, report.notes) == ([], [])
 
 
+def test_a_fish_is_turned_by_its_head(fixed):
+    rig = Rig().node("Body").node("Head", "Body", translation=[0, 0.1, -1]).skin("Body", "Head")
+    after = fixed(holding(rig, "idle", Head=turn("y", 5)))[1]
+    assert after.path("idle", "Head")[0] == pytest.approx([0, 0.1, 1], abs=1e-6)
+
+
+@pytest.mark.parametrize(("degrees", "turned"), [(180, True), (0, False)])
+def test_two_characters_are_turned_together_if_they_face_one_way(fixed, degrees, turned):
+    rig = humanoid(rotation=turn("y", 180))
+    rig.node("Other", translation=[3, 0, 0], rotation=turn("y", degrees))
+    for bone, (parent, translation) in HUMANOID.items():
+        rig.node(f"b:{bone}", f"b:{parent}" if parent else "Other", translation=translation)
+    report = fixed(rig.skin(*(f"b:{bone}" for bone in HUMANOID)))[2]
+    assert (bool(report.changes), bool(report.notes)) == (turned, not turned)
+
+
 def test_a_swimmer_is_as_tall_as_it_was_bound(fixed):
     report = fixed(holding(humanoid(), "swim", Hips=turn("x", 90)))[2]
     assert (report.changes, report.height) == ([], pytest.approx(2))

@@ -76,7 +76,9 @@ def test_fitting_again_at_another_scale_leaves_hitboxes_as_they_were(fitted):
 
 
 def test_without_the_key_lengths_are_game_metres_at_any_scale(manifest):
-    path = manifest('visual_scale = 3\n[[hurtboxes]]\nbone = "Head"\nto_offset = [0, 0.2, 0]\nradius = 0.1')
+    path = manifest(
+        'visual_scale = 3\n[[hurtboxes]]\nbone = "Head"\nto_offset = [0, 0.2, 0]\nradius = 0.1'
+    )
     [row] = shapes_m(path)
     assert (np.linalg.norm(row[:3] - row[3:6]), row[6]) == pytest.approx((0.2, 0.1), abs=1e-4)
 
@@ -127,5 +129,7 @@ def test_check_sees_a_wrong_height(manifest, monkeypatch, planted_m):
 def test_the_key_is_written_in_the_files_own_style():
     text = 'name = "a"\r\n\r\n# Idle\r\n[states.a]\r\n'
     once = with_shapes_for_height(text, 1.8)
-    assert re.fullmatch(r'name = "a"\r\nshapes_for_height = 1.8 .*\r\n\r\n# Idle\r\n\[states.a]\r\n', once)
+    assert re.fullmatch(
+        r'name = "a"\r\nshapes_for_height = 1.8 .*\r\n\r\n# Idle\r\n\[states.a]\r\n', once
+    )
     assert with_shapes_for_height(once, 2.5) == once.replace("1.8", "2.5")
