@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import astuple
 
+from rigtool.errors import Key
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hit, Hurtbox, Manifest, Offset, Shape, listed
@@ -35,11 +36,25 @@ def _unit_lengths(model: Model) -> Floats:
     return np.maximum(np.where(keeps_default, default, measured), 1e-12)
 
 
+def _require_bones(project: Project, model: Model) -> None:
+    """Blame a wrong name on the very shape that has it."""
+    shapes: dict[Key, Shape] = {
+        ("hurtboxes", index): box for index, box in enumerate(project.manifest.hurtboxes)
+    }
+    for name, move in project.manifest.moves.items():
+        shapes |= {("moves", name, "hits", index): hit for index, hit in enumerate(move.hits)}
+    for key, shape in shapes.items():
+        for end, bone in (("bone", shape.bone), ("to", shape.to)):
+            if bone:
+                find_bone(model, bone, project.path, (*key, end))
+
+
 class PointSet:
     """Point i is the first point of hurtbox i. Those that other ends need follow, each once."""
 
     def __init__(self, project: Project, model: Model, height_m: float) -> None:
         self._project, self._model, self._height_m = project, model, height_m
+        _require_bones(project, model)
         self._growth = shape_growth(project.manifest, height_m)
         self._metres_per_unit = _unit_lengths(model) * project.manifest.visual_scale
         self.nodes: list[int] = []

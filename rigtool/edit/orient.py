@@ -10,8 +10,7 @@ from rigtool.edit.transform import transform_scene
 from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.maths.axes import AXES as AXES
-from rigtool.maths.axes import Facing, nearest_axis
+from rigtool.maths.axes import AXES, Facing, nearest_axis
 from rigtool.rig.anatomy import SIDES, mirrored_pairs
 from rigtool.rig.body import Body
 from rigtool.rig.model import Model

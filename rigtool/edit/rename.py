@@ -19,7 +19,9 @@ def rename_bones(
                 names[node] = prefix + bare
         if not names:  # a rig with no prefix at all gains one
             names = {bone: prefix + skeleton.names[bone] for bone in model.bones()}
-    names |= {find_bone(model, old, asked_in): new for old, new in renames.items()}
+    names |= {
+        find_bone(model, old, asked_in, ("rename_bones", old)): new for old, new in renames.items()
+    }
     changed = {node: name for node, name in names.items() if name != skeleton.names[node]}
 
     counts = Counter(changed.get(node, skeleton.names[node]) for node in skeleton.order)

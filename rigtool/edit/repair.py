@@ -107,10 +107,10 @@ def _repair_rest_pose(
         )
     if repairs.rest_pose == "bind" and (count := rest_from_bind(model)):
         changes.append(f"moved {count} bones to the bind pose")
-    if isinstance(frame := repairs.rest_pose, ClipFrame) and (
-        count := rest_from_clip(model, find_clip(model, frame.clip, asked_in), frame.time)
-    ):
-        changes.append(f"moved {count} nodes to their pose in {frame.clip} at {frame.time:g} s")
+    if isinstance(frame := repairs.rest_pose, ClipFrame):
+        clip = find_clip(model, frame.clip, asked_in, ("rest_pose",))
+        if count := rest_from_clip(model, clip, frame.time):
+            changes.append(f"moved {count} nodes to their pose in {frame.clip} at {frame.time:g} s")
     return changes
 
 
@@ -118,7 +118,10 @@ def _edit_clips(
     model: Model, repairs: Repairs, tick_rate: int, asked_in: Path, changes: list[str]
 ) -> list[ClipEdit]:
     """Drop, trim and rename. Returns the edit of each clip that remains."""
-    by_clip = {id(find_clip(model, name, asked_in)): edit for name, edit in repairs.clips.items()}
+    by_clip = {
+        id(find_clip(model, name, asked_in, ("clips", name))): edit
+        for name, edit in repairs.clips.items()
+    }
     plain, kept, edits, trimmed = ClipEdit(), [], [], 0
     for clip in model.clips:
         edit = by_clip.get(id(clip), plain)
@@ -136,7 +139,7 @@ def _edit_clips(
     for name in filter(None, (edit.rename for edit in edits)):
         if sum(clip.name == name for clip in kept) > 1:
             cause = f"two clips would both be named {name!r}"
-            raise InputError(asked_in, cause, "Rename or drop the other one.")
+            raise InputError(asked_in, cause, "Rename or drop the other one.", ("clips",))
     changes += [f"trimmed {trimmed} clips"] if trimmed else []
     return edits
 

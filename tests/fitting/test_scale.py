@@ -121,7 +121,7 @@ def test_check_sees_a_body_far_from_its_origin(manifest, tmp_path):
 def test_check_sees_a_wrong_height(manifest, monkeypatch, planted_m):
     if planted_m:
         monkeypatch.setattr("rigtool.rig.body.vertical_extent", lambda *_: (0, planted_m))
-    rigtool.build(path := manifest())
+    rigtool.build(path := manifest("[states.idle]"))
     measured = [each.measured for each in findings(path, "wrong-height")]
     assert measured == ([pytest.approx(1.78 / planted_m, rel=0.05)] if planted_m else [])
 
@@ -133,3 +133,10 @@ def test_the_key_is_written_in_the_files_own_style():
         r'name = "a"\r\nshapes_for_height = 1.8 .*\r\n\r\n# Idle\r\n\[states.a]\r\n', once
     )
     assert with_shapes_for_height(once, 2.5) == once.replace("1.8", "2.5")
+
+
+def test_a_wrong_bone_is_blamed_on_its_line(manifest):
+    path = manifest('[[hurtboxes]]\nbone = "Head"\n[[hurtboxes]]\nbone = "Hips"\nto = "Hed"')
+    with pytest.raises(rigtool.InputError) as caught:
+        rigtool.build(path)
+    assert (caught.value.key, caught.value.line) == (("hurtboxes", 1, "to"), 7)

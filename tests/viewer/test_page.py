@@ -215,3 +215,10 @@ def test_the_knight_is_small_enough_to_attach(show, corpus, tmp_path):
     assert (tmp_path / "knight_preview.html").stat().st_size < 15e6
     assert page.locator("#list button").count() >= 76
     assert (picture(page)[..., 3] > 0).mean() > 0.05
+
+
+@pytest.mark.parametrize("view", ["front", "side"])
+def test_a_view_is_the_same_whichever_way_it_faces(show, manifest, view):
+    plain = picture(show(manifest(), f"view={view}"))
+    turned = picture(show(manifest('facing = "-Z"', name="turned"), f"view={view}"))
+    assert np.abs(turned - plain).mean() < 0.3
