@@ -9,7 +9,7 @@ from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import square_turns
 from rigtool.rig.anatomy import SIDES
-from rigtool.rig.clip_roles import best_for, is_askew, role_of
+from rigtool.rig.clip_roles import best_for, is_askew
 from rigtool.rig.model import TRS, Clip, Model, Skeleton
 from rigtool.rig.sampler import (
     START,
@@ -119,9 +119,8 @@ def _is_same_skeleton(skeleton: Skeleton, bind: BindPose, size: float, standing:
     if len(links) < 3:  # too few to tell a bone that slides from a wrong one
         return True
     children, parents = np.array(links).T
-    bound = size * length(
-        np.array([bind[child] - bind[parent] for child, parent in links])[:, :3, 3]
-    )
+    reaches = np.array([bind[child] - bind[parent] for child, parent in links])[:, :3, 3]
+    bound = size * length(reaches)
     played = length((standing[children] - standing[parents])[:, :3, 3])
     return bool(np.isclose(bound, played, rtol=0.25, atol=1e-4 * played.max()).mean() >= 0.5)
 
@@ -130,7 +129,6 @@ def _turn_like_clips(
     model: Model, bind: BindPose, roles: dict[str, int], anchor: int, standing: Floats
 ) -> Floats:
     """(3, 3) from the bind pose's space into the scene, so that it stands as its clips do."""
-    clips = facing_clips(model)
     head = roles["Head"] if roles.get("Head") in bind else anchor
     shots = facing_shots(model)
     played = np.hstack([scene_matrices(model.skeleton, *shot, [anchor, head]) for shot in shots])
@@ -140,16 +138,16 @@ def _turn_like_clips(
     space = _likeliest_space(model, bind, anchor, standing, seen)
     turns = square_turns() @ space
     # A body that lies down in a clip, to swim or to die, is as tall as ever.
-    role, legs = role_of(clips[0].name) if clips else None, unit(legs_of(bind, roles))
-    stands = (turns @ legs)[:, 1] > 0.7
+    stands = (turns @ unit(legs_of(bind, roles)))[:, 1] > 0.7
+    has_gait = plain_clip(model, "walk", "run") is not None
     is_level = np.isclose(turns[:, 1] @ space[1], space[1] @ space[1])
-    turns = turns[is_level | stands | (role in ("walk", "run"))]
+    turns = turns[is_level | stands | has_gait]
     # The head has to agree: a fighter who stands side on still looks ahead.
     gains = _likeness(turns, seen) - _likeness(turns[:1], seen)
     best = int(gains.sum(axis=1).argmax())
-    turn: Floats = (
-        turns[best] if min(gains[best].mean(), gains[best, 1]) > _PLAINLY_NEARER else space
-    )
+    hips_gain, head_gain = gains[best]
+    is_plain = min(head_gain, (hips_gain + head_gain) / 2) > _PLAINLY_NEARER
+    turn: Floats = turns[best if is_plain else 0]
     return turn
 
 
@@ -160,16 +158,20 @@ def _likeliest_space(
     top = [node for node in model.skeleton.lineage(anchor) if node in bind][-1]
     spaces = _axes(bind_spaces(model, top, standing))
     scores = _likeness(spaces, seen).mean(axis=1)
+    space: Floats = spaces[scores.argmax()]
+
     # A default pose that is the bind pose itself shows where that lies, if more speaks for it.
     unbind = affine.invert(np.array(list(bind.values())))
     defaults = _axes(pose_matrices(model.skeleton)[list(bind)] @ unbind)
-    if np.ptp(defaults, axis=0).max() < 1e-2:
-        is_known = np.abs(spaces - defaults[0]).max(axis=(1, 2)) < 1e-3
-        if is_known.any():
-            scores = is_known
-        elif _likeness(defaults[:1], seen).mean() > scores.max() + _SLIGHTLY_NEARER:
-            spaces, scores = defaults, np.ones(1)
-    space: Floats = spaces[scores.argmax()]
+    if np.ptp(defaults, axis=0).max() > 1e-2:
+        return space
+    is_known = np.abs(spaces - defaults[0]).max(axis=(1, 2)) < 1e-3
+    is_square = np.abs(defaults[0, 1]).max() > 0.999
+    fits_better = _likeness(defaults[:1], seen).mean() > scores.max() + _SLIGHTLY_NEARER
+    if is_known.any():
+        space = spaces[is_known.argmax()]
+    elif is_square and fits_better:
+        space = defaults[0]
     return space
 
 
@@ -192,9 +194,7 @@ def _with_other_nodes(
     local = affine.compose(*(pose[path][:, 0] for path in TRS))
     placed = np.concatenate([standing, [np.eye(4)]])  # the last is for -1
     for node in skeleton.order:
-        placed[node] = (
-            bound[node] if node in bound else placed[skeleton.parents[node]] @ local[node]
-        )
+        placed[node] = bound.get(node, placed[skeleton.parents[node]] @ local[node])
 
     # Proportions that the clips give it, such as a large head, are the character's own.
     joints = list(bound)
