@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import astuple
 
-from rigtool.errors import Key
+from rigtool.errors import Key, about_key
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hit, Hurtbox, Manifest, Offset, Shape, listed
@@ -46,7 +46,8 @@ def _require_bones(project: Project, model: Model) -> None:
     for key, shape in shapes.items():
         for end, bone in (("bone", shape.bone), ("to", shape.to)):
             if bone:
-                find_bone(model, bone, project.path, (*key, end))
+                with about_key(*key, end):
+                    find_bone(model, bone, project.path)
 
 
 class PointSet:

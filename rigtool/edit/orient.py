@@ -108,7 +108,8 @@ def orient(model: Model, body: Body, repairs: Repairs) -> Orientation:
     if found.forward and found.confidence != "likely" and repairs.facing != "keep":
         if AXES[found.forward] @ up:
             cause = f"it can't have {found.forward} as forward and {found.up or '+Y'} as up"
-            raise InputError(model.path, cause, "Give both `up` and `forward`, at right angles.")
+            fix = "Give both `up` and `forward`, at right angles."
+            raise InputError(model.path, cause, fix, ("forward",))
         facing = quat.rotate(turn, AXES[found.forward])
         yaw = _shortest_turn(facing, AXES[repairs.facing], AXES["+Y"])
         yaw = quat.multiply(yaw, quat.about_y(-np.radians(found.skew_degrees)))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from rigtool.errors import InputError
+from rigtool.errors import InputError, about_key
 from rigtool.rig.anatomy import find_bone, strip_prefix
 from rigtool.rig.model import Model
 
@@ -19,9 +19,9 @@ def rename_bones(
                 names[node] = prefix + bare
         if not names:  # a rig with no prefix at all gains one
             names = {bone: prefix + skeleton.names[bone] for bone in model.bones()}
-    names |= {
-        find_bone(model, old, asked_in, ("rename_bones", old)): new for old, new in renames.items()
-    }
+    for old, new in renames.items():
+        with about_key("rename_bones", old):
+            names[find_bone(model, old, asked_in)] = new
     changed = {node: name for node, name in names.items() if name != skeleton.names[node]}
 
     counts = Counter(changed.get(node, skeleton.names[node]) for node in skeleton.order)

@@ -14,7 +14,7 @@ from rigtool.edit.rest_pose import rest_from_bind, rest_from_clip, undo_applied_
 from rigtool.edit.root_motion import RootPath, remove_root_motion
 from rigtool.edit.transform import apply_transforms, respell_mirrors, transform_scene
 from rigtool.edit.trim import trim_clip
-from rigtool.errors import InputError
+from rigtool.errors import InputError, about_key
 from rigtool.maths.axes import Facing
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.clip_names import find_clip, kept_names
@@ -108,7 +108,8 @@ def _repair_rest_pose(
     if repairs.rest_pose == "bind" and (count := rest_from_bind(model)):
         changes.append(f"moved {count} bones to the bind pose")
     if isinstance(frame := repairs.rest_pose, ClipFrame):
-        clip = find_clip(model, frame.clip, asked_in, ("rest_pose",))
+        with about_key("rest_pose"):
+            clip = find_clip(model, frame.clip, asked_in)
         if count := rest_from_clip(model, clip, frame.time):
             changes.append(f"moved {count} nodes to their pose in {frame.clip} at {frame.time:g} s")
     return changes
@@ -118,18 +119,20 @@ def _edit_clips(
     model: Model, repairs: Repairs, tick_rate: int, asked_in: Path, changes: list[str]
 ) -> list[ClipEdit]:
     """Drop, trim and rename. Returns the edit of each clip that remains."""
-    by_clip = {
-        id(find_clip(model, name, asked_in, ("clips", name))): edit
-        for name, edit in repairs.clips.items()
-    }
+    asked_as: dict[int, str] = {}
+    for name in repairs.clips:
+        with about_key("clips", name):
+            asked_as[id(find_clip(model, name, asked_in))] = name
     plain, kept, edits, trimmed = ClipEdit(), [], [], 0
     for clip in model.clips:
-        edit = by_clip.get(id(clip), plain)
+        name = asked_as.get(id(clip), clip.name)
+        edit = repairs.clips[name] if id(clip) in asked_as else plain
         if edit.drop:
             changes.append(f"dropped {clip.name}")
             continue
         if edit is not plain or repairs.trim_lead_in:
-            trimmed += trim_clip(model, clip, edit, repairs.trim_lead_in, tick_rate)
+            with about_key("clips", name):
+                trimmed += trim_clip(model, clip, edit, repairs.trim_lead_in, tick_rate)
         if edit.rename and edit.rename != clip.name:
             changes.append(f"renamed {clip.name} to {edit.rename}")
             clip.name = edit.rename

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool.character.assemble import Built
-from rigtool.edit.root_bone import in_place
+from rigtool.character.played import played_clips
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.clip_roles import role_of
@@ -23,23 +23,23 @@ class Poses(Struct, frozen=True):
 
 def pick_poses(character: Built, count: int, phase: float) -> Poses:
     """Evenly spread poses. Another `phase`, from 0 to 1, gives the ones in between."""
-    shares, facts, model = _track_shares(character), character.sidecar, character.model
+    shares, sidecar, model = _track_shares(character), character.sidecar, character.model
     tracks = list(shares)
     edges = np.cumsum([0, *shares.values()])
     places = np.interp((np.arange(count) + phase) / count * edges[-1], edges, range(len(edges)))
     frames = {
         tracks[index]: (
-            places[places // 1 == index] % 1 * facts.tracks[tracks[index]].frames
+            places[places // 1 == index] % 1 * sidecar.tracks[tracks[index]].frames
         ).astype(np.intp)
         for index in np.unique(places.astype(int))
     }
-    clips, nodes = {clip.name: clip for clip in model.clips}, range(len(model.skeleton.names))
-    runs = []
-    for track, shown in frames.items():
-        clip = in_place(model, clips[track], facts.root_bone)
-        runs.append(scene_matrices(model.skeleton, clip, shown / facts.tick_rate, nodes))
+    clips, nodes = played_clips(model, sidecar), range(len(model.skeleton.names))
+    runs = [
+        scene_matrices(model.skeleton, clips[track], shown / sidecar.tick_rate, nodes)
+        for track, shown in frames.items()
+    ]
     matrices = np.concatenate(runs, axis=1).swapaxes(0, 1)
-    matrices[..., :3, :] *= facts.visual_scale
+    matrices[..., :3, :] *= sidecar.visual_scale
     return Poses(frames, matrices)
 
 
@@ -52,9 +52,9 @@ def _track_shares(character: Built) -> dict[str, float]:
         group = "moves" if state.is_move else _GROUP_OF_ROLE.get(role or "idle", "other")
         groups.setdefault(group, []).extend(state.tracks)
     # A manifest may list a few states and leave the other clips to the game's own code.
-    facts, listed = character.sidecar.tracks, set(groups)
-    played = {facts[track].source_clip for tracks in groups.values() for track in tracks}
-    for track in (track for track in facts if facts[track].source_clip not in played):
+    sidecar, listed = character.sidecar.tracks, set(groups)
+    played = {sidecar[track].source_clip for tracks in groups.values() for track in tracks}
+    for track in (track for track in sidecar if sidecar[track].source_clip not in played):
         role = role_of(track)
         group = _GROUP_OF_ROLE.get(role, "other") if role else "moves"
         groups.setdefault("other" if group in listed else group, []).append(track)

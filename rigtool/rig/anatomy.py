@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from rigtool.errors import InputError, Key, suggest
+from rigtool.errors import InputError, suggest
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.spelling import spell_bone
 
@@ -155,8 +155,8 @@ def match_bone(model: Model, name: str) -> list[int]:
     return [node for node in skeleton.order if f"#{node}" == name]
 
 
-def find_bone(model: Model, name: str, asked_in: object = None, key: Key = ()) -> int:
-    """The one node that `name` means. `asked_in` and `key` are to blame, if not the model."""
+def find_bone(model: Model, name: str, asked_in: object = None) -> int:
+    """The one node that `name` means. `asked_in` is the file to blame, if not the model."""
     found = match_bone(model, name)
     if len(found) == 1:
         return found[0]
@@ -164,6 +164,6 @@ def find_bone(model: Model, name: str, asked_in: object = None, key: Key = ()) -
     if found:
         options = ", ".join(f"{label(node)} (#{node})" for node in found)
         cause = f"{name!r} matches {len(found)} bones of {model.path.name}"
-        raise InputError(file, cause, f"Use one of: {options}.", key)
+        raise InputError(file, cause, f"Use one of: {options}.")
     hint = suggest(name, (strip_prefix(label(bone)) for bone in model.bones()))
-    raise InputError(file, f"there is no bone {name!r} in {model.path.name}", hint, key)
+    raise InputError(file, f"there is no bone {name!r} in {model.path.name}", hint)

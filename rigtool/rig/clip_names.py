@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rigtool.errors import InputError, Key, suggest
+from rigtool.errors import InputError, suggest
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.spelling import imported_clips
 
@@ -23,11 +23,10 @@ def clips_by_name(clips: Sequence[Clip]) -> dict[str, int]:
     return found
 
 
-def find_clip(model: Model, name: str, asked_in: object = None, key: Key = ()) -> Clip:
-    """`asked_in` and `key` are to blame if there is no such clip, if not the model."""
+def find_clip(model: Model, name: str, asked_in: object = None) -> Clip:
+    """`asked_in` is the file to blame if there is no such clip, if not the model."""
     index = clips_by_name(model.clips).get(name)
     if index is None:
         cause = f"there is no clip {name!r} in {model.path.name}"
-        hint = suggest(name, kept_names(model.clips))
-        raise InputError(str(asked_in or model.path), cause, hint, key)
+        raise InputError(str(asked_in or model.path), cause, suggest(name, kept_names(model.clips)))
     return model.clips[index]

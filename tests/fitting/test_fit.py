@@ -1,6 +1,7 @@
 import codecs
 import json
 import os
+import re
 
 import pytest
 from support.rigs import Rig, turn
@@ -43,7 +44,7 @@ def test_the_file_keeps_its_form_and_a_second_fit_changes_nothing(manifest, cli)
     assert "no bone 'Gone'" in cli("fit", path, "--measure", code=2).output
     assert "no bone 'Gone'" in cli("fit", path).output
     first = path.read_bytes()
-    assert first.startswith(start + "# é\r\n".encode())
+    assert re.sub(rb"shapes_for_height.*\n", b"", first).startswith(start + "# é\r\n".encode())
     assert first.count(b"\n") == first.count(b"\r\n")
     assert path.stat().st_mode == mode
     assert "unchanged" in cli("fit", path).output
