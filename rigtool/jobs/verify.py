@@ -75,7 +75,7 @@ def verify(
     for project in loaded:
         if isinstance(project, Project):
             home = project_above(project.out)
-            by_home.setdefault(home.folder.absolute() if home else None, []).append(project)
+            by_home.setdefault(home.folder if home else None, []).append(project)
     outcomes: dict[Path, VerifyReport | RigtoolError] = {}
     for folder, projects in by_home.items():
         home = GodotProject(folder) if folder else None
