@@ -106,7 +106,9 @@ class _Tree:
             length_s -= _EARLY_S
         else:
             # Godot starts an at-end fade that long before the end, which would eat the last ticks.
-            length_s += self.end_fades_s.get(name, 0.0)
+            fade_s = self.end_fades_s.get(name, 0.0)
+            # It leaves a loop at least a tick before the end.
+            length_s += max(fade_s, 1 / self.sidecar.tick_rate) if loops else fade_s
         properties = {
             "animation": StringName(track),
             "use_custom_timeline": True,

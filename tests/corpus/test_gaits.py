@@ -56,3 +56,12 @@ def test_no_gait_stalls_after_a_plain_add(corpus, tmp_path, file):
         "loop-stall",
         "wrong-ending",
     }
+
+
+def test_a_retargeted_gait_keeps_its_cycle(corpus, manifest):
+    loop = "[states.Run]\nclip = 'running'\nloop = true"
+    path = manifest(f"clip_files = '{corpus}/ybot/bot_y.glb'\n{loop}", corpus / "knight/Knight.glb")
+    rigtool.build(path)
+    steps = gait_steps(path.parent)[1]
+    assert_none_stalls(steps)
+    assert len(steps["running"]) == 44
