@@ -1,6 +1,6 @@
 """Walking down a chain of joints."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -8,18 +8,18 @@ from rigtool.maths.arrays import Floats
 
 
 def to_scene(
-    transforms: Floats,
-    parents: Sequence[int],
+    transforms: Floats | list[Floats] | dict[int, Floats],
+    links: Iterable[tuple[int, int]],
     *,
     product: Callable[[Floats, Floats], Floats] = np.matmul,
     adjust: Mapping[int, Callable[[Floats], Floats]] | None = None,
 ) -> None:
-    """Turn (joints, ...) transforms from their parents' spaces into the scene's, in place.
+    """Turn joints' transforms from their parents' spaces into the scene's, in place.
 
-    Parents come first, and a root's is -1. `adjust` changes some joints' scene transforms before
-    their children follow.
+    `links` are (joint, parent), parents first, with -1 for a root's. A joint that has no link is in
+    the scene's space already. `adjust` changes some joints before their children follow.
     """
-    for joint, parent in enumerate(parents):
+    for joint, parent in links:
         if parent >= 0:
             transforms[joint] = product(transforms[parent], transforms[joint])
         if adjust and joint in adjust:

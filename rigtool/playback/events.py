@@ -22,7 +22,9 @@ def crossed_events(
     """Those later than `after` and not later than `until`, in order of time."""
     timelines = [(playable.state.events, playable.length)]
     if playable.layer == BASE:  # the feet are the base's; of a blend, the heaviest track's
-        heaviest, _ = max(playable.track_weights(blend), key=lambda found: found[1])
+        heaviest = playable.state.tracks[0]
+        if playable.space:
+            heaviest, _ = max(playable.track_weights(blend), key=lambda found: found[1])
         timelines.append((tracks[heaviest].events, tracks[heaviest].frames * SUBTICKS))
     crossed: list[tuple[int, Cue]] = []
     for cues, period in timelines:
@@ -33,5 +35,7 @@ def crossed_events(
                 crossed += [(each, cue) for each in range(first, until + 1, period)]
             elif after < time <= until:
                 crossed.append((time, cue))
+    if not crossed:
+        return []
     crossed.sort(key=lambda found: found[0])
     return [Event(cue.name, playable.name, cue.tick, cue.data) for _, cue in crossed]

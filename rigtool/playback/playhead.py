@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from functools import reduce
 
 from rigtool.playback.blend_space import Steps, blend_steps
 from rigtool.playback.events import Event, crossed_events
@@ -40,7 +41,8 @@ class Playhead:
         """Those of the manifest's transitions, by name."""
         self.events: list[Event] = []
         """Those that the last `advance()` or `play()` crossed. Read them after each call."""
-        self._root_delta = RootDelta()
+        self._root_steps: list[tuple[Stack, Steps, int]] = []
+        """The base after each part of the last step, with the blend position and that part."""
 
     def __copy__(self) -> "Playhead":
         twin = object.__new__(Playhead)
@@ -117,7 +119,8 @@ class Playhead:
 
     def root_delta(self) -> RootDelta:
         """The travel and turn of the last `advance()`. Nothing after a seek or a restore."""
-        return self._root_delta
+        deltas = (stack_delta(self._tracks, *part) for part in self._root_steps)
+        return reduce(RootDelta.then, deltas, RootDelta())
 
     def recipe(self, back: int = 0, blend: Steps | None = None) -> list[Slot]:
         """The tracks that show now; or within the last tick, `back` subticks ago, at `blend`."""
@@ -159,7 +162,7 @@ class Playhead:
         serial = old.serial if old.playable is playable else (old.serial + 1) % SERIALS
         self.stacks[playable.layer] = Stack(playable, time, serial, is_fresh=time == 0)
         self._make_room()
-        self.dials.step, self.events, self._root_delta = 0, [], RootDelta()
+        self.dials.step, self.events, self._root_steps = 0, [], []
 
     def freeze(self, ticks: float) -> None:
         """Hitstop: stand still for that many ticks, or for longer if already frozen for longer."""
@@ -172,7 +175,7 @@ class Playhead:
         waited = min(dials.frozen, passed)
         dials.frozen -= waited
         dials.step = (passed - waited) * dials.speed // SUBTICKS
-        self.events, self._root_delta = [], RootDelta()
+        self.events, self._root_steps = [], []
         for stack in self.stacks:
             stack.settle()
         if dials.step == 0:
@@ -238,7 +241,7 @@ class Playhead:
             since = stack.time - step
             self.events += crossed_events(self._tracks, stack.playable, blend, since, stack.time)
         if layer == BASE:
-            self._root_delta = self._root_delta.then(stack_delta(self._tracks, stack, blend, step))
+            self._root_steps.append((copy(stack), blend, step))
 
     def _start(self, layer: int, playable: Playable | None, lead: int) -> None:
         """`lead` is how many subticks of the fade show at once."""

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
 
 from rigtool.errors import InputError, suggest
@@ -65,13 +66,15 @@ class BakedCharacter:
 
     def points(self, recipe: Sequence[Slot], aim_pitch_rad: float = 0.0) -> Floats:
         """(points, 3) game metres from the feet, for a recipe or for layers that add up to 1."""
-        return self._poser.points(recipe, aim_pitch_rad)
+        points = self._poser.points(recipe, aim_pitch_rad)
+        return np.multiply(points, self.sidecar.hurtbox_bone_scale, dtype=np.float64)
 
     def pose(
         self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
     ) -> Floats:
         """(points, 3) in the world. `feet` is a capsule's centre plus `sidecar.model_y_offset`."""
-        return to_world(self.points(playhead.recipe(), playhead.aim_pitch_rad), feet, yaw_rad)
+        points = self._poser.points(playhead.recipe(), playhead.aim_pitch_rad)
+        return to_world(points, feet, yaw_rad, self.sidecar.hurtbox_bone_scale)
 
     def hurtboxes(
         self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
@@ -93,13 +96,14 @@ class BakedCharacter:
 
     def live_hurtboxes(self, playhead: Playhead) -> list[Hurtbox]:
         """The JSON's entries for those that are switched on. A later switch overrules."""
-        is_on = {index: box.enabled for index, box in enumerate(self.sidecar.hurtboxes)}
+        switched: dict[int, bool] = {}
         for playable, time in playhead.playing():
             for switch in playable.state.switches:
                 since = playable.window_tick(time) - switch.start
                 if since >= 0 and (switch.ticks is None or since < switch.ticks):
-                    is_on |= dict.fromkeys(switch.off, False) | dict.fromkeys(switch.on, True)
-        return [box for index, box in enumerate(self.sidecar.hurtboxes) if is_on[index]]
+                    switched |= dict.fromkeys(switch.off, False) | dict.fromkeys(switch.on, True)
+        boxes = enumerate(self.sidecar.hurtboxes)
+        return [box for index, box in boxes if switched.get(index, box.enabled)]
 
     def _read_skel(self, ending: str, check_hash: bool) -> Skel:
         path = self.path.with_name(self.path.stem + ending)
@@ -125,4 +129,5 @@ class BakedCharacter:
 
 
 def _capsules(shapes: Sequence[Hurtbox | Hitbox], world: Floats) -> list[WorldCapsule]:
-    return [WorldCapsule(each.name, world[each.a], world[each.b], each.radius) for each in shapes]
+    rows = list(world)
+    return [WorldCapsule(each.name, rows[each.a], rows[each.b], each.radius) for each in shapes]

@@ -39,8 +39,9 @@ class Playable(Struct, eq=False):
     guards: list[Guard] = []
 
     def track_weights(self, blend: Steps) -> list[tuple[str, float]]:
-        weights = self.space.weights(blend) if self.space else [(0, 1.0)]
-        return [(self.state.tracks[point], weight) for point, weight in weights]
+        if self.space is None:
+            return [(self.state.tracks[0], 1.0)]
+        return [(self.state.tracks[point], weight) for point, weight in self.space.weights(blend)]
 
     def window_tick(self, time: int) -> int:
         """The tick that windows go by: a loop's come round on each lap."""

@@ -80,7 +80,7 @@ class Stack(Struct):
     def settle(self) -> None:
         """Before a tick. A fade that ended on the last one stayed until now, for looking back."""
         self.is_fresh = False
-        if self.lead + self.time >= self.fade:
+        if self.outgoing and self.lead + self.time >= self.fade:
             self.keep(())
         if self.is_idle:
             self.time = self.serial = 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, length
+from rigtool.maths.chain import to_scene
 from rigtool.rig.model import TRS, Curve, Skeleton
 from rigtool.rig.sampler import parent_scales
 
@@ -16,9 +17,9 @@ _NOISE = 4e-6
 def follow(skeleton: Skeleton, scene: Mapping[int, Floats], nodes: list[int]) -> dict[int, Floats]:
     """Scene transforms of `nodes` and their ancestors. Those not in `scene` ride along at rest."""
     local = affine.compose(*(skeleton.rest[path] for path in TRS))
-    found: dict[int, Floats] = {-1: np.eye(4)[None]}
-    for node in skeleton.with_ancestors(nodes):
-        found[node] = scene[node] if node in scene else found[skeleton.parents[node]] @ local[node]
+    chain = skeleton.with_ancestors(nodes)
+    found = {-1: np.eye(4)[None]} | {node: scene.get(node, local[node, None]) for node in chain}
+    to_scene(found, ((node, skeleton.parents[node]) for node in chain if node not in scene))
     return found
 
 

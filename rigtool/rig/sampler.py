@@ -10,6 +10,7 @@ import numpy as np
 
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
+from rigtool.maths.chain import to_scene
 from rigtool.rig.curves import Precision, sample_curves
 from rigtool.rig.model import TRS, Clip, Skeleton
 from rigtool.ticks import frame_count
@@ -117,13 +118,16 @@ def _scene_chunks(
     for chunk in _chunks(shots, most_frames):
         transforms = buffer[..., : sum(len(times_s) for _, times_s in chunk)]
         _write_transforms(_local(skeleton, chunk, chain, dtype), transforms)
-        for row, parent_row in links:
-            parent = transforms[:, :, parent_row]
-            product = np.einsum("ijf,jkf->ikf", parent[:, :3], transforms[:, :, row])
-            product[:, 3] += parent[:, 3]
-            transforms[:, :, row] = product
+        to_scene(transforms.transpose(2, 0, 1, 3), links, product=_product)
         frames = slice(start, start := start + transforms.shape[3])
         yield frames, [row_of[node] for node in nodes], transforms
+
+
+def _product(parent: Floats, child: Floats) -> Floats:
+    """Of (3, 4, frames) transforms."""
+    product: Floats = np.einsum("ijf,jkf->ikf", parent[:, :3], child)
+    product[:, 3] += parent[:, 3]
+    return product
 
 
 def _write_transforms(pose: dict[str, Floats], transforms: Floats) -> None:
