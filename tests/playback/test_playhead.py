@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from support.rigs import humanoid, turn
 
 import rigtool
 
@@ -236,3 +237,18 @@ def test_the_extent_holds_every_pose(tiny, playhead):
     playhead.seek("Raised", 0)
     furthest = np.linalg.norm(tiny.pose(playhead), axis=1).max()
     assert furthest < tiny.sidecar.extent <= 2.25 + 1
+
+
+def test_a_fade_does_not_spin_a_body_whose_rest_pose_faces_away_from_its_clips(manifest, tmp_path):
+    rig = humanoid()
+    for name, degrees in (("left", 170), ("right", -170)):
+        rig.clip(name, ("Hips", "rotation", [0, 1], [turn("y", degrees)] * 2))
+    body = "facing = 'keep'\nfade = 0.1\n[states.left]\n[states.right]\n"
+    [report] = rigtool.build(manifest(body, rig.save(tmp_path / "rig.glb")))
+    hero = rigtool.BakedCharacter(report.manifest.with_name("hero.json"))
+    playhead = hero.playhead()
+    playhead.advance()
+    playhead.play("right")
+    run(playhead, 2)  # half way, so at 180 degrees, and not at 0
+    [hand] = [box for box in hero.hurtboxes(playhead) if box.name == "LeftHand"]
+    assert hand.a == pytest.approx([-0.8, 1.5, 0], abs=1e-3)
