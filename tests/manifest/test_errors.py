@@ -25,6 +25,7 @@ HURTBOX = "[[hurtboxes]]\nbone = 'Head'\n"
         ("[moves.jab]\nhits = [\n{start=0, ticks=1},\n{start=0}]", ("moves", "jab", "hits", 1), 6),
         (f"clip_files = [\n'{FIGHTER}',\n'none/*.fbx']", ("clip_files", 1), 5),
         ('out = "a\\tb"', ("out",), 3),
+        ("[clips.jab]\nstart = 50", ("clips", "jab"), 3),
         ("armature = 'none'", ("armature",), 3),
         ("[moves.jab]\nticks = 9\npin = { tick = 30 }", ("moves", "jab", "pin"), 5),
     ],
