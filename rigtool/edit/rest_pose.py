@@ -9,6 +9,7 @@ from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
 from rigtool.rig.anatomy import find_roles, strip_prefix
 from rigtool.rig.model import TRS, Clip, Model, Skeleton, constant_curve
+from rigtool.rig.posed import follow
 from rigtool.rig.reference_pose import bind_poses, bind_spaces, legs_of, standing_clip
 from rigtool.rig.sampler import START, local_poses, pose_matrices
 from rigtool.rig.surface import inverse_binds, load_surface, store_inverse_binds
@@ -35,14 +36,10 @@ def rest_from_bind(model: Model) -> int:
         cause = "it has no bind pose, because it has no skin with bind matrices"
         raise InputError(model.path, cause, "Take the rest pose from a frame of a clip instead.")
 
-    local = affine.compose(*(skeleton.rest[path] for path in TRS))
-    scene: dict[int, Floats] = {-1: np.eye(4)}
-    for node in skeleton.order:
-        parent = scene[skeleton.parents[node]]
-        scene[node] = wanted.get(node, parent @ local[node])
-        local[node] = affine.invert(parent) @ scene[node]
     bones = [node for node in skeleton.order if node in wanted]
-    return _set_rest(model, bones, list(affine.decompose(local[bones])))
+    scene = follow(skeleton, {joint: matrix[None] for joint, matrix in wanted.items()}, bones)
+    local = [affine.invert(scene[skeleton.parents[bone]]) @ scene[bone] for bone in bones]
+    return _set_rest(model, bones, list(affine.decompose(np.reshape(local, (-1, 4, 4)))))
 
 
 def bound_skeleton(model: Model) -> Skeleton:

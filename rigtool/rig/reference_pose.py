@@ -8,6 +8,7 @@ import numpy as np
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import square_turns
+from rigtool.maths.chain import to_scene
 from rigtool.rig.anatomy import SIDES
 from rigtool.rig.clip_roles import best_for, is_askew
 from rigtool.rig.model import TRS, Clip, Model, Skeleton
@@ -193,8 +194,9 @@ def _with_other_nodes(
     pose = local_poses(skeleton, [(clip, START)], range(len(standing)))
     local = affine.compose(*(pose[path][:, 0] for path in TRS))
     placed = np.concatenate([standing, [np.eye(4)]])  # the last is for -1
-    for node in skeleton.order:
-        placed[node] = bound.get(node, placed[skeleton.parents[node]] @ local[node])
+    placed[skeleton.order] = [bound.get(node, local[node]) for node in skeleton.order]
+    links = [(node, skeleton.parents[node]) for node in skeleton.order]
+    to_scene(placed, (link for link in links if link[0] not in bound))
 
     # Proportions that the clips give it, such as a large head, are the character's own.
     joints = list(bound)
@@ -206,6 +208,6 @@ def _with_other_nodes(
     if is_resized.any():
         own[:, :3, :3] *= np.where(is_resized, ratios, 1)[:, None]
         local[joints] = own
-        for node in skeleton.order:
-            placed[node] = placed[skeleton.parents[node]] @ local[node]
+        placed[skeleton.order] = local[skeleton.order]
+        to_scene(placed, links)
     return placed[:-1]
