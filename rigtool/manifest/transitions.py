@@ -90,6 +90,10 @@ def endings(manifest: Manifest) -> dict[str, str]:
     """
     own = own_transitions(manifest)
     ends = _default_endings(manifest) if manifest.default_transitions else {}
+    for each in filter(is_guarded, manifest.transitions):
+        for source in listed(each.sources):  # one that names its state replaces that default
+            if ends.get(source) == each.to:
+                del ends[source]
     for each in _general_first(manifest):
         sources = sources_of(manifest, each) if each.at_end else []
         ends |= {source: each.to for source in sources if is_ending(own[source, each.to])}

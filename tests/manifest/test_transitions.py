@@ -43,6 +43,7 @@ def links(manifest):
         ),
         (["from = 'jab', to = 'kick', at_end = true, condition = 'c'"], {}, "jab>Idle kick>Idle"),
         (["from = 'jab', to = 'Idle', at_end = true, condition = 'c'"], {}, "kick>Idle"),
+        (["from = 'jab', to = 'Idle', condition = 'c'"], {}, "kick>Idle"),
         (["from = 'jab', to = 'Idle', at_end = false"], {}, "kick>Idle"),
     ],
 )
