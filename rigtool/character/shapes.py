@@ -64,7 +64,7 @@ class PointSet:
         self._index: dict[tuple[int, sidecar.Vector], int] = {}
 
         if boxes := project.manifest.hurtboxes:
-            nodes = [self.node(box.bone) for box in boxes]
+            nodes = [self.node(box.bone or "") for box in boxes]
             for node, box in zip(nodes, boxes, strict=True):
                 self._append(node, self.local(node, box.offset))
             self.hurtboxes = [self._hurtbox(box, nodes[i], i) for i, box in enumerate(boxes)]

@@ -52,6 +52,8 @@ class Hitbox(Shape):
     ticks: Count
     tags: list[str] = []
     data: Data = {}
+    prop: str | None = None
+    """The one that it was fitted to."""
 
 
 class Window(Struct):
@@ -187,6 +189,15 @@ class Joint(Struct):
     """Where the joints file has its translation, rotation and scale; -1 if never animated."""
 
 
+class Prop(Struct):
+    """Meshes that a game shows and hides together."""
+
+    name: str
+    nodes: list[str]
+    """As Godot names them."""
+    shown: bool
+
+
 class Capsule(Struct):
     height: float
     radius: float
@@ -215,6 +226,7 @@ class Sidecar(Struct, kw_only=True):
     joints: list[Joint]
     layers: list[Layer] = []
     aim: Aim | None = None
+    props: list[Prop] = []
     extent: float | None = None
     """No part of any shape gets further than this from the feet, in any mix of tracks."""
     inputs: dict[str, str] = {}

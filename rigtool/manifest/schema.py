@@ -21,6 +21,9 @@ Offset = tuple[Coordinate, Coordinate, Coordinate]
 Names = Name | list[Name]
 Data = dict[str, Any]
 
+ORIGIN = "@origin"
+"""In place of a shape's bone: the point on the floor that the character stands on."""
+
 
 def listed(names: str | list[str] | None) -> list[str]:
     """A key that takes one name or several, as a list."""
@@ -34,6 +37,8 @@ class Shape(Table, kw_only=True):
     offset: Offset = (0.0, 0.0, 0.0)
     to: Name | None = None
     to_offset: Offset | None = None
+    prop: Name | None = None
+    """In place of the four above: the shape is fitted to this prop's mesh."""
     radius: Size | None = None
     name: Name | None = None
     tags: Names = []
@@ -41,7 +46,6 @@ class Shape(Table, kw_only=True):
 
 
 class Hurtbox(Shape, kw_only=True):
-    bone: Name
     priority: Annotated[int, Meta(ge=-1_000_000, le=1_000_000)] = 0
     enabled: bool = True
 
@@ -52,7 +56,7 @@ class Window(Table, kw_only=True):
 
 
 class Hit(Shape, kw_only=True):
-    """With no bone, the move's striking limb."""
+    """With no bone or prop, the move's striking limb."""
 
     start: Tick
     ticks: Ticks
@@ -148,6 +152,18 @@ class LayerTable(Table, kw_only=True):
     fade: Seconds | None = None
 
 
+class PropTable(Table, kw_only=True):
+    model: Name | None = None
+    mesh: Names = []
+    bone: Name | None = None
+    offset: Offset = (0.0, 0.0, 0.0)
+    """Game metres from the grip: across the flat, along the blade, and towards the edge."""
+    rotation: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)
+    """Degrees about the same three axes, in that order."""
+    scale: Size = 1.0
+    shown: bool = True
+
+
 class Capsule(Table, kw_only=True):
     height: Size | None = None
     radius: Size | None = None
@@ -175,6 +191,9 @@ class Manifest(Repairs, kw_only=True):
     default_transitions: bool = True
     constants: Names = []
     aim_bones: Names | None = None
+    hide: Names = []
+    not_body: Names = []
+    props: dict[Name, PropTable] = {}
     layers: Annotated[dict[Name, LayerTable], Meta(max_length=limits.LAYERS)] = {}
     states: dict[Name, State] = {}
     moves: dict[Name, Move] = {}
@@ -189,6 +208,15 @@ class Manifest(Repairs, kw_only=True):
     def key_of(self, name: str) -> Key:
         """Where a state or move is written."""
         return "moves" if name in self.moves else "states", name
+
+    def shapes(self) -> list[tuple[Key, Shape]]:
+        """The hurtboxes, then every hitbox, each with where it is written."""
+        found: list[tuple[Key, Shape]] = [
+            (("hurtboxes", index), box) for index, box in enumerate(self.hurtboxes)
+        ]
+        for name, timeline in self.timelines().items():
+            found += [((*self.key_of(name), "hits", i), hit) for i, hit in enumerate(timeline.hits)]
+        return found
 
     def clip_requests(self) -> list[tuple[str, str]]:
         """(key of the table, clip name) for each clip that a state or move asks for."""
