@@ -126,9 +126,7 @@ class _Run:
                 self._model_unproven()
         self.findings += check_built_import(project.glb, built)
         settings, _ = usable_import_settings(project.glb)
-        once = {t for state in built.states.values() if state.loop == "none" for t in state.tracks}
-        loops = built.tracks.keys() - once
-        self.findings += check_clip_names(project.glb, list(built.tracks), settings, loops)
+        self.findings += check_clip_names(project.glb, list(built.tracks), settings, built.tracks)
 
     def _model_unproven(self) -> None:
         """With no new build to compare it with, only its bones could be judged, by the bakes."""

@@ -21,7 +21,7 @@ from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES
 from rigtool.rig.anatomy import parse_name
 from rigtool.rig.body import measure_body
-from rigtool.rig.clip_roles import best_for
+from rigtool.rig.clip_roles import best_for, role_of
 from rigtool.rig.model import Model
 
 _FASTEST = 4.0
@@ -76,7 +76,7 @@ class Content:
         heights_m = self.sidecar.height, self.sidecar.capsule.height
         yield from self._at(("capsule", "height"), stance.capsule_height(self.path, *heights_m))
         yield from self._feet(states)
-        yield from shapes_misfit(manifest, self.lines, sidecar, self.bake, lambda: self.model)
+        yield from shapes_misfit(manifest, self.lines, sidecar, self.bake, self.model)
         yield from self._at(("facing",), self._facing())
         if not skipped:
             yield from self._unreachable()
@@ -107,9 +107,10 @@ class Content:
         start_m = self._metres(track)[0]
         fix = 'Add "horizontal" to its root_motion, and run `rigtool build`.'
         yield from stance.off_origin(self.path, track, start_m, sidecar.height, fix)
-        if name == sidecar.first_state and state_roles(self.manifest).get(name) == "idle":
+        role = state_roles(self.manifest).get(name) or role_of(name)
+        if name == sidecar.first_state and role == "idle":
             sizes = sidecar.height, sidecar.visual_scale
-            yield from stance.wrong_height(self.path, track, start_m, *sizes, lambda: self.model)
+            yield from stance.wrong_height(self.path, track, start_m, *sizes, self.model)
 
     def _move(self, name: str, state: State) -> Iterator[Finding]:
         speed = self.sidecar.tracks[state.tracks[0]].source_speed

@@ -56,7 +56,7 @@ _LIMITED = {
     "rest_pose/load_pose": _Limited((0,), "changes the rest pose, which every blend starts from"),
     "retarget/bone_map": _Limited((None,), "renames bones and changes their rest pose"),
     "slices/amount": _Limited((0,), "cuts the clip into others, which have no tracks in the .bin"),
-    "save_to_file/keep_custom_tracks": _Limited((False,)),
+    "save_to_file/keep_custom_tracks": _Limited((False, "")),  # Godot writes "" for off
 }
 
 

@@ -13,9 +13,9 @@ from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.import_settings import (
     LOOP_MODE,
     ImportSettings,
-    exact_import_file,
     import_path,
     read_import_settings,
+    wrong_loop_modes,
 )
 from rigtool.godot.names import clips_as_imported
 from rigtool.godot.project import project_above
@@ -78,9 +78,6 @@ def check_built_import(glb: Path, sidecar: Sidecar) -> list[Finding]:
         *check_import_settings(settings, sidecar.tick_rate, carriers, is_built=True),
         *_loop_modes(settings, sidecar),
     ]
-    if not faults and not settings.inexact(sidecar.tick_rate) and exact_import_file(glb, sidecar):
-        message = f"a loop lacks {LOOP_MODE}=1, so its root motion jumps back at the seam"
-        faults = [found("import-settings", settings.path, message, BUILD)]
     return [replace(f, severity="error") if f.rule == "import-settings" else f for f in faults]
 
 
@@ -111,12 +108,12 @@ def check_import_settings(
 
 
 def _loop_modes(settings: ImportSettings, sidecar: Sidecar) -> Iterator[Finding]:
-    for name, track in sidecar.tracks.items():
-        mode = settings.subresources("animations", name).get(LOOP_MODE, 0)
-        if mode not in ((0,) if track.loop == "none" else (0, 1)):
-            message = f"{LOOP_MODE}={mode} on {name} loops it in a way that its track doesn't"
-            fix, line = "Reset it, and set `loop` in the manifest.", _line(settings, LOOP_MODE)
-            yield found("import-settings", settings.path, message, fix, line=line, clip=name)
+    for name, mode in wrong_loop_modes(settings, sidecar).items():
+        message = f"{name!r} needs {LOOP_MODE}={mode}, or Godot won't loop it as its track does"
+        if not mode:
+            message = f"{name!r} needs {LOOP_MODE}=0, or Godot loops what should play once"
+        line = _line(settings, LOOP_MODE)
+        yield found("import-settings", settings.path, message, BUILD, line=line, clip=name)
 
 
 def _line(settings: ImportSettings, key: str) -> int | None:

@@ -73,7 +73,8 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
     elif not findings:
         findings += check_import_settings(settings, tick_rate, _carriers(model))
     findings += check_drawn(model, "Write a copy with `rigtool fix`.")
-    findings += check_clip_names(path, names, settings, set(filter(sounds_looped, names)))
+    loops = names if sidecar else list(filter(sounds_looped, names))  # a build sets loop modes
+    findings += check_clip_names(path, names, settings, loops)
 
     lift_m = 0.0
     if bin:

@@ -1,6 +1,6 @@
 """Hurtboxes and hitboxes that plainly don't fit the body."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -38,9 +38,9 @@ def shapes_misfit(
     lines: ManifestLines,
     sidecar: Sidecar,
     bake: Skel,
-    load_model: Callable[[], Model],
+    model: Model,
 ) -> Iterator[Finding]:
-    """The model is loaded only for fitted hurtboxes that don't say what height they are for."""
+    """The meshes are measured only for fitted hurtboxes that don't say what height they are for."""
     track = sidecar.states[sidecar.first_state].tracks[0]
     points_m = bake.tracks[track][0] * np.float64(sidecar.hurtbox_bone_scale)
     # Points with an offset can't vouch for the body's size: the offset may be what is wrong.
@@ -51,7 +51,7 @@ def shapes_misfit(
     placed = sum(bool(any(box.offset) or box.to_offset) for box in manifest.hurtboxes)
     looks_fitted = placed >= max(4, len(manifest.hurtboxes) / 2)
     if looks_fitted and not faults and not manifest.shapes_for_height:
-        yield from _for_another_size(lines, sidecar, load_model(), track)
+        yield from _for_another_size(lines, sidecar, model, track)
 
 
 def _outsized(

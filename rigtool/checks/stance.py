@@ -1,7 +1,7 @@
 """How a character stands: its height, its feet, its place and its facing."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -55,12 +55,11 @@ def wrong_height(
     points_m: Floats,
     height_m: float,
     scale: float,
-    load_model: Callable[[], Model],
+    model: Model,
 ) -> Iterator[Finding]:
-    """`points_m` are (P, 3) on the first frame of idle. Only odd ones load the model."""
+    """`points_m` are (P, 3) on the first frame of idle. Only odd ones have the meshes measured."""
     if _USUAL_POINT_SPAN[0] <= np.ptp(points_m[:, 1]) / height_m <= _USUAL_POINT_SPAN[1]:
         return
-    model = load_model()
     held = in_hands(model)  # a raised spear is no taller a character
     surface = [part for part in load_surface(model) if part.node not in held]
     clip = next((clip for clip in model.clips if clip.name == track), None)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from rigtool.errors import InputError
 from rigtool.files import read_text
 from rigtool.godot.text import Section, format_sections, parse, uid_of
+from rigtool.rig.spelling import imported_clips
 
 if TYPE_CHECKING:
     from rigtool.formats.sidecar import Sidecar
@@ -107,15 +108,28 @@ def with_settings(settings: ImportSettings, values: dict[str, Any]) -> str:
     return format_sections(settings.sections, equals="=")
 
 
+def wrong_loop_modes(settings: ImportSettings, sidecar: "Sidecar") -> dict[str, int]:
+    """The clips that Godot would loop in another way than their tracks, with the right modes."""
+    played = {track for state in sidecar.states.values() for track in state.tracks}
+    wrong = {}
+    for name, track in sidecar.tracks.items():
+        [by_name] = imported_clips([name], use_name_suffixes=False)
+        chosen = settings.subresources("animations", name).get(LOOP_MODE)
+        loops, motion = track.loop != "none", track.root_motion
+        if loops and sidecar.root_bone and motion and len(motion.offsets) > track.frames:
+            # Godot carries root motion across a loop's seam only if the clip itself loops.
+            is_right = chosen == 1
+        elif loops:
+            is_right = chosen in (None, 0, 1)  # the tree loops it anyway
+        else:
+            is_right = name not in played or chosen == 0 or (chosen is None and not by_name.loops)
+        if not is_right:
+            wrong[name] = int(loops)
+    return wrong
+
+
 def exact_import_file(model: Path, sidecar: "Sidecar") -> dict[Path, bytes]:
     """The file with which Godot plays `model` exactly; nothing if the one on disk already does."""
-    # Godot carries root motion across a loop's seam only if the clip itself loops.
-    looped = [
-        name
-        for name, track in sidecar.tracks.items()
-        if sidecar.root_bone and track.loop != "none" and track.root_motion
-        if len(track.root_motion.offsets) > track.frames
-    ]
     try:
         settings = read_import_settings(model)
     except InputError:  # it is replaced only by force; scenes know the model by its uid
@@ -123,10 +137,10 @@ def exact_import_file(model: Path, sidecar: "Sidecar") -> dict[Path, bytes]:
         settings.edit()
         if uid := uid_of(settings.path):
             settings.sections[0].properties["uid"] = uid
-    modes = [settings.subresources("animations", name).get(LOOP_MODE) for name in looped]
+    modes = wrong_loop_modes(settings, sidecar)
     with suppress(InputError):  # a value that Godot can't use is set below
-        if not settings.inexact(sidecar.tick_rate) and all(mode == 1 for mode in modes):
+        if not settings.inexact(sidecar.tick_rate) and not modes:
             return {}
-    for name in looped:
-        settings.edit("_subresources", "animations", name)[LOOP_MODE] = 1
+    for name, mode in modes.items():
+        settings.edit("_subresources", "animations", name)[LOOP_MODE] = mode
     return {settings.path: with_settings(settings, _exact(sidecar.tick_rate)).encode()}

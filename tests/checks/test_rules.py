@@ -188,7 +188,7 @@ def unbuilt(game, bad):
     return game.built(build=not bad)
 
 
-@case("build-fails", says="moves.jab.pin: it lies outside", line=5)
+@case("build-fails", says="pin lies outside", line=5)
 def pin(game, bad):
     return game.built(
         f"[moves.jab]\nticks = 40\npin = {{ tick = {40 if bad else 20} }}", build=not bad

@@ -4,7 +4,7 @@ import shutil
 import sys
 
 import pytest
-from support.tools import godot_project
+from support.tools import godot_project, run_gdscript
 
 import rigtool
 
@@ -67,10 +67,14 @@ def test_a_loop_with_root_motion_must_loop_in_godot(game):
 
 
 def test_every_option_that_godot_writes_is_known(godot, game, tmp_path):
-    game.manifest()
+    game.model(("bicycle", [0, 1.1, 0])).manifest("[moves.bicycle]")
     project = godot_project(godot, tmp_path / "scratch", game.root)
     assert "meshes/light_baking" in (project.root / "hero.glb.import").read_text()
     assert found(project.root) == []
+    # Godot would loop this move for its name, but for the mode that the build wrote.
+    player = 'load("res://hero.glb").instantiate().get_node("AnimationPlayer")'
+    body = f'func run():\n    return {player}.get_animation("bicycle").loop_mode\n'
+    assert run_gdscript(project, body)[0] == 0
 
 
 def test_a_model_with_no_import_file_gets_the_projects_defaults(game):
