@@ -3,13 +3,16 @@
 import numpy as np
 from msgspec.structs import astuple
 
+from rigtool.edit.nodes import add_node
 from rigtool.errors import Key, about_key
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Hit, Hurtbox, Manifest, Offset, Shape, listed
+from rigtool.manifest.schema import ORIGIN, Hit, Hurtbox, Manifest, Offset, Shape, listed
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import find_body, find_bone, find_roles, strip_prefix
 from rigtool.rig.model import Model
+from rigtool.rig.prop_form import prop_shape
+from rigtool.rig.props import prop_nodes
 from rigtool.rig.reference_pose import reference_pose
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes
@@ -18,6 +21,10 @@ _DEFAULT_RADIUS = 0.07
 """As a share of the character's height."""
 _SAME_HEIGHT = 2e-4
 """Heights are written to five figures or so, and that rounding must not touch a radius."""
+_ORIGIN_NODE = "CharacterOrigin"
+
+_End = tuple[int, sidecar.Vector]
+"""A node, and an offset in its own units."""
 
 
 def shape_growth(manifest: Manifest, height_m: float) -> float:
@@ -50,6 +57,14 @@ def _require_bones(project: Project, model: Model) -> None:
                     find_bone(model, bone, project.path)
 
 
+def _origin_node(model: Model) -> int:
+    """An empty node outside the rig, which no clip moves. It is added once."""
+    skeleton = model.skeleton
+    known = (node for node in skeleton.children(-1) if skeleton.names[node] == _ORIGIN_NODE)
+    node = next(known, None)
+    return add_node(model, _ORIGIN_NODE, -1, np.eye(4), {}) if node is None else node
+
+
 class PointSet:
     """Point i is the first point of hurtbox i. Those that other ends need follow, each once."""
 
@@ -57,17 +72,21 @@ class PointSet:
         self._project, self._model, self._height_m = project, model, height_m
         _require_bones(project, model)
         self._growth = shape_growth(project.manifest, height_m)
+        shapes = [shape for _, shape in project.manifest.shapes()]
+        props = {shape.prop for shape in shapes if shape.prop}
+        self._props = {name: prop_shape(model, prop_nodes(model, name)) for name in props}
+        needs_origin = any(ORIGIN in (shape.bone, shape.to) for shape in shapes)
+        self._origin = _origin_node(model) if needs_origin else -1
         self._metres_per_unit = _unit_lengths(model) * project.manifest.visual_scale
         self.nodes: list[int] = []
         self.offsets: list[sidecar.Vector] = []
         """In each node's own units."""
-        self._index: dict[tuple[int, sidecar.Vector], int] = {}
+        self._index: dict[_End, int] = {}
 
         if boxes := project.manifest.hurtboxes:
-            nodes = [self.node(box.bone or "") for box in boxes]
-            for node, box in zip(nodes, boxes, strict=True):
-                self._append(node, self.local(node, box.offset))
-            self.hurtboxes = [self._hurtbox(box, nodes[i], i) for i, box in enumerate(boxes)]
+            for box in boxes:
+                self._append(*self._ends(box)[0])
+            self.hurtboxes = [self._hurtbox(box, index) for index, box in enumerate(boxes)]
         else:
             self.hurtboxes = []
             for node, (name, share) in zip(
@@ -79,7 +98,7 @@ class PointSet:
                 )
 
     def node(self, bone: str) -> int:
-        return find_bone(self._model, bone, self._project.path)
+        return self._origin if bone == ORIGIN else find_bone(self._model, bone, self._project.path)
 
     def local(self, node: int, offset_m: Offset) -> sidecar.Vector:
         x, y, z = (np.array(offset_m) * self._growth / self._metres_per_unit[node]).tolist()
@@ -89,42 +108,59 @@ class PointSet:
         return np.array(self.offsets)
 
     def striking_points(self) -> dict[str, tuple[int, Floats]]:
-        """For each move whose first hitbox names a bone, the node and offset of its far end."""
+        """For each move whose first hitbox says where it is, the node and offset of its far end."""
         found: dict[str, tuple[int, Floats]] = {}
         for name, move in self._project.manifest.timelines().items():
-            if move.hits and (hit := move.hits[0]).bone:
-                node = self.node(hit.to or hit.bone)
-                offset_m = hit.to_offset or ((0, 0, 0) if hit.to else hit.offset)
-                found[name] = node, np.array(self.local(node, offset_m))
+            hit = move.hits[0] if move.hits else None
+            if hit and hit.prop:
+                found[name] = self._props[hit.prop].node, self._props[hit.prop].tip
+            elif hit and hit.bone:
+                node, offset = self._ends(hit)[1]
+                found[name] = node, np.array(offset)
         return found
 
-    def hitbox(self, hit: Hit, node: int) -> sidecar.Hitbox:
-        name, a, b, radius = astuple(self._shape(hit, node))
-        return sidecar.Hitbox(name, a, b, radius, hit.start, hit.ticks, listed(hit.tags), hit.data)
+    def hitbox(self, hit: Hit, limb: int) -> sidecar.Hitbox:
+        """`limb` carries one that names neither a bone nor a prop."""
+        name, a, b, radius = astuple(self._shape(hit, limb=limb))
+        tags = listed(hit.tags)
+        return sidecar.Hitbox(name, a, b, radius, hit.start, hit.ticks, tags, hit.data, hit.prop)
 
-    def _hurtbox(self, box: Hurtbox, node: int, first: int) -> sidecar.Hurtbox:
-        name, a, b, radius = astuple(self._shape(box, node, first))
+    def _hurtbox(self, box: Hurtbox, first: int) -> sidecar.Hurtbox:
+        name, a, b, radius = astuple(self._shape(box, first))
         tags = listed(box.tags)
         return sidecar.Hurtbox(name, a, b, radius, box.priority, box.enabled, tags, box.data)
 
-    def _shape(self, shape: Shape, node: int, first: int | None = None) -> sidecar.Shape:
-        """The shape on `node`, with its points added if they are new."""
-        a = b = self._point(node, shape.offset) if first is None else first
-        if shape.to or shape.to_offset:
-            b = self._point(self.node(shape.to) if shape.to else node, shape.to_offset or (0, 0, 0))
-        name = shape.name or strip_prefix(self._model.skeleton.label(node))
-        radius_m = shape.radius or round(_DEFAULT_RADIUS * self._height_m, 4)
-        if shape.radius and self._growth != 1:
-            radius_m = float(f"{radius_m * self._growth:.5g}")
-        return sidecar.Shape(name, a, b, radius_m)
+    def _ends(self, shape: Shape, limb: int = -1) -> tuple[_End, _End]:
+        if shape.prop:
+            prop = self._props[shape.prop]
+            near, far = (tuple(end) for end in (prop.ends.round(7) + 0.0).tolist())
+            return (prop.node, near), (prop.node, far)
+        node = self.node(shape.bone) if shape.bone else limb
+        start = node, self.local(node, shape.offset)
+        if not shape.to and not shape.to_offset:
+            return start, start
+        other = self.node(shape.to) if shape.to else node
+        return start, (other, self.local(other, shape.to_offset or (0, 0, 0)))
 
-    def _point(self, node: int, offset_m: Offset) -> int:
-        offset = self.local(node, offset_m)
-        return (
-            self._index[node, offset]
-            if (node, offset) in self._index
-            else self._append(node, offset)
-        )
+    def _shape(self, shape: Shape, first: int | None = None, limb: int = -1) -> sidecar.Shape:
+        """The shape, with its points added if they are new."""
+        start, end = self._ends(shape, limb)
+        a = self._point(start) if first is None else first
+        b = a if end == start else self._point(end)
+        name = shape.name or shape.prop or strip_prefix(self._model.skeleton.label(start[0]))
+        return sidecar.Shape(name, a, b, self._radius_m(shape))
+
+    def _radius_m(self, shape: Shape) -> float:
+        if shape.radius:
+            grown = float(f"{shape.radius * self._growth:.5g}")
+            return shape.radius if self._growth == 1 else grown
+        if shape.prop:
+            fitted_m = self._props[shape.prop].radius * self._project.manifest.visual_scale
+            return float(f"{fitted_m:.3g}")
+        return round(_DEFAULT_RADIUS * self._height_m, 4)
+
+    def _point(self, end: _End) -> int:
+        return self._index[end] if end in self._index else self._append(*end)
 
     def _append(self, node: int, offset: sidecar.Vector) -> int:
         self._index.setdefault((node, offset), len(self.nodes))

@@ -30,9 +30,7 @@ def describe_states(
         state = states[name] = _plain_state(timeline, tracks_of[name], max(t.frames for t in own))
         if isinstance(timeline, State) and timeline.blend:
             state.blend = lay_out_blend(project, name, own, facing)
-        for hit in timeline.hits:
-            node = points.node(hit.bone) if hit.bone else strikes[name].node
-            state.hits.append(points.hitbox(hit, node))
+        state.hits = [points.hitbox(hit, strikes[name].node) for hit in timeline.hits]
         state.switches = _switches(project, name, timeline, points.hurtboxes)
         _require_inside(project, name, timeline, state.ticks)
     _connect(states, links)

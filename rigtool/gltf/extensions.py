@@ -9,6 +9,7 @@ from rigtool.gltf.schema import Json
 
 SINGLE_ROOT = "GODOT_single_root"
 POINTER = "KHR_animation_pointer"
+VISIBILITY = "KHR_node_visibility"
 _GODOT_IMAGES = ("EXT_texture_webp", "KHR_texture_basisu")
 GODOT_EXTENSIONS = (
     SINGLE_ROOT,
@@ -18,7 +19,7 @@ GODOT_EXTENSIONS = (
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
-    "KHR_node_visibility",
+    VISIBILITY,
     "KHR_texture_transform",
     "OMI_collider",
     "OMI_physics_body",

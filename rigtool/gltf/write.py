@@ -27,7 +27,7 @@ class GlbWriter:
 
     def __init__(self, document: Document) -> None:
         decode_meshes(document)
-        _embed_images(document)
+        embed_images(document)
         require_only_what_godot_knows(document)
         self._document = document
         self._dropped_accessors, self._dropped_views = _unused(document)
@@ -91,7 +91,7 @@ class GlbWriter:
         return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks])
 
 
-def _embed_images(document: Document) -> None:
+def embed_images(document: Document) -> None:
     for image in document.items("images"):
         if (uri := image.pop("uri", None)) is not None:
             from rigtool.gltf.uris import read_image

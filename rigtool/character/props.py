@@ -1,0 +1,165 @@
+"""The manifest's `props`, `hide` and `not_body`, applied to the model."""
+
+import numpy as np
+
+from rigtool.edit.nodes import add_node, remove_meshes
+from rigtool.errors import InputError, Key
+from rigtool.formats import sidecar
+from rigtool.gltf.extensions import VISIBILITY
+from rigtool.gltf.meshes import MeshCopier
+from rigtool.manifest.load import Project
+from rigtool.manifest.schema import Manifest, Names, PropTable, listed
+from rigtool.maths import affine, quat
+from rigtool.maths.arrays import Floats
+from rigtool.rig.anatomy import find_bone, find_roles, match_bone
+from rigtool.rig.body import Body, measure_body
+from rigtool.rig.model import Model
+from rigtool.rig.palm import holding_frame
+from rigtool.rig.prop_form import carrier_of, measure_prop, parts_of, placements
+from rigtool.rig.props import find_meshes, mark_as_carried, mesh_nodes, prop_nodes
+from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.surface import load_surface
+from rigtool.sources import Sources
+
+
+def sort_meshes(project: Project, model: Model) -> list[str]:
+    """Before anything is measured: mark what isn't body, and drop what is hidden.
+
+    Returns what changed, in words.
+    """
+    manifest = project.manifest
+
+    def found(patterns: Names, key: Key) -> list[int]:
+        try:
+            return find_meshes(model, listed(patterns))
+        except InputError as error:
+            raise InputError(project.path, error.cause, error.fix, key=key) from None
+
+    owners = dict.fromkeys(found(manifest.not_body, ("not_body",)), "")
+    for name, prop in manifest.props.items():
+        for node in found(prop.mesh, key := ("props", name, "mesh")):
+            if other := owners.get(node):
+                cause = f"{model.skeleton.label(node)!r} belongs to the prop {other!r} already"
+                raise InputError(project.path, cause, "Give each prop its own meshes.", key=key)
+            owners[node] = name
+    hidden = [node for node in found(manifest.hide, ("hide",)) if not owners.get(node)]
+    if (owners or hidden) and {*owners, *hidden} >= set(mesh_nodes(model)):
+        key_name = "hide" if hidden else "not_body" if manifest.not_body else "props"
+        cause = "every mesh is hidden, a prop or not body"
+        raise InputError(project.path, cause, "Leave the body in.", key=(key_name,))
+    for node, name in owners.items():
+        mark_as_carried(model, [node], name)
+    if not hidden:
+        return []
+    remove_meshes(model, hidden)
+    return [f"left out {', '.join(map(model.skeleton.label, hidden))}"]
+
+
+def place_props(project: Project, model: Model, sources: Sources, forward: Floats) -> None:
+    """After the repairs, so that no resizing of the character reaches a prop from a file."""
+    for name, prop in project.manifest.props.items():
+        try:
+            bone = holding_bone(model, prop.bone) if prop.bone else None
+        except InputError as error:
+            key = ("props", name, "bone")
+            raise InputError(project.path, error.cause, error.fix, key=key) from None
+        if prop.model:
+            assert bone is not None
+            path = project.resolve(prop.model)
+            if not path.is_file():
+                cause, key = f"there is no file {prop.model!r}", ("props", name, "model")
+                raise InputError(project.path, cause, "Paths start at the manifest.", key=key)
+            _bring_in(project.manifest, name, sources.load(path), model, bone, forward)
+        else:
+            _move(project.manifest, name, model, bone, forward)
+        for node in () if prop.shown else prop_nodes(model, name):
+            extensions = model.document.items("nodes")[node].setdefault("extensions", {})
+            extensions[VISIBILITY] = {"visible": False}
+            model.document.use_extension(VISIBILITY)
+
+
+def holding_bone(model: Model, name: str) -> int:
+    """`RightHand` is the right hand in any rig, so that one table suits them all."""
+    role = None if match_bone(model, name) else find_roles(model).get(name)
+    return find_bone(model, name) if role is None else role
+
+
+def describe_props(manifest: Manifest, model: Model, names: list[str]) -> list[sidecar.Prop]:
+    """`names` holds each node's name in Godot."""
+    return [
+        sidecar.Prop(name, [names[node] for node in prop_nodes(model, name)], prop.shown)
+        for name, prop in manifest.props.items()
+    ]
+
+
+def _bring_in(
+    manifest: Manifest, name: str, source: Model, model: Model, bone: int, forward: Floats
+) -> None:
+    parts = load_surface(source)
+    placed = placements(parts, pose_matrices(source.skeleton))
+    form = measure_prop(source, parts, placed, is_held=False)
+    body = measure_body(model)
+    grip = holding_frame(model.skeleton, body, bone, forward, for_shield=form.is_shield)
+    into_scene = grip @ _adjustment(manifest, name, 1 / manifest.visual_scale)
+    copier = MeshCopier(source.document, model.document)
+    for node, matrix in placed.items():
+        mesh = copier.copy("meshes", source.document.items("nodes")[node]["mesh"])
+        label = f"{name}_{source.skeleton.label(node)}" if len(placed) > 1 else name
+        scene = into_scene @ affine.invert(form.grip) @ matrix
+        _hang(model, body, name, label, bone, scene, mesh)
+    model.document.side_files += source.document.side_files
+
+
+def _move(manifest: Manifest, name: str, model: Model, bone: int | None, forward: Floats) -> None:
+    """A mesh of the character's own stays as its maker placed it, unless the table says more."""
+    parts, prop, skeleton = (
+        parts_of(model, prop_nodes(model, name)),
+        manifest.props[name],
+        model.skeleton,
+    )
+    carrier = carrier_of(model, parts)
+    stays = bone is None or bone in _without_limbs(model, skeleton.lineage(carrier))
+    if stays and not _is_adjusted(prop):
+        return
+    body = measure_body(model)
+    placed = placements(parts, body.matrices)
+    own_space = body.matrices[carrier] if stays else placed[parts[0].node]
+    local = {node: affine.invert(own_space) @ matrix for node, matrix in placed.items()}
+    form = measure_prop(model, parts, local, is_held=stays)
+    grip = old_grip = own_space @ form.grip
+    old_grip[:3, :3] /= affine.mean_scale(old_grip)
+    if bone is not None and not stays:
+        carrier = bone
+        grip = holding_frame(skeleton, body, bone, forward, for_shield=form.is_shield)
+    change = grip @ _adjustment(manifest, name, 1.0) @ affine.invert(old_grip)
+    for node, matrix in placed.items():
+        mesh = model.document.items("nodes")[node]["mesh"]
+        _hang(model, body, name, skeleton.label(node), carrier, change @ matrix, mesh)
+    remove_meshes(model, list(placed))
+
+
+def _without_limbs(model: Model, lineage: list[int]) -> list[int]:
+    """A lineage as far as its first part of the body: a sword in a hand is not on the hips."""
+    roles = set(find_roles(model).values())
+    last = next((index for index, node in enumerate(lineage) if node in roles), 0)
+    return lineage[: last + 1]
+
+
+def _hang(
+    model: Model, body: Body, prop: str, label: str, bone: int, scene: Floats, mesh: int
+) -> None:
+    local = affine.invert(body.matrices[bone]) @ scene
+    mark_as_carried(model, [add_node(model, label, bone, local, {"mesh": mesh})], prop)
+
+
+def _is_adjusted(prop: PropTable) -> bool:
+    return any(prop.offset) or any(prop.rotation) or prop.scale != 1
+
+
+def _adjustment(manifest: Manifest, name: str, size: float) -> Floats:
+    """(4, 4) in a grip's axes. `size` is the scene's units in one of the prop's."""
+    prop, turn = manifest.props[name], np.array(quat.IDENTITY)
+    for vector in np.diag(np.radians(prop.rotation)):
+        turn = quat.multiply(quat.from_rotation_vector(vector), turn)
+    shift = np.array(prop.offset) / manifest.visual_scale
+    return affine.compose(shift, turn, np.full(3, prop.scale * size))

@@ -1,0 +1,39 @@
+"""Adding plain nodes to a model, and taking meshes off it."""
+
+import numpy as np
+
+from rigtool.edit.armatures import _drop_nodes as drop_nodes
+from rigtool.gltf.meshes import drop_unused_meshes
+from rigtool.gltf.schema import Json
+from rigtool.maths import affine
+from rigtool.maths.arrays import Floats
+from rigtool.rig.model import TRS, Model, keep_length
+
+
+def add_node(model: Model, name: str, parent: int, local: Floats, item: Json) -> int:
+    """With this (4, 4) transform and the glTF properties of `item`. -1 is no parent."""
+    skeleton, nodes = model.skeleton, model.document.items("nodes")
+    node = len(nodes)
+    nodes.append(item | {"name": name})
+    if parent >= 0:
+        nodes[parent].setdefault("children", []).append(node)
+    skeleton.names.append(name)
+    skeleton.parents.append(parent)
+    skeleton.order.append(node)
+    for path, value in zip(TRS, affine.decompose(local[None]), strict=True):
+        skeleton.rest[path] = np.vstack([skeleton.rest[path], value])
+    return node
+
+
+def remove_meshes(model: Model, nodes: list[int]) -> None:
+    """A node that is a bone, or that others hang from, stays as an empty one."""
+    skeleton, clips = model.skeleton, model.clips
+    for node in nodes:
+        for key in ("mesh", "skin", "weights"):
+            model.document.items("nodes")[node].pop(key, None)
+    needed = skeleton.with_ancestors(skeleton.joints | set(skeleton.order).difference(nodes))
+    drop_nodes(model, set(nodes).difference(needed))
+    model.clips = clips  # a state may play one that moved nothing else
+    for clip in clips:
+        keep_length(model, clip)
+    drop_unused_meshes(model.document)

@@ -1,0 +1,95 @@
+"""Which meshes are the body, and which are things that it carries.
+
+A node's `extras` say so, which lets a built GLB be measured as its source was.
+"""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from rigtool.errors import InputError, suggest
+from rigtool.rig.anatomy import in_hands
+from rigtool.rig.clip_roles import words_of
+from rigtool.rig.model import Model
+from rigtool.rig.surface import Part, load_surface
+
+_MARK = "rigtool_prop"
+_HAND_WORDS = {"hand", "palm", "finger", "thumb", "glove", "gauntlet", "fist", "claw", "arm"}
+WEAPON_WORDS = {
+    *("axe", "blade", "bow", "crossbow", "dagger", "gun", "hammer", "knife", "mace", "pistol"),
+    *("rifle", "shield", "spear", "staff", "sword", "wand", "weapon"),
+}
+
+
+def mesh_nodes(model: Model) -> list[int]:
+    nodes = model.document.items("nodes")
+    return [node for node in model.skeleton.order if nodes[node].get("mesh") is not None]
+
+
+def find_meshes(model: Model, patterns: Iterable[str]) -> list[int]:
+    """The nodes that these names or globs mean. A name is a node's or its mesh's."""
+    names = {node: _names(model, node) for node in mesh_nodes(model)}
+    found: list[int] = []
+    for pattern in patterns:
+        matches = [node for node, own in names.items() if pattern in own] or [
+            node
+            for node, own in names.items()
+            if any(fnmatchcase(name.casefold(), pattern.casefold()) for name in own)
+        ]
+        if not matches:
+            hint = suggest(pattern, (own[0] for own in names.values()))
+            raise InputError(model.path, f"there is no mesh {pattern!r} in {model.path.name}", hint)
+        found += matches
+    return list(dict.fromkeys(found))
+
+
+def mark_as_carried(model: Model, nodes: Iterable[int], prop: str = "") -> None:
+    """With no `prop`, they are only not body."""
+    for node in nodes:
+        item = model.document.items("nodes")[node]
+        extras = item.get("extras")
+        item["extras"] = (extras if isinstance(extras, dict) else {}) | {_MARK: prop}
+
+
+def marked_nodes(model: Model) -> dict[int, str]:
+    """The prop of each node that `mark_as_carried` was given."""
+    extras = {node: model.document.items("nodes")[node].get("extras") for node in mesh_nodes(model)}
+    return {n: own[_MARK] for n, own in extras.items() if isinstance(own, dict) and _MARK in own}
+
+
+def prop_nodes(model: Model, prop: str) -> list[int]:
+    return [node for node, own in marked_nodes(model).items() if own == prop]
+
+
+def held_meshes(model: Model, surface: list[Part]) -> dict[int, int]:
+    """For each mesh that plainly is a thing in a hand, the node that moves it."""
+    skeleton, hands = model.skeleton, in_hands(model)
+    has_skin = any(part.bones != [part.node] for part in surface)
+    held, loose = {}, set()
+    for part in surface:
+        words = set(words_of(skeleton.label(part.node)))
+        is_rigid_extra = has_skin and part.bones == [part.node] and not words & _HAND_WORDS
+        if is_rigid_extra or words & WEAPON_WORDS:
+            movers = {part.bones[slot] for slot in set(part.strongest_slots().tolist())}
+            if movers <= hands:
+                held[part.node] = min(movers)
+                continue
+        loose.add(part.node)
+    return {node: mover for node, mover in held.items() if node not in loose}
+
+
+def without_props(model: Model, surface: list[Part]) -> list[Part]:
+    """The parts that are body. If that would leave none, all of them."""
+    carried = marked_nodes(model).keys() | held_meshes(model, surface).keys()
+    return [part for part in surface if part.node not in carried] or surface
+
+
+def body_surface(model: Model) -> list[Part]:
+    return without_props(model, load_surface(model))
+
+
+def _names(model: Model, node: int) -> list[str]:
+    """As Godot shows the node, then as the file names the node and its mesh."""
+    item = model.document.items("nodes")[node]
+    mesh = model.document.items("meshes")[item["mesh"]]
+    names = (model.skeleton.label(node), item.get("name"), mesh.get("name"))
+    return [name for name in names if isinstance(name, str) and name]
