@@ -10,7 +10,7 @@ from rigtool.errors import Key
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 Loop = Literal["none", "linear", "pingpong"]
-Role = Literal["idle", "walk", "run", "jump", "fall", "land", "dash", "hit", "other"]
+Role = Literal["idle", "walk", "run", "jump", "fall", "land", "dash", "hit", "death", "other"]
 Tick = Annotated[int, Meta(ge=0, le=limits.FRAMES)]
 Ticks = Annotated[int, Meta(ge=1, le=limits.FRAMES)]
 Coordinate = Annotated[float, Meta(ge=-1e6, le=1e6)]
