@@ -114,7 +114,8 @@ class Project(Struct, frozen=True):
     def inputs(self) -> list[Path]:
         """The model files that the manifest names."""
         earlier = map(self.resolve, listed(self.manifest.earlier_export))
-        return [self.source, *self.clip_files(), *earlier]
+        props = (self.resolve(prop.model) for prop in self.manifest.props.values() if prop.model)
+        return [self.source, *self.clip_files(), *earlier, *props]
 
 
 def models_in(folder: Path) -> list[Path]:

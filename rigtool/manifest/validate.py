@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rigtool.errors import InputError, Key, suggest
+from rigtool.manifest.prop_rules import prop_faults
 from rigtool.manifest.schema import Manifest, Move, State, listed
 from rigtool.manifest.timeline_rules import Fault, timeline_faults
 from rigtool.manifest.transitions import (
@@ -57,6 +58,7 @@ def _faults(manifest: Manifest) -> Iterator[Fault]:
         for cause, fix in _state_faults(state, alone=len(names) == 1):
             yield ("states", name), cause, fix
     yield from timeline_faults(manifest)
+    yield from prop_faults(manifest)
     yield from _transition_faults(manifest)
     yield from _contradictions(manifest)
 
