@@ -21,9 +21,10 @@ class FrameData(Struct):
     recovery: int
     has_window: bool
     limb: str
+    """The bone, or the prop, that strikes."""
     reach_tick: int
     reach_m: float
-    """From the character's axis to the limb or hitbox centre, along the ground."""
+    """From the character's axis to the limb, hitbox centre or weapon's tip, along the ground."""
 
 
 def frame_data(manifest: StrPath, *, blender: StrPath | None = None) -> list[FrameData]:
@@ -51,7 +52,7 @@ def frame_data_of(sidecar: Sidecar) -> list[FrameData]:
                     state.ticks,
                     *phases,
                     bool(state.hits),
-                    reach.bone,
+                    (state.hits[0].prop if state.hits else None) or reach.bone,
                     reach.tick,
                     reach.metres,
                 )

@@ -51,6 +51,7 @@ class Player {
     const track = new Track(trackName);
     this.clock = this.tick = entry === this.entry ? this.tick % track.ticks : 0;
     Object.assign(this, { entry, track });
+    showPropsOf(entry);
     const inPlace = { entry, track, layers: {} };
     const corners = ({ a, b, radius }) =>
       [a, b].flatMap((end) => [-radius, radius].map((by) => add(end, [0, by, 0])));

@@ -3,14 +3,23 @@
 const PALETTE_ROW = 256;
 const LANDMARKS = 1000;
 
-const meshes = data.look.meshes.map(({ name, material, streams }) => {
+const meshes = data.look.meshes.map(({ name, material, streams }, index) => {
   const { triangles, ...attributes } = Object.fromEntries(
     Object.entries(streams).map(([key, ref]) => [key, unpack(ref)]),
   );
   for (const key of ["slots0", "slots1"])
     if (attributes[key]) attributes[key] = new Float32Array(attributes[key]);
-  return { name, material, attributes, triangles, isShown: true };
+  return { name, material, attributes, triangles, prop: data.meshProps[index], isShown: true };
 });
+
+/** A prop that starts hidden is drawn in the moves that strike with it. */
+function showPropsOf(entry) {
+  for (const { name } of character.props.filter((prop) => !prop.shown))
+    for (const mesh of meshes.filter(({ prop }) => prop === name)) {
+      mesh.isShown = entry.state.hits.some((hit) => hit.prop === name);
+      mesh.checkbox.checked = mesh.isShown;
+    }
+}
 
 const bitmaps = new Map(
   await Promise.all(

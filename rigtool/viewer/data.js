@@ -34,7 +34,7 @@ function unpack([type, start, count]) {
 
 const isOpen = (window, tick) => tick >= window.start && tick < window.start + window.ticks;
 const frameDataOf = (entry) =>
-  entry.kind === "move" ? data.frameData.find((row) => row.move === entry.name) : undefined;
+  entry.kind !== "clip" ? data.frameData.find((row) => row.move === entry.name) : undefined;
 const findingsOf = (entry) => data.findings.filter((finding) => isAbout(finding, entry));
 const isAbout = (finding, entry) =>
   finding.clip === entry.name || entry.state.tracks.includes(finding.clip);

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from PIL import Image
 
-from rigtool.fitting.meshes import body_parts
+from rigtool.fitting.meshes import parts_without
 from rigtool.gltf.document import Document, damaged
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.model import Model
@@ -34,7 +34,7 @@ class Look(Struct):
 
 def load_look(model: Model, exclude: list[str], notes: list[str]) -> Look:
     rest = pose_matrices(model.skeleton)
-    meshes = [_mesh(model, part, rest) for part in body_parts(model, exclude)]
+    meshes = [_mesh(model, part, rest) for part in parts_without(model, exclude)]
     meshes = [mesh for mesh in meshes if len(mesh.triangles)]
     wanted = {
         m.material.image for m in meshes if m.material.image is not None and m.uvs is not None

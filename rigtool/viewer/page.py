@@ -9,9 +9,10 @@ from string import Template
 import msgspec
 
 from rigtool import limits
-from rigtool.formats.sidecar import GENERATOR
+from rigtool.formats.sidecar import GENERATOR, Hitbox
 from rigtool.gltf.schema import Json
 from rigtool.godot.names import imported_nodes
+from rigtool.viewer.arcs import swept_arc
 from rigtool.viewer.meshes import Look
 from rigtool.viewer.pack import Blob, pack_look, pack_poses
 from rigtool.viewer.stage import Stage
@@ -63,12 +64,20 @@ def _page_data(stage: Stage, look: Look, blob: Blob) -> Json:
     samples = sum(track.frames for track in sidecar.tracks.values()) * len(nodes)
     limits.enforce(stage.project.path, "frames times bones", samples, limits.SAMPLES)
     names, gaps_m = imported_nodes(skeleton), stage.gaps_m()
+    prop_of = {node: prop.name for prop in sidecar.props for node in prop.nodes}
     return {
         "character": msgspec.structs.replace(
             sidecar, tracks={}, states={}, transitions=[], joints=[], inputs={}, outputs={}
         ),
         "notes": stage.notes,
         "entries": stage.entries(),
+        "arcs": [
+            _arc(stage, blob, name, track, hit)
+            for name, state in sidecar.states.items()
+            for track in state.tracks
+            for hit in state.hits
+        ],
+        "meshProps": [prop_of.get(names[mesh.part.node]) for mesh in look.meshes],
         "nodeNames": [names[node] for node in nodes],
         "parents": [row_of.get(skeleton.parents[node], -1) for node in nodes],
         "links": [(row_of[parent], row_of[child]) for parent, child in stage.bone_links()],
@@ -84,6 +93,12 @@ def _page_data(stage: Stage, look: Look, blob: Blob) -> Json:
             for name, track in sidecar.tracks.items()
         ],
     }
+
+
+def _arc(stage: Stage, blob: Blob, state: str, track: str, hit: Hitbox) -> Json:
+    ticks, ends_m = swept_arc(stage, track, hit)
+    packed = {"ticks": blob.add(ticks, "f4"), "ends": blob.add(ends_m, "f4")}
+    return {"state": state, "track": track, **packed}
 
 
 def _asset(name: str) -> str:

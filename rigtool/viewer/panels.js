@@ -113,7 +113,9 @@ function showCharacter(select, redraw) {
         for (const mesh of meshes) if (mesh.name === name) mesh.isShown = target.checked;
         redraw();
       };
-      return text("label", element("input", { type: "checkbox", checked: true, onchange }), name);
+      const checkbox = element("input", { type: "checkbox", checked: true, onchange });
+      for (const mesh of meshes) if (mesh.name === name) mesh.checkbox = checkbox;
+      return text("label", checkbox, name);
     }),
   );
   byId("meshes-panel").hidden = !meshes.length;

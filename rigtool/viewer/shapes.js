@@ -85,20 +85,24 @@ function rootPathLines({ track, tick }) {
   ];
 }
 
-/** The way that each hitbox's far end goes while it is open, with a dot a tick. */
+const arcs = data.arcs.map((arc) => ({ ...arc, ticks: unpack(arc.ticks), ends: unpack(arc.ends) }));
+
+/** The arc that each hitbox sweeps: a line along each end, and a spoke and a dot on each tick. */
 function trailLines({ entry, track, layers }) {
-  return entry.state.hits
-    .filter((hit) => hit.b < track.pointCount)
-    .flatMap((hit) => {
-      const ticks = spread(clamp(track.ticks - hit.start, 0, hit.ticks), MOST_SEGMENTS).map(
-        (i) => hit.start + i,
-      );
-      const points = ticks.map((tick) =>
-        transformPoint(track.root(tick, layers.travel), track.point(tick, hit.b)),
-      );
-      return [
-        ...polyline(points, COLOURS.hit),
-        ...points.map((point) => dotAt(point, COLOURS.hit, 4)),
-      ];
-    });
+  const own = ({ state, track: name }) =>
+    entry.kind !== "clip" && state === entry.name && name === track.name;
+  return arcs.filter(own).flatMap(({ ticks, ends }) => {
+    const place = (tick, point) => transformPoint(track.root(tick, layers.travel), point);
+    const [near, far] = [0, 3].map((first) =>
+      [...ticks].map((tick, i) => {
+        const point = ends.subarray(i * 6 + first, i * 6 + first + 3);
+        const [before, after] = [Math.floor(tick), Math.ceil(tick)].map((t) => place(t, point));
+        return before.map((value, axis) => value + (after[axis] - value) * (tick % 1));
+      }),
+    );
+    const spokes = range(ticks.length)
+      .filter((i) => Number.isInteger(ticks[i]))
+      .flatMap((i) => [...polyline([near[i], far[i]], COLOURS.hit), dotAt(far[i], COLOURS.hit, 4)]);
+    return [...polyline(near, COLOURS.hit), ...polyline(far, COLOURS.hit), ...spokes];
+  });
 }

@@ -43,7 +43,7 @@ def plan_sheet(stage: Stage, move: str | None, cells: int | None) -> list[Take]:
 
 def _all_moves(stage: Stage) -> list[Entry]:
     entries = [entry for entry in stage.entries() if entry.kind != "clip"]
-    return [entry for entry in entries if entry.kind == "move"] or entries
+    return [entry for entry in entries if entry.kind == "move" or entry.state.hits] or entries
 
 
 def _named(stage: Stage, name: str) -> Entry:
@@ -85,7 +85,7 @@ def render_sheet(
     sheet = Image.new("RGB", (_GAP + columns * step_x, sum(heights) + _FOOTER), _PAPER)
     pen, top = ImageDraw.Draw(sheet), 0
     for (entry, ticks), height in zip(takes, heights, strict=True):
-        summary = summaries.get(entry.name) if entry.kind == "move" else None
+        summary = summaries.get(entry.name) if entry.kind != "clip" else None
         summary = summary or f"{entry.state.tracks[0]}, ticks 0 to {entry.state.ticks - 1}"
         _write(pen, _GAP, top + 24, [(entry.name, _INK, 18), (summary, _FAINT, 13)])
         for cell, picture in enumerate(stills.draw((entry, ticks))):

@@ -1,15 +1,18 @@
 """Pictures of a character on chosen ticks: the body, with the shapes drawn over it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 from PIL import Image
 
 from rigtool.formats.sidecar import Shape
+from rigtool.godot.names import imported_nodes
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import facing_turn
 from rigtool.rig.sampler import scene_matrices
+from rigtool.viewer.arcs import swept_arc
 from rigtool.viewer.meshes import Look, Mesh
 from rigtool.viewer.raster import Canvas, Placed
 from rigtool.viewer.stage import Entry, Stage, has_points
@@ -19,6 +22,7 @@ Take = tuple[Entry, list[int]]
 
 BACKGROUND, GROUND, BONE = (46, 52, 64), (96, 105, 122), (226, 222, 210)
 HURT, HIT, INVULNERABLE = (84, 200, 255), (255, 84, 96), (255, 214, 102)
+SWEPT = (255, 190, 200)
 
 _AXES = {  # right, down and away, for a character that faces +Z
     "side": [[0, 0, 1], [0, -1, 0], [1, 0, 0]],
@@ -66,8 +70,12 @@ class Stills:
 
     def draw(self, take: Take) -> Iterator[Image.Image]:
         camera = self.cameras[take[0].name]
+        meshes, arcs = self._shown(take[0]), self._arcs(take[0])
         for tick, matrices, points_m in self._moments(take):
-            canvas = self._body(matrices, camera)
+            canvas = self._body(meshes, matrices, camera)
+            for ticks, ends_m in arcs:
+                if ticks[0] <= tick <= ticks[-1]:
+                    _draw_arc(canvas, camera.pixels(ends_m[ticks <= tick]))
             ends, state = camera.pixels(points_m @ self._axes.T), take[0].state
             is_safe = any(0 <= tick - each.start < each.ticks for each in state.invulnerable)
             for shape in self._shapes(take[0], tick, points_m):
@@ -76,6 +84,19 @@ class Stills:
                 radius = shape.radius * camera.pixels_per_m
                 canvas.draw_capsule(ends[shape.a], ends[shape.b], radius, *style)
             yield Image.fromarray(canvas.pixels.round().astype(np.uint8))
+
+    def _shown(self, entry: Entry) -> list[Mesh]:
+        """A prop that starts hidden is drawn in the moves that strike with it."""
+        used = {hit.prop for hit in entry.state.hits}
+        props = [prop for prop in self._stage.sidecar.props if not prop.shown]
+        hidden = {name for prop in props if prop.name not in used for name in prop.nodes}
+        names = imported_nodes(self._stage.model.skeleton)
+        return [mesh for mesh in self._meshes if names[mesh.part.node] not in hidden]
+
+    def _arcs(self, entry: Entry) -> list[tuple[Floats, Floats]]:
+        """Each hitbox's `swept_arc`, in view metres."""
+        arcs = (swept_arc(self._stage, entry.state.tracks[0], hit) for hit in entry.state.hits)
+        return [(ticks, ends_m @ self._axes.T) for ticks, ends_m in arcs if len(ticks)]
 
     def _moments(self, take: Take) -> Iterator[tuple[int, Floats, Floats]]:
         """Each tick, every node's transform into view metres, and the points in game metres."""
@@ -94,8 +115,9 @@ class Stills:
 
     def _extremes(self, take: Take) -> Iterator[Floats]:
         """(N, 3) spots in view metres that the pictures must hold."""
-        parts = [mesh.part.thinned(_FRAMING_VERTICES) for mesh in self._meshes]
+        parts = [mesh.part.thinned(_FRAMING_VERTICES) for mesh in self._shown(take[0])]
         yield np.zeros((1, 3))
+        yield from (ends_m.reshape(-1, 3) for _, ends_m in self._arcs(take[0]))
         for tick, matrices, points_m in self._moments(take):
             yield from [p.posed(matrices) for p in parts] or [
                 matrices[self._stage.model.bones(), :3, 3]
@@ -104,13 +126,13 @@ class Stills:
                 ends = points_m[[shape.a, shape.b]] @ self._axes.T
                 yield from (ends - shape.radius, ends + shape.radius)
 
-    def _body(self, matrices: Floats, camera: _Camera) -> Canvas:
+    def _body(self, meshes: list[Mesh], matrices: Floats, camera: _Camera) -> Canvas:
         large = Canvas(2 * self.width, 2 * self.height, BACKGROUND)
         if self._view != "top":
             floor = round(2 * camera.origin[1])
             large.pixels[floor : floor + 2] = GROUND
         placed = []
-        for mesh in self._meshes:
+        for mesh in meshes:
             positions = (2 * camera.pixels(mesh.part.posed(matrices))).astype(np.float32)
             texels = None if mesh.material.image is None else self._texels[mesh.material.image]
             placed.append(Placed(mesh, positions, _posed_normals(mesh, matrices), texels))
@@ -119,6 +141,14 @@ class Stills:
         for parent, child in () if self._meshes else self._stage.bone_links():
             canvas.draw_capsule(joints[parent], joints[child], 1.2, BONE, 1)
         return canvas
+
+
+def _draw_arc(canvas: Canvas, ends: Floats) -> None:
+    """A faint spoke at each moment, and a line along the far end."""
+    for near, far in ends:
+        canvas.draw_capsule(near, far, 0.1, SWEPT, 0)
+    for start, end in pairwise(ends[:, 1]):
+        canvas.draw_capsule(start, end, 0.7, SWEPT, 1)
 
 
 def _posed_normals(mesh: Mesh, matrices: Floats) -> Floats | None:
