@@ -78,7 +78,7 @@ def _switches(
     def indices(patterns: Names, key: Key) -> list[int]:
         found: set[int] = set()
         for pattern in listed(patterns):
-            matches = {index for index, own in enumerate(labels) if _is_named(own, pattern)}
+            matches = {index for index, own in enumerate(labels) if is_named(own, pattern)}
             if not matches:
                 known = dict.fromkeys(label for own in labels for label in own)
                 cause = f"no hurtbox has the name or tag {pattern!r}"
@@ -94,7 +94,7 @@ def _switches(
     return switches
 
 
-def _is_named(labels: Iterable[str], pattern: str) -> bool:
+def is_named(labels: Iterable[str], pattern: str) -> bool:
     return any(label == pattern or fnmatchcase(label, pattern) for label in labels)
 
 

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 )
 @click.option("--spheres", is_flag=True, help="Fit spheres, not capsules.")
 @click.option(
-    "--exclude", multiple=True, metavar="MESH", help="A mesh's name or a glob. May be repeated."
+    "--exclude",
+    multiple=True,
+    metavar="MESH",
+    help="A mesh's name or a glob, to add to the manifest's not_body. May be repeated.",
 )
 @click.option(
     "--cover",
@@ -64,7 +67,10 @@ def _show(report: "FitReport") -> None:
     if report.after:
         print_table(
             ["hurtbox", "bone", "to", "radius m"],
-            [(box.name, box.bone, box.to or "", box.radius) for box in report.hurtboxes],
+            [
+                (box.name or "", box.bone or box.prop, box.to or "", box.radius or "")
+                for box in report.hurtboxes
+            ],
         )
         say()
     stages = {"before" if report.after else "now": report.before, "after": report.after}
@@ -78,7 +84,7 @@ def _show(report: "FitReport") -> None:
         say(f"left out: {', '.join(report.excluded)}")
     if report.props:
         say(f"note: these meshes count as body, but look like props: {', '.join(report.props)}")
-        say("      Leave them out with --exclude, once for each name or glob.")
+        say("      List them under `not_body` in the manifest, or pass --exclude.")
 
 
 def _cells(coverage: "Coverage") -> tuple[object, ...]:

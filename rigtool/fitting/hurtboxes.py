@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from rigtool.character.assemble import Built
 from rigtool.character.shapes import PointSet, shape_growth
 from rigtool.fitting.guess import first_guess
+from rigtool.fitting.inherit import may_stay
 from rigtool.fitting.poses import pick_poses
 from rigtool.fitting.refine import refine
 from rigtool.fitting.revise import hold_share, rebind, survey, without_spares
@@ -68,10 +69,12 @@ def fit_hurtboxes(
 
 
 def height_to_fit_for(character: Built) -> float:
-    """The manifest's next `shapes_for_height`: today's, unless hitboxes are written for another."""
+    """The manifest's next `shapes_for_height`: today's, unless kept shapes are for another."""
     manifest = character.project.manifest
-    hits = [hit for move in manifest.moves.values() for hit in move.hits]
-    has_lengths = any(hit.radius or any(hit.offset) or hit.to_offset for hit in hits)
+    shapes = [
+        s for _, s in manifest.shapes() if not isinstance(s, Hurtbox) or may_stay(manifest, s)
+    ]
+    has_lengths = any(shape.radius or any(shape.offset) or shape.to_offset for shape in shapes)
     if manifest.shapes_for_height and (
         has_lengths or shape_growth(manifest, character.sidecar.height) == 1
     ):

@@ -18,7 +18,8 @@ from rigtool.manifest.schema import Hurtbox
 
 _KEY = "hurtboxes"
 _HEIGHT_KEY = "shapes_for_height"
-_KEY_ORDER = ("name", "bone", "offset", "to", "to_offset", "radius")
+_KEY_ORDER = ("name", "prop", "bone", "offset", "to", "to_offset", "radius")
+_LIKENESSES = (("name", "name"), ("prop", "prop"), ("bone", "name"), ("bone", "bone"))
 _TOKEN = re.compile(
     r'"""(?:\\.|[^\\])*?"{3,5}|'
     r"'''.*?'{3,5}|"
@@ -49,23 +50,25 @@ class _OldBox(Struct):
     comments: list[str]
 
 
-def _height_line(height_m: float) -> str:
-    return f"{_HEIGHT_KEY} = {height_m}  # at another height, radii and offsets scale to match"
-
-
 def with_shapes_for_height(text: str, height_m: float) -> str:
+    return with_key(
+        text, _HEIGHT_KEY, height_m, "at another height, radii and offsets scale to match"
+    )
+
+
+def with_key(text: str, key: str, value: object, comment: str) -> str:
     """`text` is valid TOML. The key changes where it stands, or follows the top-level keys."""
     newline = "\r\n" if "\r\n" in text else "\n"
     statements = list(_statements(text))
     keys = [each for each in takewhile(lambda each: not each.is_header, statements) if each.data]
-    if old := next((each for each in keys if _HEIGHT_KEY in each.data), None):
-        if old.data[_HEIGHT_KEY] != height_m:
+    if old := next((each for each in keys if key in each.data), None):
+        if old.data[key] != value:
             line = tomlkit.parse(old.text)
-            line[_HEIGHT_KEY] = height_m
+            line[key] = value
             old.text = line.as_string()
     else:
         ending = "" if keys[-1].text.endswith("\n") else newline
-        keys[-1].text += ending + _height_line(height_m) + newline
+        keys[-1].text += f"{ending}{key} = {tomlkit.item(value).as_string()}  # {comment}{newline}"
     return "".join(each.text for each in statements)
 
 
@@ -117,7 +120,7 @@ def _cut_tables(statements: list[_Statement]) -> tuple[list[str], int, list[_Old
             kept.append(statement.text)
             continue
         place = len(kept) if place is None else place
-        if statement.is_header:
+        if statement.is_header and isinstance(data[_KEY], list):  # not `[hurtboxes.data]`
             old.append(_OldBox({}, []))
         old[-1].keys |= data
         old[-1].comments += [comment for line in (*loose, statement) for comment in line.comments]
@@ -133,9 +136,9 @@ def _tables(entries: list[dict[str, Any]], old: list[_OldBox]) -> str:
     for box in old:
         heirs = (
             index
-            for old_key, new_key in (("name", "name"), ("bone", "name"), ("bone", "bone"))
+            for old_key, new_key in _LIKENESSES
             for index, entry in enumerate(entries)
-            if box.keys.get(old_key) == entry[new_key]
+            if old_key in box.keys and box.keys[old_key] == entry.get(new_key)
         )
         heir = next(heirs, None)
         (orphans if heir is None else above[heir]).extend(box.comments)
@@ -156,5 +159,8 @@ def _inline(entries: list[dict[str, Any]], comments: list[str]) -> str:
 
 
 def _entry(box: Hurtbox) -> dict[str, Any]:
-    keys = msgspec.to_builtins(box)
-    return {key: keys[key] for key in _KEY_ORDER if key in keys}
+    keys: dict[str, Any] = msgspec.to_builtins(box)
+    if box.data:  # a header of its own would break an inline array
+        keys["data"] = tomlkit.inline_table()
+        keys["data"].update(box.data)
+    return {key: keys[key] for key in _KEY_ORDER if key in keys} | keys

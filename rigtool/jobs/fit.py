@@ -13,11 +13,12 @@ from rigtool.files import StrPath, read_bytes
 from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
 from rigtool.fitting.coverage import Coverage, make_gauge
 from rigtool.fitting.hurtboxes import fit_hurtboxes, height_to_fit_for
+from rigtool.fitting.inherit import inherit
 from rigtool.fitting.meshes import body_parts, excluded_meshes, likely_props
-from rigtool.fitting.rewrite import replace_hurtboxes, with_shapes_for_height
+from rigtool.fitting.rewrite import replace_hurtboxes, with_key, with_shapes_for_height
 from rigtool.fitting.samples import no_surface
 from rigtool.manifest.load import Project, load_project, parse_manifest
-from rigtool.manifest.schema import Hurtbox
+from rigtool.manifest.schema import Hurtbox, listed
 from rigtool.sources import Sources
 from rigtool.writing import edit_users_file
 
@@ -54,7 +55,7 @@ def fit(
 ) -> FitReport:
     """Replace the manifest's hurtboxes with at most `count` that hold `cover` of the surface.
 
-    `exclude` holds names or globs of meshes to leave out. Nothing is built.
+    `exclude` holds names or globs of meshes to add to its `not_body`. Nothing is built.
     """
     project = load_project(Path(manifest))
     _check_options(project.path, count, cover)
@@ -84,9 +85,12 @@ def _fit(
     measure_only: bool,
 ) -> FitReport:
     sources.fetch(project.inputs())
+    as_written = project.manifest
+    not_body = list(dict.fromkeys([*listed(as_written.not_body), *exclude]))
+    project = Project(project.path, replace(as_written, not_body=not_body))
     character, notes = _assemble_as_it_is(project, sources, is_needed=measure_only)
     model = character.model
-    parts = body_parts(model, exclude)
+    parts = body_parts(model, ())
     gauge = make_gauge(character, parts)
     if gauge.samples is None:
         raise no_surface(model)
@@ -97,14 +101,17 @@ def _fit(
         return report
 
     named = prepare(project, sources).model  # a build renames nodes whose names clash
-    report.hurtboxes = fit_hurtboxes(character, named, parts, count, cover, spheres=spheres)
+    boxes = fit_hurtboxes(character, named, parts, count, cover, spheres=spheres)
+    report.hurtboxes = inherit(as_written, named, boxes)
     data = read_bytes(project.path)
     text = replace_hurtboxes(data.decode("utf-8-sig"), report.hurtboxes)
     text = with_shapes_for_height(text, height_to_fit_for(character))
+    if exclude:
+        text = with_key(text, "not_body", not_body, "left out of hurtboxes, height and ground")
     # Measure what a build of the new text would write, which also proves that it builds.
     fitted = Project(project.path, parse_manifest(text, project.path))
     report.after = gauge.measure(assemble(fitted, sources))
-    if fitted.manifest != project.manifest and not dry_run:
+    if fitted.manifest != as_written and not dry_run:
         encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
         report.copies = [edit_users_file(project.path, text.encode(encoding))]
         report.written = True
@@ -129,4 +136,8 @@ def _assemble_as_it_is(
         if is_needed or not project.manifest.hurtboxes:
             raise
         note = f"the old hurtboxes can't be measured: {error.cause}"
-    return assemble(Project(project.path, replace(project.manifest, hurtboxes=[])), sources), [note]
+    manifest = project.manifest
+    states = {name: replace(state, hurtboxes=[]) for name, state in manifest.states.items()}
+    moves = {name: replace(move, hurtboxes=[]) for name, move in manifest.moves.items()}
+    bare = replace(manifest, hurtboxes=[], states=states, moves=moves)
+    return assemble(Project(project.path, bare), sources), [note]

@@ -7,9 +7,10 @@ from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import find_body, find_roles
 from rigtool.rig.clip_roles import best_for
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.props import body_surface
 from rigtool.rig.reference_pose import plain_clip, reference_pose
 from rigtool.rig.sampler import pose_matrices
-from rigtool.rig.surface import Part, load_surface, vertical_extent
+from rigtool.rig.surface import Part, vertical_extent
 
 _REARS = 1.5
 """Bones that reach this many times as high in idle were bound lying flat, as a snake's are."""
@@ -23,6 +24,7 @@ class Body(Struct, frozen=True):
     centre: int
     """The hips, or the node that does their job."""
     surface: list[Part]
+    """Without its props."""
     matrices: Floats
     """(N, 4, 4) of the reference pose."""
     height: float
@@ -31,7 +33,7 @@ class Body(Struct, frozen=True):
 
 def measure_body(model: Model, bones: list[int] | None = None) -> Body:
     """`bones` picks one armature of several."""
-    roles, surface = find_roles(model, bones), load_surface(model)
+    roles, surface = find_roles(model, bones), body_surface(model)
     centre = find_body(model, roles, bones)
     matrices = reference_pose(model, roles, centre)
     tallest = matrices

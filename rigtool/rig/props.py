@@ -6,6 +6,8 @@ A node's `extras` say so, which lets a built GLB be measured as its source was.
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+import numpy as np
+
 from rigtool.errors import InputError, suggest
 from rigtool.rig.anatomy import in_hands
 from rigtool.rig.clip_roles import words_of
@@ -60,21 +62,26 @@ def prop_nodes(model: Model, prop: str) -> list[int]:
     return [node for node, own in marked_nodes(model).items() if own == prop]
 
 
+def rigid_in_hands(model: Model, surface: list[Part]) -> set[int]:
+    """The unskinned meshes that hang from a hand bone, and aren't named like the hand itself."""
+    skeleton = model.skeleton
+    below = in_hands(model) - skeleton.joints if skeleton.joints else set()
+    rigid = {part.node for part in surface if part.bones == [part.node]} & below
+    return {node for node in rigid if _HAND_WORDS.isdisjoint(words_of(skeleton.label(node)))}
+
+
 def held_meshes(model: Model, surface: list[Part]) -> dict[int, int]:
-    """For each mesh that plainly is a thing in a hand, the node that moves it."""
-    skeleton, hands = model.skeleton, in_hands(model)
-    has_skin = any(part.bones != [part.node] for part in surface)
-    held, loose = {}, set()
+    """For each mesh that plainly is a thing in a hand, a node that moves it."""
+    # On a body of rigid pieces, a rigid mesh in a hand may well be the hand.
+    is_skinned = any(part.bones != [part.node] for part in surface)
+    rigid = rigid_in_hands(model, surface) if is_skinned else set()
+    movers: dict[int, set[int]] = {}
     for part in surface:
-        words = set(words_of(skeleton.label(part.node)))
-        is_rigid_extra = has_skin and part.bones == [part.node] and not words & _HAND_WORDS
-        if is_rigid_extra or words & WEAPON_WORDS:
-            movers = {part.bones[slot] for slot in set(part.strongest_slots().tolist())}
-            if movers <= hands:
-                held[part.node] = min(movers)
-                continue
-        loose.add(part.node)
-    return {node: mover for node, mover in held.items() if node not in loose}
+        if part.node in rigid or WEAPON_WORDS & set(words_of(model.skeleton.label(part.node))):
+            slots = np.unique(part.strongest_slots())
+            movers.setdefault(part.node, set()).update(part.bones[slot] for slot in slots)
+    hands = in_hands(model) if movers else set()
+    return {node: min(own) for node, own in movers.items() if own <= hands}
 
 
 def without_props(model: Model, surface: list[Part]) -> list[Part]:

@@ -91,14 +91,15 @@ def armed(block, manifest, tmp_path):
 
 def test_props_are_pointed_out_and_can_be_left_out(armed, cli):
     report = rigtool.fit(armed, measure_only=True)
-    assert sorted(report.props) == ["Red_Cape", "Thing [1]"]
-    assert {"RightHand", "Spine2"} <= report.before.uncovered.keys()
+    assert (report.excluded, report.props) == (["Thing [1]"], ["Red_Cape"])
+    assert "Spine2" in report.before.uncovered
     assert "look like props" in cli("fit", armed, "--measure").output
 
     report = rigtool.fit(armed, exclude=["Thing [1]", "*cape"], count=4)
     assert (sorted(report.excluded), report.props) == (["Red_Cape", "Thing [1]"], [])
     assert report.after.surface_share > 0.95
-    assert coverage(armed).surface_share < 0.7
+    assert load_project(armed).manifest.not_body == ["Thing [1]", "*cape"]
+    assert coverage(armed).surface_share > 0.95
 
 
 @pytest.mark.parametrize(
