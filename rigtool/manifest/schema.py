@@ -7,6 +7,7 @@ from msgspec import Meta, field
 from rigtool import limits
 from rigtool.edit.options import Name, Repairs, Seconds, Size, Table
 from rigtool.errors import Key
+from rigtool.manifest.existing import Existing, Uses
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 Loop = Literal["none", "linear", "pingpong"]
@@ -199,6 +200,8 @@ class Manifest(Repairs, kw_only=True):
     moves: dict[Name, Move] = {}
     transitions: list[Transition] = []
     hurtboxes: list[Hurtbox] = []
+    existing: Existing | None = None
+    uses: list[Uses] = []
     waive: list[Waiver] = []
 
     def timelines(self) -> dict[str, State | Move]:
