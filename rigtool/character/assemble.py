@@ -10,6 +10,7 @@ from rigtool.character.cuts import Cut, Cutter
 from rigtool.character.extent import find_extent
 from rigtool.character.foot_plants import foot_plants
 from rigtool.character.joints import tabulate_joints
+from rigtool.character.props import describe_props, place_props, sort_meshes
 from rigtool.character.shapes import PointSet
 from rigtool.character.states import describe_states
 from rigtool.character.tracks import plan_tracks, scale_travels
@@ -60,7 +61,7 @@ class Character(Built):
 
 
 class Prepared(Struct):
-    """The source after its repairs, standing on the floor, before any clip is retimed."""
+    """The source after its repairs, on the floor and with its props, before any retiming."""
 
     project: Project
     """With a first state, even if the manifest lists none."""
@@ -77,7 +78,9 @@ def prepare(project: Project, sources: Sources) -> Prepared:
     )
     if not manifest.armature:
         require_one_character(model)
+    left_out = sort_meshes(project, model)
     report, removed = repair(model, manifest, manifest.tick_rate, project.path, earlier)
+    report.changes += left_out
     hold_unkeyed_properties(model)
     report.notes += pointer_notes(model)
     if earlier:
@@ -99,6 +102,7 @@ def prepare(project: Project, sources: Sources) -> Prepared:
         report.changes.append(
             f"moved it by {-floor:+.4g} to stand its {manifest.ground} on the floor"
         )
+    place_props(project, model, sources, AXES[report.facing])
     return Prepared(project, model, report, removed)
 
 
@@ -197,6 +201,7 @@ def _assemble(given: Project, sources: Sources) -> Character:
         joints=joints,
         layers=parts.layers(chain, names),
         aim=parts.aim(chain, AXES[report.facing]),
+        props=describe_props(manifest, model, names),
     )
     described.extent = find_extent(described, joint_table)
     source_times_s = {name: cut.source_s + cut.trimmed_s for name, cut in cuts.items()}

@@ -159,7 +159,7 @@ class _Run:
             keep_armature(source, manifest.armature)
         of_edits, manifest = check_edits(manifest, source, self.lines)
         self.findings += of_edits
-        model = prepare(Project(project.path, manifest), sources).model
+        model = prepare(Project(project.path, replace(manifest, props={})), sources).model
         reported = {each.clip for each in of_edits if each.clip}
         requests = check_requests(manifest, model, self.lines)
         self.findings += [each for each in requests if each.clip not in reported]

@@ -32,17 +32,17 @@ _AT_REACH_M = 0.01
 def windows_outside(
     manifest: Manifest, built_ticks: dict[str, int], lines: ManifestLines
 ) -> Iterator[Finding]:
-    for name, move in manifest.moves.items():
-        ticks = move.ticks or built_ticks.get(name)
+    for name, move in manifest.timelines().items():
+        table, ticks = manifest.key_of(name)[0], move.ticks or built_ticks.get(name)
         windows: list[tuple[str, Hit | Window]] = [("hits", hit) for hit in move.hits]
         for key, window in windows + [("invulnerable", each) for each in move.invulnerable]:
             if ticks and (over := window.start + window.ticks - ticks) > 0:
                 message = (
-                    f"moves.{name}.{key}: the window of ticks {window.start} to {ticks + over - 1}"
-                    f" runs {over} past the move's last tick, {ticks - 1}"
+                    f"{table}.{name}.{key}: the window of ticks {window.start} to"
+                    f" {ticks + over - 1} runs {over} past the move's last tick, {ticks - 1}"
                 )
                 fix = "Shorten or move the window, or give the move more ticks."
-                keys, figure = ("moves", name, key), (over, "ticks")
+                keys, figure = (str(table), name, key), (over, "ticks")
                 yield lines.found(
                     "window-outside-move", keys, message, fix, clip=name, figure=figure
                 )
@@ -68,7 +68,8 @@ class Content:
         manifest, sidecar = self.manifest, self.sidecar
         states = {n: state for n, state in sidecar.states.items() if n not in skipped}
         for name, state in states.items():
-            faults = [*self._motion(state), *(self._move(name, state) if state.is_move else ())]
+            faults = [*self._motion(state), *self._hits(name, state)]
+            faults += self._speed(name, state) if state.is_move else ()
             faults += loop_stalls(self.path, manifest, sidecar, self.bake, self.model, name)
             faults += wrong_ending(self.path, manifest, sidecar, name)
             faults += () if state.is_move else self._stands(name, state)
@@ -112,12 +113,14 @@ class Content:
             sizes = sidecar.height, sidecar.visual_scale
             yield from stance.wrong_height(self.path, track, start_m, *sizes, self.model)
 
-    def _move(self, name: str, state: State) -> Iterator[Finding]:
+    def _speed(self, name: str, state: State) -> Iterator[Finding]:
         speed = self.sidecar.tracks[state.tracks[0]].source_speed
         if speed > _FASTEST:
             message = f"{name!r} plays its clip at {speed:.1f} times its speed"
             fix = "Give it more ticks, or use part of the clip with `start` and `end`."
             yield found("move-speed", self.path, message, fix, clip=name, figure=(speed, "x"))
+
+    def _hits(self, name: str, state: State) -> Iterator[Finding]:
         if hits := [hit for hit in state.hits if hit.start < state.ticks]:
             positions = self._metres(state.tracks[0])
             if state.reach:
@@ -147,10 +150,10 @@ class Content:
         if (step_mm := float(steps_mm.max(initial=0))) > width_mm:
             message = (
                 f"hitbox {hit.name} of {name!r} moves {step_mm:.0f} mm into tick"
-                f" {hit.start + steps_mm.argmax() + 1}, and is {width_mm:.0f} mm wide"
+                f" {hit.start + steps_mm.argmax() + 1}, and is {width_mm:.0f} mm wide."
+                " This matters only to a game that reads the .bin by itself: an Arena sweeps"
             )
-            enough_m = step_mm / 2000 + 0.005
-            fix = f"It can pass through a target: slow the move, or use radius {enough_m:.2f}."
+            fix = "Find hits with an Arena, and waive this rule; or sweep them in your own code."
             yield found(
                 "hitbox-tunnels", self.path, message, fix, clip=name, figure=(step_mm, "mm")
             )

@@ -75,6 +75,10 @@ class Finding(Struct, frozen=True):
     unit: str | None = None
     """Of `measured`: mm, m, x (a ratio), ticks or degrees."""
 
+    def fails(self, *, strict: bool) -> bool:
+        """No file shows whether a game uses an Arena, so `hitbox-tunnels` only ever advises."""
+        return self.severity == "error" or (strict and self.rule != "hitbox-tunnels")
+
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
         return f"{place}: {self.severity}: {self.message} [{self.rule}]"
@@ -88,7 +92,7 @@ class CheckReport(Struct):
 
     def passed(self, *, strict: bool = False) -> bool:
         """With `strict`, warnings fail too."""
-        return not any(strict or each.severity == "error" for each in self.findings)
+        return not any(each.fails(strict=strict) for each in self.findings)
 
 
 def found(

@@ -28,7 +28,7 @@ def junit_xml(report: CheckReport, *, strict: bool) -> str:
         case = SubElement(suite, "testcase", classname=each.file, name=name, file=each.file)
         if each.line:
             case.set("line", str(each.line))
-        if strict or each.severity == "error":
+        if each.fails(strict=strict):
             SubElement(case, "failure", type=each.rule, message=each.message).text = each.fix
         else:
             SubElement(case, "system-out").text = f"warning: {each.message}. {each.fix}"

@@ -9,8 +9,8 @@ from rigtool.checks.manifest_lines import Keys, ManifestLines
 from rigtool.edit.options import ClipFrame
 from rigtool.edit.root_bone import ROOT_BONE
 from rigtool.errors import InputError, suggest
-from rigtool.manifest.schema import Manifest, Shape, State
-from rigtool.rig.anatomy import find_bone, match_bone
+from rigtool.manifest.schema import ORIGIN, Manifest, Shape, State, listed
+from rigtool.rig.anatomy import find_bone, find_roles, match_bone
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.model import Model
 
@@ -36,8 +36,16 @@ def check_requests(manifest: Manifest, model: Model, lines: ManifestLines) -> li
     """`model` has the names of a built character."""
     clips = [(tuple(key.split(".", 1)), clip) for key, clip in manifest.clip_requests()]
     shapes: list[tuple[Keys, Shape]] = [(("hurtboxes",), box) for box in manifest.hurtboxes]
-    shapes += [(("moves", n), hit) for n, move in manifest.moves.items() for hit in move.hits]
+    for name, timeline in manifest.timelines().items():
+        table = "moves" if name in manifest.moves else "states"
+        shapes += [((table, name), hit) for hit in timeline.hits]
     bones = [(keys, bone) for keys, shape in shapes for bone in (shape.bone, shape.to) if bone]
+    bones += [(("aim_bones",), bone) for bone in listed(manifest.aim_bones)]
+    for name, layer in manifest.layers.items():
+        bones += [(("layers", name), bone) for bone in listed(layer.tops)]
+    for name, prop in manifest.props.items():
+        if prop.bone and not _can_hold(model, prop.bone):
+            bones.append((("props", name), prop.bone))
     bones = [each for each in bones if not _is_added(manifest, each[1])]
     return [*_missing_clips(clips, model, lines), *_missing_bones(bones, model, lines)]
 
@@ -48,12 +56,18 @@ def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]
     broken = {key.split(".", 1)[1] for key, clip in manifest.clip_requests() if clip not in known}
     clip = next(iter(known), None)
 
+    any_bone = f"#{model.bones()[0]}"
+
+    def exists(bone: str) -> bool:
+        return _has_bone(model, bone) or _is_added(manifest, bone)
+
     def fits(shape: Shape) -> bool:
-        bones = filter(None, (shape.bone, shape.to))
-        return all(_has_bone(model, bone) or _is_added(manifest, bone) for bone in bones)
+        return all(map(exists, filter(None, (shape.bone, shape.to))))
 
     states = {
-        name: State(clip=clip, role="other") if name in broken else state
+        name: State(clip=clip, role="other")
+        if name in broken
+        else replace(state, hits=list(filter(fits, state.hits)))
         for name, state in manifest.states.items()
     }
     moves = {
@@ -63,7 +77,19 @@ def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]
         for name, move in manifest.moves.items()
     }
     hurtboxes = list(filter(fits, manifest.hurtboxes))
-    return replace(manifest, states=states, moves=moves, hurtboxes=hurtboxes), broken
+    layers = {
+        name: replace(layer, tops=list(filter(exists, listed(layer.tops))) or any_bone)
+        for name, layer in manifest.layers.items()
+    }
+    props = {
+        name: replace(prop, bone=any_bone)
+        if prop.bone and not _can_hold(model, prop.bone)
+        else prop
+        for name, prop in manifest.props.items()
+    }
+    aim_bones = manifest.aim_bones and list(filter(exists, listed(manifest.aim_bones)))
+    usable = replace(manifest, states=states, moves=moves, hurtboxes=hurtboxes)
+    return replace(usable, layers=layers, props=props, aim_bones=aim_bones), broken
 
 
 def missing_clip_text(
@@ -78,8 +104,12 @@ def _has_bone(model: Model, bone: str) -> bool:
     return len(match_bone(model, bone)) == 1
 
 
+def _can_hold(model: Model, bone: str) -> bool:
+    return _has_bone(model, bone) or bone in find_roles(model)
+
+
 def _is_added(manifest: Manifest, bone: str) -> bool:
-    return manifest.root_bone and bone == ROOT_BONE
+    return bone == ORIGIN or (manifest.root_bone and bone == ROOT_BONE)
 
 
 def _by_name(asked: Iterable[tuple[Keys, str]]) -> dict[str, list[Keys]]:

@@ -17,8 +17,9 @@ from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import in_hands
 from rigtool.rig.model import Model
+from rigtool.rig.props import body_surface
 from rigtool.rig.sampler import pose_matrices
-from rigtool.rig.surface import load_surface, triangles
+from rigtool.rig.surface import triangles
 
 # Shares of the body's size: its height, or its length if that is greater.
 _LARGEST_HURTBOX = 1.0
@@ -61,15 +62,16 @@ def _outsized(
     # By move; None stands for the hurtboxes.
     groups: dict[str | None, tuple[Sequence[WrittenShape], Sequence[Shape]]] = {
         name: (move.hits, sidecar.states[name].hits)
-        for name, move in manifest.moves.items()
+        for name, move in manifest.timelines().items()
         if move.hits and name in sidecar.states
     }
     groups[None] = manifest.hurtboxes, sidecar.hurtboxes
     on_body = f"on a body {sidecar.height:.3g} m tall"
     fix = "Radii and offsets are in game metres. Correct it, or run `rigtool fit` for hurtboxes."
     for move, (written, built) in groups.items():
-        keys: Keys = ("hurtboxes",) if move is None else ("moves", move, "hits")
-        kind = "hurtbox" if move is None else f"moves.{move}: hitbox"
+        table = "moves" if move in manifest.moves else "states"
+        keys: Keys = ("hurtboxes",) if move is None else (table, move, "hits")
+        kind = "hurtbox" if move is None else f"{table}.{move}: hitbox"
         largest = _LARGEST_HURTBOX if move is None else _LARGEST_HITBOX
         for entry, shape in zip(written, built, strict=False):
             offset_m = float(length(np.array([entry.offset, entry.to_offset or (0, 0, 0)])).max())
@@ -126,7 +128,7 @@ def _for_another_size(
 def _surface_spots(model: Model, matrices: Floats) -> tuple[Floats, Floats]:
     """The (S, 3) middles and (S,) areas of some of the body's triangles."""
     held = in_hands(model)
-    parts = [part for part in load_surface(model) if part.node not in held]
+    parts = [part for part in body_surface(model) if part.node not in held]
     posed = [part.posed(matrices)[triangles(model.document, part)] for part in parts]
     corners = np.concatenate([np.zeros((0, 3, 3)), *posed])
     corners = corners[:: len(corners) // _TRIANGLES + 1]

@@ -14,9 +14,10 @@ from rigtool.maths.axes import AXES
 from rigtool.rig.anatomy import in_hands
 from rigtool.rig.body import Body
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.props import body_surface
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.standard_points import standard_nodes
-from rigtool.rig.surface import load_surface, vertical_extent
+from rigtool.rig.surface import vertical_extent
 
 OFF_GROUND = 0.05
 """As a share of the character's height."""
@@ -61,7 +62,7 @@ def wrong_height(
     if _USUAL_POINT_SPAN[0] <= np.ptp(points_m[:, 1]) / height_m <= _USUAL_POINT_SPAN[1]:
         return
     held = in_hands(model)  # a raised spear is no taller a character
-    surface = [part for part in load_surface(model) if part.node not in held]
+    surface = [part for part in body_surface(model) if part.node not in held]
     clip = next((clip for clip in model.clips if clip.name == track), None)
     low, high = vertical_extent(model, surface, pose_matrices(model.skeleton, clip))
     ratio = (high - low) * scale / height_m
