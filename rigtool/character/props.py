@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigtool.edit.nodes import add_node, remove_meshes
-from rigtool.errors import InputError, Key
+from rigtool.errors import InputError, Key, about_key
 from rigtool.formats import sidecar
 from rigtool.gltf.extensions import VISIBILITY
 from rigtool.gltf.meshes import MeshCopier
@@ -11,10 +11,10 @@ from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Manifest, Names, PropTable, listed
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
-from rigtool.rig.anatomy import find_bone, find_roles, match_bone
+from rigtool.rig.anatomy import find_roles
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.model import Model
-from rigtool.rig.palm import holding_frame
+from rigtool.rig.palm import holding_bone, holding_frame
 from rigtool.rig.prop_form import carrier_of, measure_prop, parts_of, placements
 from rigtool.rig.props import find_meshes, mark_as_carried, mesh_nodes, prop_nodes
 from rigtool.rig.sampler import pose_matrices
@@ -30,10 +30,8 @@ def sort_meshes(project: Project, model: Model) -> list[str]:
     manifest = project.manifest
 
     def found(patterns: Names, key: Key) -> list[int]:
-        try:
-            return find_meshes(model, listed(patterns))
-        except InputError as error:
-            raise InputError(project.path, error.cause, error.fix, key=key) from None
+        with about_key(*key):
+            return find_meshes(model, listed(patterns), project.path)
 
     owners = dict.fromkeys(found(manifest.not_body, ("not_body",)), "")
     for name, prop in manifest.props.items():
@@ -58,11 +56,8 @@ def sort_meshes(project: Project, model: Model) -> list[str]:
 def place_props(project: Project, model: Model, sources: Sources, forward: Floats) -> None:
     """After the repairs, so that no resizing of the character reaches a prop from a file."""
     for name, prop in project.manifest.props.items():
-        try:
-            bone = holding_bone(model, prop.bone) if prop.bone else None
-        except InputError as error:
-            key = ("props", name, "bone")
-            raise InputError(project.path, error.cause, error.fix, key=key) from None
+        with about_key("props", name, "bone"):
+            bone = holding_bone(model, prop.bone, project.path) if prop.bone else None
         if prop.model:
             assert bone is not None
             path = project.resolve(prop.model)
@@ -76,12 +71,6 @@ def place_props(project: Project, model: Model, sources: Sources, forward: Float
             extensions = model.document.items("nodes")[node].setdefault("extensions", {})
             extensions[VISIBILITY] = {"visible": False}
             model.document.use_extension(VISIBILITY)
-
-
-def holding_bone(model: Model, name: str) -> int:
-    """`RightHand` is the right hand in any rig, so that one table suits them all."""
-    role = None if match_bone(model, name) else find_roles(model).get(name)
-    return find_bone(model, name) if role is None else role
 
 
 def describe_props(manifest: Manifest, model: Model, names: list[str]) -> list[sidecar.Prop]:

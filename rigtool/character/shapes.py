@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from rigtool.edit.nodes import add_node
-from rigtool.errors import Key, about_key
+from rigtool.errors import about_key
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import ORIGIN, Hit, Hurtbox, Manifest, Offset, Shape, listed
@@ -45,14 +45,9 @@ def _unit_lengths(model: Model) -> Floats:
 
 def _require_bones(project: Project, model: Model) -> None:
     """Blame a wrong name on the very shape that has it."""
-    shapes: dict[Key, Shape] = {
-        ("hurtboxes", index): box for index, box in enumerate(project.manifest.hurtboxes)
-    }
-    for name, move in project.manifest.moves.items():
-        shapes |= {("moves", name, "hits", index): hit for index, hit in enumerate(move.hits)}
-    for key, shape in shapes.items():
+    for key, shape in project.manifest.shapes():
         for end, bone in (("bone", shape.bone), ("to", shape.to)):
-            if bone:
+            if bone and bone != ORIGIN:
                 with about_key(*key, end):
                     find_bone(model, bone, project.path)
 

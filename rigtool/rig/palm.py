@@ -1,13 +1,31 @@
 """Where a bone holds a prop, from the shape of the body and never from the bone's own axes."""
 
+from pathlib import Path
+
 import numpy as np
 
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.rig.anatomy import SIDES, parse_name
+from rigtool.rig.anatomy import SIDES, find_bone, find_roles, match_bone, parse_name
 from rigtool.rig.body import Body
-from rigtool.rig.model import Skeleton
+from rigtool.rig.model import Model, Skeleton
 
 _UP = np.array([0.0, 1.0, 0.0])
+_TO_THE_FIST = 1.6
+"""From an arm's joint, as a multiple of the way to its middle."""
+
+
+def holding_bone(model: Model, name: str, asked_in: Path | None = None) -> int:
+    """`RightHand` is the right hand in any rig, so that one table suits them all."""
+    roles = find_roles(model)
+    roles |= {side + "Hand": hand for side, hand in _hands(roles).items()}
+    is_role = name in roles and not match_bone(model, name)
+    return roles[name] if is_role else find_bone(model, name, asked_in)
+
+
+def _hands(roles: dict[str, int]) -> dict[str, int]:
+    """By side. An arm with no hand bone holds things with its last bone."""
+    parts = ("Arm", "ForeArm", "Hand")
+    return {side: roles[side + part] for side in SIDES for part in parts if side + part in roles}
 
 
 def holding_frame(
@@ -19,11 +37,12 @@ def holding_frame(
     back of the hand. On any other bone, a prop stands upright and looks ahead.
     """
     origin, lineage = body.matrices[bone, :3, 3], skeleton.lineage(bone)
-    side = next((side for side in SIDES if body.roles.get(side + "Hand") in lineage), None)
+    hands = _hands(body.roles)
+    side = next((side for side, hand in hands.items() if hand in lineage), None)
     if side is None:
         return _frame(_UP, np.cross(forward, _UP) if for_shield else forward, origin)
 
-    hand = body.roles[side + "Hand"]
+    hand, is_whole_arm = hands[side], side + "Hand" not in body.roles
     wrist, flesh = body.matrices[hand, :3, 3], _vertices(body, set(skeleton.subtree(hand)))
     digits = _digits(skeleton, body, hand)
     knuckles = [spot for name, spot in digits.items() if name != "thumb"]
@@ -34,6 +53,8 @@ def holding_frame(
         to_grip = (flesh.min(axis=0) + flesh.max(axis=0)) / 2 - wrist
     else:
         to_grip = 0.3 * forearm
+    if is_whole_arm:
+        forearm, to_grip = to_grip, _TO_THE_FIST * to_grip
     # A hand that is one rigid lump has its origin in its middle, and says nothing of direction.
     fingers = unit(to_grip if knuckles or to_grip @ forearm > 0.2 * forearm @ forearm else forearm)
     thumb = _thumb_side(digits, wrist, fingers, forward)

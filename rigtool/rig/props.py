@@ -5,6 +5,7 @@ A node's `extras` say so, which lets a built GLB be measured as its source was.
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def mesh_nodes(model: Model) -> list[int]:
     return [node for node in model.skeleton.order if nodes[node].get("mesh") is not None]
 
 
-def find_meshes(model: Model, patterns: Iterable[str]) -> list[int]:
+def find_meshes(model: Model, patterns: Iterable[str], asked_in: Path | None = None) -> list[int]:
     """The nodes that these names or globs mean. A name is a node's or its mesh's."""
     names = {node: _names(model, node) for node in mesh_nodes(model)}
     found: list[int] = []
@@ -39,7 +40,8 @@ def find_meshes(model: Model, patterns: Iterable[str]) -> list[int]:
         ]
         if not matches:
             hint = suggest(pattern, (own[0] for own in names.values()))
-            raise InputError(model.path, f"there is no mesh {pattern!r} in {model.path.name}", hint)
+            cause = f"there is no mesh {pattern!r} in {model.path.name}"
+            raise InputError(asked_in or model.path, cause, hint)
         found += matches
     return list(dict.fromkeys(found))
 
