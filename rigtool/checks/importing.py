@@ -13,13 +13,12 @@ from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.import_settings import (
     LOOP_MODE,
     ImportSettings,
+    effective_import_settings,
     import_path,
-    read_import_settings,
     wrong_loop_modes,
 )
 from rigtool.godot.names import clips_as_imported
-from rigtool.godot.project import project_above
-from rigtool.godot.text import Section, format_value
+from rigtool.godot.text import format_value
 from rigtool.rig.spelling import spell_clip
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -40,22 +39,11 @@ _LOSSY = ("animation/import", "animation/fps", "optimizer/enabled", "compression
 def usable_import_settings(model: Path) -> tuple[ImportSettings, list[Finding]]:
     """Godot resets a damaged .import to its defaults, so those are what such a file means."""
     try:
-        settings = _with_project_defaults(read_import_settings(model))
+        settings = effective_import_settings(model)
         settings.inexact(DEFAULT_TICK_RATE)  # reads every value
     except InputError as error:
         return ImportSettings(import_path(model), []), [from_error("damaged-file", error)]
     return settings, []
-
-
-def _with_project_defaults(settings: ImportSettings) -> ImportSettings:
-    """Godot gives these to a model that has no .import yet."""
-    home = None if settings.sections else project_above(settings.path)
-    defaults = home.settings("importer_defaults").get("scene") if home else None
-    if not home or not isinstance(defaults, dict):
-        return settings
-    line = home.sections["importer_defaults"].lines["scene"]
-    params = Section("params", {}, defaults, lines=dict.fromkeys(defaults, line))
-    return ImportSettings(home.file, [params])
 
 
 def clips_in_godot(names: Sequence[str], settings: ImportSettings) -> list[str]:

@@ -10,16 +10,15 @@ from msgspec import Struct, field
 from rigtool.checks.findings import Finding, found, from_error
 from rigtool.checks.importing import clips_in_godot, usable_import_settings
 from rigtool.checks.requests import missing_clip_text
-from rigtool.checks.resources import Files, Resource, TextFile, argument
-from rigtool.checks.scene_nodes import MODEL_SUFFIXES, Node, Scene
+from rigtool.checks.resources import found_in, missing_resources, unloadable
 from rigtool.checks.trees import Tree
 from rigtool.errors import InputError, suggest
 from rigtool.gltf.read import read_document
 from rigtool.godot.names import imported_nodes
+from rigtool.godot.resources import Files, Resource, TextFile, argument
+from rigtool.godot.scene_nodes import MODEL_SUFFIXES, PLAYER, Node, Scene
 from rigtool.godot.text import Section
 from rigtool.rig.load import load_gltf
-
-_PLAYER = "AnimationPlayer"
 
 
 class SceneReport(Struct):
@@ -68,9 +67,9 @@ class _Run:
             message, fix = "it has no AnimationTree", "Pass the scene that holds the tree."
             self.findings.append(found("not-checked", self.file.path, message, fix))
         for file in self.tree_files.values():
-            self.findings += self.files.missing(file, self.replaced)
+            self.findings += missing_resources(self.files, file, self.replaced)
         for file in self.files.opened.values():
-            self.findings += file.unloadable()
+            self.findings += unloadable(file)
 
     def _check_tree(self, node: Node) -> None:
         self.findings += self._root_node(node)
@@ -80,14 +79,16 @@ class _Run:
             self.findings += _parameters(node, self._walk(root, clips))
         elif setter:
             message = f"the tree_root of {node.path} can't be read, so it was not checked"
-            self.findings.append(setter.found("not-checked", "tree_root", message, "Use a .tres."))
+            self.findings.append(
+                found_in(setter, "not-checked", "tree_root", message, "Use a .tres.")
+            )
 
     def _rootless(self, trees: list[Node]) -> Iterator[Finding]:
         for tree in trees:
             if tree.layers[-1].file is self.file and not tree.setter("tree_root"):
                 message = f"{tree.path} has no tree_root, so what it plays was not checked"
                 fix = "Set it, or pass the .tres with --scene and its model with --model."
-                yield tree.layers[-1].found("not-checked", "", message, fix)
+                yield found_in(tree.layers[-1], "not-checked", "", message, fix)
 
     def _walk(self, root: Resource, clips: _Clips | None) -> Tree:
         tree = Tree(self.files, root)
@@ -103,7 +104,9 @@ class _Run:
                 text = missing_clip_text(
                     clip, (path for _, path in askers), clips.owner, clips.names
                 )
-                self.findings.append(askers[0][0].found("missing-clip", "animation", *text, clip))
+                self.findings.append(
+                    found_in(askers[0][0], "missing-clip", "animation", *text, clip)
+                )
         if unread:
             message = f"{unread} clip names were not checked: their model or library can't be read"
             fix = "Pass the model as a GLB with --model, and this file with --scene."
@@ -121,14 +124,14 @@ class _Run:
             return path in self.scene.nodes
         if (model := self._model_of(host)) is None:
             return True  # as far as can be told
-        inside = {_PLAYER, "Skeleton3D", *imported_nodes(load_gltf(model).skeleton)}
+        inside = {PLAYER, "Skeleton3D", *imported_nodes(load_gltf(model).skeleton)}
         return set(posixpath.relpath(path, host.path).split("/")) <= inside
 
     def _bad_path(self, tree: Node, key: str, leads_to: str, fix: str) -> Finding:
         message = (
             f"{key} {argument(tree.get(key), 'NodePath')!r} of {tree.path} leads to {leads_to}"
         )
-        return (tree.setter(key) or tree.layers[0]).found("bad-node-path", key, message, fix)
+        return found_in(tree.setter(key) or tree.layers[0], "bad-node-path", key, message, fix)
 
     def _playable(self, tree: Node) -> _Clips | None:
         """The clips of the tree's player. If the path to that is wrong, of the likeliest one."""
@@ -140,7 +143,9 @@ class _Run:
                 return self._with_libraries(_Clips(tree.path), tree)
             message = f"{tree.path} has neither an anim_player nor libraries, so it plays nothing"
             fix = "Set anim_player to the model's AnimationPlayer."
-            self.findings.append(tree.layers[0].found("bad-node-path", "anim_player", message, fix))
+            self.findings.append(
+                found_in(tree.layers[0], "bad-node-path", "anim_player", message, fix)
+            )
         elif target is not None:
             host = self.scene.host(target)
             if host and not _is_model(host) and target not in self.scene.nodes:
@@ -157,8 +162,8 @@ class _Run:
 
     def _players(self) -> list[str]:
         nodes = self.scene.nodes.values()
-        inside = [posixpath.normpath(f"{node.path}/{_PLAYER}") for node in nodes if _is_model(node)]
-        return [node.path for node in nodes if node.type == _PLAYER] + inside
+        inside = [posixpath.normpath(f"{node.path}/{PLAYER}") for node in nodes if _is_model(node)]
+        return [node.path for node in nodes if node.type == PLAYER] + inside
 
     def _clips_of(self, player: str) -> _Clips:
         node, clips = self.scene.nodes.get(player), _Clips(player)
@@ -213,7 +218,9 @@ class _Run:
             # Two that come from one instanced scene are reported there.
             own = [n.layers[-1] for n in (tree, *outer, first) if n.layers[-1].file is self.file]
             if own:
-                yield own[0].found("second-tree", "", message, "Keep one: each undoes the other.")
+                yield found_in(
+                    own[0], "second-tree", "", message, "Keep one: each undoes the other."
+                )
 
 
 def _is_model(node: Node) -> bool:
@@ -239,7 +246,7 @@ def _parameters(node: Node, tree: Tree) -> Iterator[Finding]:
         if key not in tree.parameters and not key.startswith(opaque):
             settable = sorted(p for p in tree.parameters if "/current_" not in p)
             message = f"{key} matches nothing in the tree, so Godot ignores it"
-            yield layer.found("unknown-parameter", key, message, suggest(key, settable))
+            yield found_in(layer, "unknown-parameter", key, message, suggest(key, settable))
         elif not has_root and lines[key] < lines.get("tree_root", 0):
             message = f"{key} comes before tree_root, so Godot ignores it"
-            yield layer.found("unknown-parameter", key, message, "Move it below tree_root.")
+            yield found_in(layer, "unknown-parameter", key, message, "Move it below tree_root.")

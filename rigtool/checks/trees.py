@@ -9,8 +9,9 @@ import numpy as np
 
 from rigtool import limits
 from rigtool.checks.findings import Finding
-from rigtool.checks.resources import Files, Resource, TextFile
+from rigtool.checks.resources import found_in
 from rigtool.errors import suggest
+from rigtool.godot.resources import Files, Resource, TextFile
 from rigtool.godot.text import Call
 
 UNREACHABLE_FIX = "Add a transition to it, or it can only be cut to with no fade."
@@ -79,7 +80,9 @@ class Tree:
             self.opaque.append(prefix)
             what = "has a script" if "script" in properties else f"is a {node.type}"
             message = f"{label} {what}, so its parameters and what it plays were not checked"
-            self.findings.append(node.found("not-checked", "script", message, "Test it in Godot."))
+            self.findings.append(
+                found_in(node, "not-checked", "script", message, "Test it in Godot.")
+            )
         self.parameters |= {prefix + p for p in (*_EVERY_NODE, *_PARAMETERS.get(kind, "").split())}
         children = {m[1] or m[2]: m[0] for m in map(_CHILD.fullmatch, properties) if m}
 
@@ -92,13 +95,13 @@ class Tree:
         elif kind in ("BlendSpace1D", "BlendSpace2D") and (cause := _degenerate(node, children)):
             fix = "Spread its points out; points on one line belong in a BlendSpace1D."
             self.findings.append(
-                node.found("degenerate-blend", "", f"blend space {label} {cause}", fix)
+                found_in(node, "degenerate-blend", "", f"blend space {label} {cause}", fix)
             )
         for key in properties:
             if key.startswith("parameters/"):
                 message = f"{key} is set on a resource, where Godot ignores it"
                 fix = "Move it to the AnimationTree node, below tree_root."
-                self.findings.append(node.found("unknown-parameter", key, message, fix))
+                self.findings.append(found_in(node, "unknown-parameter", key, message, fix))
 
         above = (*above, id(node.section))
         for name, key in children.items():
@@ -107,11 +110,13 @@ class Tree:
                 self.opaque.append(f"{prefix}{name}/")
                 if self._files.locate(node.file, node.file.external(properties[key])):
                     message = f"{key} can't be read, so it was not checked"
-                    self.findings.append(node.found("not-checked", key, message, "Use a .tres."))
+                    self.findings.append(
+                        found_in(node, "not-checked", key, message, "Use a .tres.")
+                    )
             elif id(child.section) in above:
                 message = f"{key} refers to a node that contains it"
                 self.findings.append(
-                    node.found("broken-connection", key, message, "Correct the id.")
+                    found_in(node, "broken-connection", key, message, "Correct the id.")
                 )
             else:
                 self._visit(child, (*path, name), above)
@@ -126,21 +131,23 @@ class Tree:
             for name in link:
                 if name not in known:
                     message = f"there is no state {name!r}, for {what}"
-                    yield node.found("missing-state", "transitions", message, suggest(name, states))
+                    yield found_in(
+                        node, "missing-state", "transitions", message, suggest(name, states)
+                    )
             if link in links:
                 message, fix = f"{what} is listed twice", "Remove one; Godot uses the first."
-                yield node.found("duplicate-transition", "transitions", message, fix)
+                yield found_in(node, "duplicate-transition", "transitions", message, fix)
             links[link] = None
             if transition := self._files.resource(node.file, value):
                 condition = transition.section.properties.get("advance_condition")
                 self.parameters |= {f"{prefix}conditions/{condition}"} if condition else set()
         if states and not any(source == "Start" for source, _ in links):
             message = "no transition leaves Start, so nothing plays until code starts a state"
-            yield node.found("unreachable-state", "transitions", message, "Add one from Start.")
+            yield found_in(node, "unreachable-state", "transitions", message, "Add one from Start.")
             return
         for name in unreachable([s for s in states if s not in ("Start", "End")], links, "Start"):
-            yield node.found(
-                "unreachable-state", states[name], unreachable_text(name), UNREACHABLE_FIX
+            yield found_in(
+                node, "unreachable-state", states[name], unreachable_text(name), UNREACHABLE_FIX
             )
 
 
@@ -154,10 +161,10 @@ def _connections(node: Resource, names: list[str], label: str) -> Iterator[Findi
     links = [(str(a), str(b)) for a, _, b in _triples(node.section.properties.get(key))]
     for name in (name for link in links for name in link if name not in known):
         message = f"blend tree {label} connects {name!r}, which is not one of its nodes"
-        yield node.found("broken-connection", key, message, suggest(name, names))
+        yield found_in(node, "broken-connection", key, message, suggest(name, names))
     if not any(into == "output" for into, _ in links):
         message = f"nothing is connected to the output of blend tree {label}, so it plays nothing"
-        yield node.found("broken-connection", key, message, "Connect a node to its output.")
+        yield found_in(node, "broken-connection", key, message, "Connect a node to its output.")
 
 
 def _degenerate(node: Resource, children: dict[str, str]) -> str | None:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from rigtool.errors import InputError
 from rigtool.files import read_text
+from rigtool.godot.project import project_above
 from rigtool.godot.text import Section, format_sections, parse, uid_of
 from rigtool.rig.spelling import imported_clips
 
@@ -84,6 +85,18 @@ def import_path(model: Path) -> Path:
 def read_import_settings(model: Path) -> ImportSettings:
     path = import_path(model)
     return ImportSettings(path, parse(read_text(path), path) if path.exists() else [])
+
+
+def effective_import_settings(model: Path) -> ImportSettings:
+    """Those of its .import; with none yet, the defaults of its project."""
+    settings = read_import_settings(model)
+    home = None if settings.sections else project_above(settings.path)
+    defaults = home.settings("importer_defaults").get("scene") if home else None
+    if not home or not isinstance(defaults, dict):
+        return settings
+    line = home.sections["importer_defaults"].lines["scene"]
+    params = Section("params", {}, defaults, lines=dict.fromkeys(defaults, line))
+    return ImportSettings(home.file, [params])
 
 
 def _exact(tick_rate: int) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from rigtool.edit.options import Table
 from rigtool.errors import InputError, Key, suggest
 from rigtool.files import Paths, as_paths, read_text
+from rigtool.manifest.existing import existing_faults
 from rigtool.manifest.lines import KeyLines, errors_located
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
@@ -53,6 +54,8 @@ class Project(Struct, frozen=True):
 
     @property
     def bin(self) -> Path:
+        if existing := self.manifest.existing:
+            return self.resolve(existing.bin)
         return self.output("_skeleton.bin")
 
     @property
@@ -75,11 +78,18 @@ class Project(Struct, frozen=True):
     def playable_scene(self) -> Path:
         return self.output("_playable.tscn")
 
+    @property
+    def existing_scene(self) -> Path | None:
+        existing = self.manifest.existing
+        return self.resolve(existing.scene) if existing and existing.scene else None
+
     def constants(self) -> list[Path]:
         return [self.resolve(path) for path in listed(self.manifest.constants)]
 
     def own_outputs(self) -> list[Path]:
         """The files that this character alone writes."""
+        if self.manifest.existing:
+            return [self.bin]
         scenes = [self.tree, self.scene, self.playable_scene]
         return [self.json, self.glb, self.bin, self.joints, *scenes, *self.constants()]
 
@@ -178,10 +188,18 @@ def parse_manifest(text: str, path: Path) -> Manifest:
         for key in ("source", "out", "earlier_export", "clip_files", "constants"):
             if key in data:
                 data[key] = _portable(path, (key,), data[key])
+        if isinstance(existing := data.get("existing"), dict):
+            for key in existing.keys() & {"bin", "scene"}:
+                existing[key] = _portable(path, ("existing", key), existing[key])
         try:
             manifest = msgspec.convert(data, Manifest, strict=False)
         except msgspec.ValidationError as error:
             raise _explained(path, text, data, str(error)) from None
+        if manifest.existing:
+            for place, cause, fix in existing_faults(data):
+                raise InputError(path, cause, fix, place)
+            # A game that has no offset for the model is right only with a bake that has none.
+            manifest.ground = data.get("ground", "none")
         validate(manifest, path)
         refuse_unspellable(path, manifest.name, ("name",))
     return manifest

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rigtool.errors import InputError, Key, suggest
+from rigtool.manifest.existing import uses_faults
 from rigtool.manifest.prop_rules import prop_faults
 from rigtool.manifest.schema import Manifest, Move, State, listed
 from rigtool.manifest.timeline_rules import Fault, timeline_faults
@@ -42,6 +43,7 @@ def _faults(manifest: Manifest) -> Iterator[Fault]:
         if not file.endswith((".gd", ".cs")):
             yield ("constants",), f"{file!r} is neither GDScript nor C#", "End it in .gd or .cs."
     yield from _root_motion_faults(manifest)
+    yield from uses_faults(manifest.uses)
 
     names = [*manifest.states, *manifest.moves]
     known = set(names)

@@ -7,11 +7,12 @@ from typing import Any
 from msgspec import Struct
 
 from rigtool import limits
-from rigtool.checks.resources import Files, Resource, TextFile, argument
 from rigtool.errors import InputError
+from rigtool.godot.resources import Files, Resource, TextFile, argument
 from rigtool.godot.text import Section
 
 MODEL_SUFFIXES = (".glb", ".gltf")
+PLAYER = "AnimationPlayer"
 _MOST_NODES = 10 * limits.NODES
 _MOST_DEPTH = 100
 
