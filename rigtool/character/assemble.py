@@ -7,6 +7,7 @@ from msgspec.structs import astuple, replace
 from rigtool import limits
 from rigtool.character.body_parts import BodyParts
 from rigtool.character.cuts import Cut, Cutter
+from rigtool.character.existing import WholeCutter, at_game_scale, game_numbers, load_as_played
 from rigtool.character.extent import find_extent
 from rigtool.character.foot_plants import foot_plants
 from rigtool.character.joints import tabulate_joints
@@ -30,9 +31,10 @@ from rigtool.manifest.lines import errors_located
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import State
 from rigtool.manifest.transitions import plan_links, state_roles
+from rigtool.manifest.uses import CodeReader
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import AXES
-from rigtool.rig.body import idle_clip
+from rigtool.rig.body import idle_clip, measure_body
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.clip_roles import best_for, sounds_looped
 from rigtool.rig.model import Clip, Model
@@ -68,23 +70,19 @@ class Prepared(Struct):
     model: Model
     repairs: RepairReport
     removed: list[RootPath | None]
+    floor: float
+    """The Y at which the floor was, before the model was moved."""
 
 
 def prepare(project: Project, sources: Sources) -> Prepared:
     manifest = project.manifest
-    model = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
-    earlier = (
-        sources.load(project.resolve(manifest.earlier_export)) if manifest.earlier_export else None
-    )
-    if not manifest.armature:
-        require_one_character(model)
-    left_out = sort_meshes(project, model)
-    report, removed = repair(model, manifest, manifest.tick_rate, project.path, earlier)
-    report.changes += left_out
-    hold_unkeyed_properties(model)
-    report.notes += pointer_notes(model)
-    if earlier:
-        model.document.side_files += earlier.document.side_files
+    if manifest.existing:
+        project = at_game_scale(project, game_numbers(project, CodeReader().read(project)))
+        manifest, model = project.manifest, load_as_played(project)
+        report = RepairReport(measure_body(model).height, "+Z", None, [], [], [])
+        removed: list[RootPath | None] = [None] * len(model.clips)
+    else:
+        model, report, removed = _repaired(project, sources)
     if not model.clips:
         model.clips, removed = [Clip("rest", 0.0, {})], [None]
     if not manifest.states:
@@ -103,7 +101,27 @@ def prepare(project: Project, sources: Sources) -> Prepared:
             f"moved it by {-floor:+.4g} to stand its {manifest.ground} on the floor"
         )
     place_props(project, model, sources, AXES[report.facing])
-    return Prepared(project, model, report, removed)
+    return Prepared(project, model, report, removed, floor)
+
+
+def _repaired(
+    project: Project, sources: Sources
+) -> tuple[Model, RepairReport, list[RootPath | None]]:
+    manifest = project.manifest
+    model = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
+    earlier = (
+        sources.load(project.resolve(manifest.earlier_export)) if manifest.earlier_export else None
+    )
+    if not manifest.armature:
+        require_one_character(model)
+    left_out = sort_meshes(project, model)
+    report, removed = repair(model, manifest, manifest.tick_rate, project.path, earlier)
+    report.changes += left_out
+    hold_unkeyed_properties(model)
+    report.notes += pointer_notes(model)
+    if earlier:
+        model.document.side_files += earlier.document.side_files
+    return model, report, removed
 
 
 def _standing_clip(project: Project, model: Model) -> Clip | None:
@@ -123,14 +141,15 @@ def assemble(project: Project, sources: Sources) -> Character:
 
 
 def _assemble(given: Project, sources: Sources) -> Character:
-    project, model, report, removed = astuple(prepare(given, sources))
+    project, model, report, removed, _ = astuple(prepare(given, sources))
     manifest, rate = project.manifest, project.manifest.tick_rate
     height_m = report.height * manifest.visual_scale
     root_bone = add_root_bone(model) if manifest.root_bone else None
     points = PointSet(project, model, height_m)
     parts = BodyParts(project, model)
     striker = Striker(model, report.height, points.striking_points(), report.facing)
-    tracks = plan_tracks(project, model, Cutter(project, model, removed, report.height, striker))
+    cutter = WholeCutter if manifest.existing else Cutter
+    tracks = plan_tracks(project, model, cutter(project, model, removed, report.height, striker))
     scale_travels(manifest, tracks, AXES[report.facing])
 
     # Retime, then bake from the very keys that get written.

@@ -1,8 +1,10 @@
 """A character whose model and scene stay the game's, and the numbers that the game puts to it."""
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rigtool.character.cuts import Cut, Cutter
 from rigtool.errors import InputError, about_key
 from rigtool.files import read_text
 from rigtool.godot.import_settings import ImportSettings, effective_import_settings
@@ -35,6 +37,16 @@ class GameNumbers(Struct, frozen=True):
     def lift_m(self) -> float | None:
         """How far above the capsule's bottom the code puts the scene's origin."""
         return None if self.y_offset is None else self.y_offset - self.capsule_bottom_m
+
+
+class WholeCutter(Cutter):
+    """A loop is left whole too: the game wraps it after its last frame, seam and all."""
+
+    def loop(
+        self, index: int, ticks: int | None = None, start_s: float = 0.0, *, stretch: bool = True
+    ) -> Cut:
+        cut = self.whole(index)
+        return replace(cut, source_s=np.append(cut.source_s, 0.0), loop="linear")
 
 
 def game_numbers(project: Project, code: GameCode) -> GameNumbers:

@@ -1,5 +1,7 @@
 """The .bin of an `[existing]` character: what a build writes, and what the game makes of it."""
 
+from pathlib import Path
+
 import numpy as np
 from msgspec import Struct
 
@@ -28,6 +30,7 @@ class ExistingBake(Struct):
     lift_m: float
     """How far `ground` raised the points above the scene's bones."""
     numbers: GameNumbers
+    side_files: list[Path]
 
     def as_read(self, on_disk: Skel) -> dict[str, Floats]:
         """Where the server puts a .bin's points: game metres from the scene's origin."""
@@ -52,7 +55,8 @@ def bake_existing(project: Project) -> ExistingBake:
     named = named_points(model, points)
     bake = Skel([point.bone for point in named], dict(zip(shots, tracks, strict=True)))
     lift_m = 0.0 - prepared.floor * numbers.visual_scale
-    return ExistingBake(bake, named, len(points.hurtboxes), height_m, lift_m, numbers)
+    side_files = model.document.side_files
+    return ExistingBake(bake, named, len(points.hurtboxes), height_m, lift_m, numbers, side_files)
 
 
 def named_points(model: Model, points: PointSet) -> list[Point]:

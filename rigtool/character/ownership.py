@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from rigtool.character.runtime import character_scripts
+from rigtool.character.runtime import RUNTIME_FOLDER, character_scripts
 from rigtool.character.stamps import (
     OWNER_KEY,
     Record,
@@ -88,6 +88,9 @@ class EarlierBuild:
         with suppress(OSError, InputError):  # another build may be removing the same files
             for path in [*self._retired(contents), journal]:
                 path.unlink(missing_ok=True)
+                path.with_name(f"{path.name}.uid").unlink(missing_ok=True)
+        with suppress(OSError):  # only an empty folder goes
+            (self._project.out / RUNTIME_FOLDER).rmdir()
         return written
 
     def _is_ours(self, path: Path, data: bytes) -> bool:

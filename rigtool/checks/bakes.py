@@ -12,7 +12,7 @@ from rigtool.checks.drift import Comparison
 from rigtool.checks.findings import Finding, found
 from rigtool.edit.resample import key_times
 from rigtool.errors import InputError, suggest
-from rigtool.formats.sidecar import Sidecar, read_sidecar
+from rigtool.formats.sidecar import Point, Sidecar, read_sidecar
 from rigtool.formats.skel import Skel
 from rigtool.godot.names import imported_nodes
 from rigtool.maths.arrays import Floats
@@ -73,8 +73,13 @@ def point_order(
             f"point {index} is {there}, but hurtbox {index} is on {names[index]};"
             f" {len(wrong)} of {len(want)} are out of place"
         )
-        fix = "Bake it in the hurtboxes' order, or give their order with --bones."
+        fix = "Bake it in the hurtboxes' order, or give their order: [[hurtboxes]], or --bones."
         yield found("point-order", file, message, fix, figure=(len(wrong), "points"))
+
+
+def has_standard_points(model: Model, points: Sequence[str]) -> bool:
+    """Whether they are the first so many of the standard points, in any order."""
+    return set(_nodes_of(model, points)) == set(standard_nodes(model)[0][: len(points)])
 
 
 class Pair(Struct):
@@ -85,25 +90,38 @@ class Pair(Struct):
     model: Model
     shots: Shots
     """The model's clips, by the names that their tracks should have."""
-    sidecar: Sidecar | None
+    points: Sequence[Point]
+    """For their offsets. One that isn't here is at its bone."""
     tick_rate: int
     model_scale: float
     hurtbox_scale: float
     tolerance_mm: float
     lift_m: float = 0.0
     """Set by `check`: how far above the model's own space the .bin lies."""
+    size_ratio: float = 1.0
+    """Set by `check`: how much larger than the model the .bin is."""
 
     def check(self, *, any_height: bool) -> list[Finding]:
         nodes = _nodes_of(self.model, self.bake.points)
         findings = [*self._missing_bones(nodes), *self._tracks()]
         if (pair := self._compare(nodes)) is None:
             return findings
-        if (ratio := pair.size_ratio()) != 1:
+        if (offset_m := pair.only_offset_m()) is not None and any_height:
+            self.lift_m = offset_m
+            return findings
+        self.size_ratio = ratio = pair.size_ratio()
+        if ratio != 1:
             findings.append(self._scale_mismatch(ratio))
             # Put right, so that what else is wrong shows in the same run.
             pair.baked = {name: frames / ratio for name, frames in pair.baked.items()}
         self.lift_m = float(pair.offset_m()[1])
         return findings + list(pair.drift(any_height=any_height))
+
+    def is_grounded(self) -> bool:
+        """Whether some track starts with its lowest point at Y=0, as `bake` leaves idle."""
+        return any(
+            abs(frames[0, :, 1].min(initial=1)) < 1e-6 for frames in self.bake.tracks.values()
+        )
 
     def _missing_bones(self, nodes: list[int | None]) -> Iterator[Finding]:
         names = imported_nodes(self.model.skeleton)
@@ -142,7 +160,11 @@ class Pair(Struct):
         samples = sum(len(times_s) for _, times_s in shots.values()) * len(known)
         limits.enforce(self.file, "frames times points", samples, limits.SAMPLES)
         drawn = scene_positions(
-            skeleton, list(shots.values()), list(known.values()), self._offsets()[list(known)]
+            skeleton,
+            list(shots.values()),
+            list(known.values()),
+            self._offsets()[list(known)],
+            np.float32,
         )
         hips = pose_matrices(skeleton)[find_body(self.model, find_roles(self.model))]
         return Comparison(
@@ -161,7 +183,7 @@ class Pair(Struct):
     def _offsets(self) -> Floats:
         """Each point's place on its bone, found by name, so that a wrong order is only that."""
         own: dict[str, list[tuple[float, float, float]]] = {}
-        for point in reversed(self.sidecar.points if self.sidecar else []):
+        for point in reversed(self.points):
             own.setdefault(point.bone, []).append(point.offset)
         return np.array(
             [own[p].pop() if own.get(p) else (0, 0, 0) for p in self.bake.points], float

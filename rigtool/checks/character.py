@@ -16,12 +16,15 @@ from rigtool.checks.importing import check_built_import, check_clip_names, usabl
 from rigtool.checks.manifest_lines import ManifestLines
 from rigtool.checks.requests import check_edits, check_requests, with_stand_ins
 from rigtool.checks.tick_rate import check_tick_rate
+from rigtool.checks.uses import check_built_uses, dead_patterns, missing_bones
 from rigtool.edit.options import ClipEdit, Repairs
 from rigtool.errors import InputError, suggest
 from rigtool.formats.sidecar import Sidecar, read_sidecar
 from rigtool.formats.skel import read_bake
 from rigtool.manifest.load import Project
+from rigtool.manifest.uses import GameCode
 from rigtool.rig.load import load_gltf
+from rigtool.rig.model import Model
 from rigtool.sources import NEED_BLENDER, Sources
 
 if TYPE_CHECKING:
@@ -38,22 +41,28 @@ class Checked(Struct):
     """Rule and clip. A waiver is here under each name that its clip goes by."""
 
 
-def check_character(tolerance_mm: float, project: Project) -> Checked:
-    run = _Run(project, tolerance_mm)
+def check_character(tolerance_mm: float, subject: tuple[Project, GameCode]) -> Checked:
+    project, code = subject
+    run, manifest = _Run(project, tolerance_mm), project.manifest
     try:
-        run.check()
+        if manifest.existing:
+            run.check_existing(code)
+        else:
+            run.check()
+            run.check_uses(code)
     except InputError as error:
         run.findings.append(from_error("damaged-file", error))
-    manifest, sidecar = project.manifest, run.sidecar
+    sidecar = run.sidecar
     ticks = {name: state.ticks for name, state in sidecar.states.items()} if sidecar else {}
     ticks = {name: count for name, count in ticks.items() if name not in run.stand_ins}
     run.findings += [
         *windows_outside(manifest, ticks, run.lines),
         *_unknown_waivers(project, run.lines),
         *check_tick_rate(project),
+        *dead_patterns(code, run.lines),
     ]
     waivers = [(w.rule, name) for w in manifest.waive for name in _aliases(w.clip, sidecar)]
-    return Checked(project.path, run.findings, sidecar.height if sidecar else None, waivers)
+    return Checked(project.path, run.findings, sidecar.height if sidecar else run.height_m, waivers)
 
 
 class _Run:
@@ -64,6 +73,25 @@ class _Run:
         self.sidecar: Sidecar | None = None
         """Of the manifest as it is now."""
         self.stand_ins: set[str] = set()
+        self.model: Model | None = None
+        self.height_m: float | None = None
+        """Of a character that has no sidecar."""
+
+    def check_existing(self, code: GameCode) -> None:
+        from rigtool.checks.existing import ExistingCheck
+
+        existing = ExistingCheck(self.project, code, self.lines, self.tolerance_mm)
+        self.findings.extend(existing.findings())
+        self.height_m = existing.height_m
+
+    def check_uses(self, code: GameCode) -> None:
+        if self.sidecar:
+            self.findings += check_built_uses(code, self.sidecar, self.tolerance_mm)
+        if self.model:
+            self.findings += missing_bones(code, self.model)
+        elif code.mentions:
+            message = "the game's code was not compared with it, since it has no usable build"
+            self.findings.append(self.lines.found("not-checked", ("uses",), message, BUILD))
 
     def check(self) -> None:
         project = self.project
@@ -79,7 +107,7 @@ class _Run:
         if built:
             self._check_files(built, stale, fresh)
         if fresh:
-            self.sidecar = fresh.sidecar
+            self.sidecar, self.model = fresh.sidecar, fresh.model
             content = Content(fresh.project, self.lines, fresh.sidecar, fresh.bake, fresh.model)
             self.findings += content.check(self.stand_ins)
         elif not is_gltf and stale.inputs:
@@ -92,6 +120,7 @@ class _Run:
         faulty = {Path(each.file) for each in self.findings if each.severity == "error"}
         if faulty.isdisjoint((project.bin, project.glb)):
             bake, model = read_bake(project.bin), load_gltf(project.glb)
+            self.model = model
             self.findings += check_drawn(model, "Run `rigtool build --force`.")
             self.findings += Content(project, self.lines, built, bake, model).check()
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from rigtool.checks.findings import Finding, found
 from rigtool.maths.arrays import Floats, length, unit
 
-_SCALE_SLACK = 0.002
+SCALE_SLACK = 0.002
 _LAG_TICKS = 0.1
 _REBAKE = "Bake or build it again from this model."
 
@@ -26,6 +26,14 @@ class Comparison(Struct):
     tick_rate: int
     tolerance_m: float
 
+    def only_offset_m(self) -> float | None:
+        """The Y offset, if nothing else parts the two. That is usual, and far quicker to see."""
+        gaps = _joined(self.baked) - _joined(self.drawn)
+        offset_m = float(gaps[..., 1].mean())
+        gaps[..., 1] -= offset_m
+        # Well inside the tolerance, or it could hide a scale that is slightly off.
+        return offset_m if np.abs(gaps).max() < self.tolerance_m / 10 else None
+
     def size_ratio(self) -> float:
         """How much larger the .bin is than the model; exactly 1 unless that is beyond doubt."""
         baked, drawn = (_spans(_joined(side)) for side in (self.baked, self.drawn))
@@ -36,7 +44,7 @@ class Comparison(Struct):
         ratio = float(np.median(ratios))
         # A wrong pose scatters the ratios; a wrong scale moves them all together.
         scatter = float(np.median(np.abs(ratios - ratio)))
-        return ratio if ratio > 0 and abs(ratio - 1) > max(_SCALE_SLACK, 3 * scatter) else 1.0
+        return ratio if ratio > 0 and abs(ratio - 1) > max(SCALE_SLACK, 3 * scatter) else 1.0
 
     def offset_m(self) -> Floats:
         """(3,) how far most tracks lie from the bones. An odd one, however long, has one vote."""

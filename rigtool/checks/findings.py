@@ -34,6 +34,7 @@ RULES: dict[str, Severity] = {
     "edited-output": "error",
     "damaged-file": "error",
     "unknown-waiver": "error",
+    "dead-pattern": "error",
     "not-checked": "warning",
     "missing-state": "error",
     "duplicate-transition": "error",
@@ -44,6 +45,7 @@ RULES: dict[str, Severity] = {
     "missing-resource": "error",
     "degenerate-blend": "error",
     "broken-connection": "error",
+    "broken-loop": "error",
     "roster-height": "warning",
     "capsule-height": "warning",
     "wrong-height": "warning",
@@ -89,6 +91,10 @@ class CheckReport(Struct):
     waived: list[Finding] = []
     checked: list[str] = []
     """The manifests, scenes, models and bakes that were looked at."""
+    ignored: list[str] = []
+    """The folders that were left out for a .gdignore or a .gitignore."""
+    mended: int = 0
+    """How many entries of the baseline no finding matched."""
 
     def passed(self, *, strict: bool = False) -> bool:
         """With `strict`, warnings fail too."""

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rigtool.checks.findings import Finding, found
+from rigtool.errors import Key
 from rigtool.files import read_text
 from rigtool.manifest.lines import KeyLines
 
@@ -19,7 +20,7 @@ class ManifestLines:
     def found(
         self,
         rule: str,
-        keys: Keys,
+        keys: Key,
         message: str,
         fix: str,
         *,
@@ -30,7 +31,7 @@ class ManifestLines:
         line = self.line(keys, value)
         return found(rule, self.path, message, fix, line=line, clip=clip, figure=figure)
 
-    def line(self, keys: Keys, value: str | None = None) -> int | None:
+    def line(self, keys: Key, value: str | None = None) -> int | None:
         """The line under `keys` that holds the string `value`; else the nearest that sets them."""
         return self._lines.line(keys, value)
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rigtool.checks import stance
-from rigtool.checks.bakes import BIN_ENDING, Pair, Shots, built_shots, point_order, sidecar_beside
+from rigtool.checks.bakes import Pair, Shots, built_shots, point_order, sidecar_beside
 from rigtool.checks.drawn import check_drawn
 from rigtool.checks.findings import Finding, found, from_error
 from rigtool.checks.importing import (
@@ -16,18 +17,27 @@ from rigtool.checks.importing import (
     usable_import_settings,
 )
 from rigtool.checks.motion import loop_pop, root_travel
+from rigtool.checks.resources import found_in
 from rigtool.errors import InputError
-from rigtool.formats.skel import read_bake
+from rigtool.formats.sidecar import Point
+from rigtool.formats.skel import Skel, read_bake
+from rigtool.godot.import_settings import ImportSettings
 from rigtool.godot.names import imported_nodes
+from rigtool.godot.placement import Placement, find_placement, show_as_placed
+from rigtool.godot.resources import Files
 from rigtool.godot.shots import godot_shots
 from rigtool.rig.body import Body, idle_clip, measure_body
 from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
-from rigtool.rig.sampler import START, scene_positions
+from rigtool.rig.sampler import START, parent_scales, scene_positions
 from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import NEED_BLENDER
 from rigtool.ticks import DEFAULT_TICK_RATE
+
+_WRITE_A_COPY = "Write a copy with `rigtool fix`."
+_LIKELY_HEIGHTS_M = (0.2, 10)
+"""A model outside these is taken to be scaled by the game to a person's height."""
 
 
 class Game(Struct, frozen=True):
@@ -39,6 +49,9 @@ class Game(Struct, frozen=True):
     tick_rate: int | None = None
     bones: Sequence[str] = ()
     tolerance_mm: float = 1.0
+    scene: Path | None = None
+    guesses_scales: bool = False
+    """For a .bin and a model that were paired by their names alone."""
 
 
 def check_lone_bin(game: Game, path: Path) -> list[Finding]:
@@ -47,13 +60,63 @@ def check_lone_bin(game: Game, path: Path) -> list[Finding]:
     except InputError as error:
         return [from_error("damaged-bin", error)]
     sidecar = sidecar_beside(path)
-    built_model = path.with_name(path.name.removesuffix(BIN_ENDING) + ".glb")
-    if sidecar and built_model.exists():
-        return check_model(path, game, built_model)[0]
     wanted = game.bones or ([point.bone for point in sidecar.points] if sidecar else [])
-    message = "no model is known for it, so its poses and scale were not compared"
+    message = "no one model has its name, so its poses and scale were not compared"
     fix = "Pass its manifest, or its model with --model and this file with --bin."
     return list(point_order(path, points, wanted)) or [found("not-checked", path, message, fix)]
+
+
+class Shown:
+    """A model that rigtool didn't build, as the game shows it."""
+
+    def __init__(self, model: Model, placement: Placement, tick_rate: int) -> None:
+        self.model, self._placement, self._tick_rate = model, placement, tick_rate
+        self._settings, self._faults = usable_import_settings(model.path)
+        self._carriers = _carriers(model)
+        self._drawn = list(check_drawn(model, _WRITE_A_COPY))
+        self.armature_scale = (
+            parent_scales(model.skeleton)[model.bones()[0]] if model.bones() else 1
+        )
+        show_as_placed(model, self._settings, placement)
+        self.shots = godot_shots(model, self._settings, tick_rate)
+        self.body = measure_body(model)
+
+    def import_findings(self) -> Iterator[Finding]:
+        settings = self._settings
+        yield from self._faults or check_import_settings(settings, self._tick_rate, self._carriers)
+        yield from self._drawn
+        yield from _clip_names(self.model, settings)
+
+    def pair(
+        self,
+        file: Path,
+        bake: Skel,
+        points: Sequence[Point],
+        visual_scale: float,
+        hurtbox_scale: float,
+        tolerance_mm: float,
+    ) -> Pair:
+        numbers = self._tick_rate, visual_scale, hurtbox_scale, tolerance_mm
+        return Pair(file, bake, self.model, self.shots, points, *numbers)
+
+    def moved_off_its_bake(self, pair: Pair, capsule_m: float | None) -> Iterator[Finding]:
+        """Code may make up for a bake's floor, but is unlikely to undo what a scene does."""
+        tolerance_m, height_m = pair.tolerance_mm / 1000, self.body.height * pair.model_scale
+        raised_m, mover = self._placement.matrix[1, 3] * pair.model_scale, self._placement.mover
+        # A scene whose origin is the capsule's centre hangs the model half a capsule below.
+        is_hung = abs(pair.lift_m - (capsule_m or height_m) / 2) < (
+            tolerance_m if capsule_m else height_m / 5
+        )
+        if mover and min(abs(raised_m), abs(pair.lift_m)) > tolerance_m and not is_hung:
+            mm, side = abs(pair.lift_m) * 1000, "below" if pair.lift_m > 0 else "above"
+            message = f"this scene draws {self.model.path.name} {mm:.0f} mm {side} {pair.file.name}"
+            fix = "Move it back, or bake the scene as it is: see `rigtool adopt`."
+            finding = found_in(mover, "pose-drift", "transform", message, fix)
+            yield replace(finding, measured=round(mm, 1), unit="mm")
+
+    def body_findings(self, scale: float, pair: Pair | None) -> Iterator[Finding]:
+        yield from _stance(self.model, self.body, scale, pair.lift_m if pair else 0.0)
+        yield from _motion(self.model, self.body, self.shots, scale)
 
 
 def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding], float]:
@@ -62,21 +125,23 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
         cause = "reading it takes Blender, which `check` never starts"
         raise InputError(path, cause, "Pass a GLB; `rigtool fix` writes one.")
     model, sidecar = load_gltf(path), sidecar_beside(path)
-    settings, findings = usable_import_settings(path)
     tick_rate = game.tick_rate or (sidecar.tick_rate if sidecar else DEFAULT_TICK_RATE)
-    visual_scale = game.visual_scale or (sidecar.visual_scale if sidecar else 1.0)
-    scale, body = visual_scale * settings.get("nodes/root_scale"), measure_body(model)
-    height_m, names = body.height * abs(scale), [clip.name for clip in model.clips]
-    shots = built_shots(model, sidecar) if sidecar else godot_shots(model, settings, tick_rate)
+    scale = game.visual_scale or (sidecar.visual_scale if sidecar else 1.0)
+    # A built scene has the visual scale in it.
+    placed = (
+        game.scene
+        and not sidecar
+        and find_placement(Files(), game.scene, path, any_model=not game.guesses_scales)
+    )
+    shown = Shown(model, placed or Placement(), tick_rate)
+    height_m = shown.body.height * scale
+    findings = list(shown.import_findings())
     if sidecar:
-        findings = check_built_import(path, sidecar)
-    elif not findings:
-        findings += check_import_settings(settings, tick_rate, _carriers(model))
-    findings += check_drawn(model, "Write a copy with `rigtool fix`.")
-    loops = names if sidecar else list(filter(sounds_looped, names))  # a build sets loop modes
-    findings += check_clip_names(path, names, settings, loops)
+        findings = check_built_import(path, sidecar) + [
+            each for each in findings if Path(each.file) == path
+        ]
 
-    lift_m = 0.0
+    pair = None
     if bin:
         try:
             bake = read_bake(bin)
@@ -84,22 +149,36 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
             findings.append(from_error("damaged-bin", error))
         else:
             own = sidecar_beside(bin)
-            wanted = game.bones or ([point.bone for point in own.points] if own else [])
-            scales = scale, game.hurtbox_scale or visual_scale
-            # `bake` keeps a root bone's motion, which a build leaves out.
-            baked = built_shots(model, own) if own else godot_shots(model, settings, tick_rate)
-            pair = Pair(bin, bake, model, baked, own, tick_rate, *scales, game.tolerance_mm)
-            findings += [
-                *point_order(bin, bake.points, wanted, model),
-                *pair.check(any_height=True),
-            ]
-            lift_m = pair.lift_m
+            points, read_at = own.points if own else [], game.hurtbox_scale or scale
+            pair = shown.pair(bin, bake, points, scale, read_at, game.tolerance_mm)
+            if own:  # `bake` keeps a root bone's motion, which a build leaves out
+                pair.shots = built_shots(model, own)
+            wanted = game.bones or [point.bone for point in points]
+            findings += point_order(bin, bake.points, wanted, model)
+            is_guess = game.guesses_scales and not own
+            findings += _at_likely_scales(shown, pair) if is_guess else pair.check(any_height=True)
+            findings += shown.moved_off_its_bake(pair, game.capsule_height)
+            scale = pair.model_scale
     if game.capsule_height:
         findings += stance.capsule_height(path, height_m, game.capsule_height)
-    if not sidecar and scale:  # else its manifest knows better, and holds the waivers
-        findings += _stance(model, body, scale, lift_m)
-        findings += _motion(model, body, shots, scale)
+    if not sidecar and height_m:  # else its manifest knows better, and holds the waivers
+        findings += shown.body_findings(scale, pair)
     return findings, height_m
+
+
+def _at_likely_scales(shown: Shown, pair: Pair) -> list[Finding]:
+    """With no word of the game's scales: a .bin is in the model's units or in its armature's."""
+    if not _LIKELY_HEIGHTS_M[0] < shown.body.height < _LIKELY_HEIGHTS_M[1]:
+        pair.model_scale = pair.hurtbox_scale = stance.PERSON_M / shown.body.height
+    findings = pair.check(any_height=True)
+    if abs(pair.size_ratio * shown.armature_scale - 1) < 0.01:
+        return [each for each in findings if each.rule != "scale-mismatch"]
+    return findings
+
+
+def _clip_names(model: Model, settings: ImportSettings) -> Iterator[Finding]:
+    names = [clip.name for clip in model.clips]
+    return check_clip_names(model.path, names, settings, set(filter(sounds_looped, names)))
 
 
 def _carriers(model: Model) -> list[str]:

@@ -9,22 +9,28 @@ from msgspec import Struct, field
 
 from rigtool.checks.findings import Finding, found, from_error
 from rigtool.checks.importing import clips_in_godot, usable_import_settings
+from rigtool.checks.loops import broken_loops
 from rigtool.checks.requests import missing_clip_text
 from rigtool.checks.resources import found_in, missing_resources, unloadable
 from rigtool.checks.trees import Tree
 from rigtool.errors import InputError, suggest
-from rigtool.gltf.read import read_document
-from rigtool.godot.names import imported_nodes
+from rigtool.godot.import_settings import LOOP_MODE
+from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.godot.resources import Files, Resource, TextFile, argument
 from rigtool.godot.scene_nodes import MODEL_SUFFIXES, PLAYER, Node, Scene
 from rigtool.godot.text import Section
 from rigtool.rig.load import load_gltf
+from rigtool.rig.model import Model
 
 
 class SceneReport(Struct):
     findings: list[Finding]
     models: list[Path]
     """Those that its trees play."""
+    clips: list[str] = []
+    """All that its trees can play, those of libraries too."""
+    states: dict[str, bool] = {}
+    """For each, whether it has all of its clips."""
 
 
 class _Clips(Struct):
@@ -34,18 +40,30 @@ class _Clips(Struct):
     names: list[str] = field(default_factory=list)
     unread: set[str] = field(default_factory=set)
     """The libraries whose clips can't be known. The default one is ``."""
+    loops: set[str] = field(default_factory=set)
+    """Those that Godot imports as loops."""
 
 
-def check_scene(model: Path | None, path: Path) -> SceneReport:
-    """`model`, if given, stands in for the one that the scene's tree plays."""
-    run = _Run(path, model)
+def check_scene(
+    model: Path | None, path: Path, files: Files | None = None, loaded: Model | None = None
+) -> SceneReport:
+    """`model`, if given, stands in for the one that the scene's tree plays.
+
+    `files` and `loaded` spare reading again what the caller has read.
+    """
+    run = _Run(path, model, files or Files(), loaded)
     run.check()
-    return SceneReport(list(dict.fromkeys(run.findings)), list(dict.fromkeys(run.models)))
+    return SceneReport(
+        list(dict.fromkeys(run.findings)), list(dict.fromkeys(run.models)), run.clips, run.states
+    )
 
 
 class _Run:
-    def __init__(self, path: Path, model: Path | None) -> None:
-        self.files, self.given = Files(), model
+    def __init__(self, path: Path, model: Path | None, files: Files, loaded: Model | None) -> None:
+        self.files, self.given = files, model
+        self._loaded = {loaded.path.resolve(): loaded} if loaded else {}
+        self.clips: list[str] = []
+        self.states: dict[str, bool] = {}
         self.file = self.files.open(path)
         self.scene = Scene(self.files, self.file)
         self.findings: list[Finding] = []
@@ -97,6 +115,9 @@ class _Run:
         if clips is None:
             return tree
         known, unread = set(clips.names), 0
+        self.clips += clips.names
+        self.states |= {name: asked <= known for name, asked in tree.states.items()}
+        self.findings += broken_loops(tree, clips.loops)
         for clip, askers in tree.clips.items():
             if clip not in known and clip.rpartition("/")[0] in clips.unread:
                 unread += 1
@@ -124,7 +145,7 @@ class _Run:
             return path in self.scene.nodes
         if (model := self._model_of(host)) is None:
             return True  # as far as can be told
-        inside = {PLAYER, "Skeleton3D", *imported_nodes(load_gltf(model).skeleton)}
+        inside = {PLAYER, "Skeleton3D", *imported_nodes(self._load(model).skeleton)}
         return set(posixpath.relpath(path, host.path).split("/")) <= inside
 
     def _bad_path(self, tree: Node, key: str, leads_to: str, fix: str) -> Finding:
@@ -148,7 +169,7 @@ class _Run:
             )
         elif target is not None:
             host = self.scene.host(target)
-            if host and not _is_model(host) and target not in self.scene.nodes:
+            if host and not host.is_model and target not in self.scene.nodes:
                 return self._model_clips(self.given) if self.given else _Clips("", unread={""})
             paths = (posixpath.relpath(f"/{path}", f"/{tree.path}") for path in players)
             fix = suggest(argument(tree.get("anim_player"), "NodePath") or "", paths)
@@ -162,7 +183,7 @@ class _Run:
 
     def _players(self) -> list[str]:
         nodes = self.scene.nodes.values()
-        inside = [posixpath.normpath(f"{node.path}/{PLAYER}") for node in nodes if _is_model(node)]
+        inside = [posixpath.normpath(f"{node.path}/{PLAYER}") for node in nodes if node.is_model]
         return [node.path for node in nodes if node.type == PLAYER] + inside
 
     def _clips_of(self, player: str) -> _Clips:
@@ -179,12 +200,23 @@ class _Run:
 
     def _model_clips(self, model: Path) -> _Clips:
         try:
-            names = [clip.name for clip in read_document(model)[0].animations]
+            names = [clip.name for clip in self._load(model).clips]
         except InputError as error:
             self.findings += [] if model == self.given else [from_error("damaged-file", error)]
             return _Clips(model.name, unread={""})
         self.models.append(model)
-        return _Clips(model.name, clips_in_godot(names, usable_import_settings(model)[0]))
+        settings, _ = usable_import_settings(model)
+        loops = {
+            clip.name
+            for clip in clips_as_imported(names, settings)
+            if settings.subresources("animations", clip.name).get(LOOP_MODE, clip.loops)
+        }
+        return _Clips(model.name, clips_in_godot(names, settings), loops=loops)
+
+    def _load(self, model: Path) -> Model:
+        if (real := model.resolve()) not in self._loaded:
+            self._loaded[real] = load_gltf(model)
+        return self._loaded[real]
 
     def _with_libraries(self, clips: _Clips, node: Node) -> _Clips:
         for name, (file, value) in dict(_libraries(node)).items():
@@ -221,11 +253,6 @@ class _Run:
                 yield found_in(
                     own[0], "second-tree", "", message, "Keep one: each undoes the other."
                 )
-
-
-def _is_model(node: Node) -> bool:
-    written = str(node.instance[1].attributes.get("path")) if node.instance else ""
-    return written.lower().endswith(MODEL_SUFFIXES)
 
 
 def _libraries(node: Node) -> Iterator[tuple[str, tuple[TextFile, Any]]]:

@@ -28,14 +28,14 @@ _USUAL_STANDING_HEIGHT = (0.55, 1.3)
 """Shares of the height: from the lowest hurtbox point in idle to the highest, and of the meshes."""
 _ROSTER_RATIO = 1.5
 _CAPSULE_RATIO = 4 / 3
-_PERSON_M = 1.8
+PERSON_M = 1.8
 
 
 def reference_height(heights_m: Sequence[float]) -> float:
     """The median. Of two in the middle, the one more like a person: their mean fits neither."""
     ranked = sorted(heights_m)
     middle = ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2]
-    return min(middle, key=lambda height_m: _apart(height_m, _PERSON_M))
+    return min(middle, key=lambda height_m: _apart(height_m, PERSON_M))
 
 
 def roster_height(file: Path, height_m: float, reference_m: float) -> Iterator[Finding]:

@@ -7,12 +7,16 @@ from msgspec import Struct
 
 from rigtool.checks.bakes import BIN_ENDING
 from rigtool.checks.findings import Finding, found
+from rigtool.checks.skips import Skips
 from rigtool.errors import InputError, RigtoolError
 from rigtool.files import read_bytes
-from rigtool.manifest.load import SUFFIX, find_files
+from rigtool.godot.project import project_above
+from rigtool.godot.scene_nodes import MODEL_SUFFIXES
+from rigtool.manifest.load import SUFFIX
 
 
 class Targets(Struct):
+    skips: Skips
     manifests: list[Path] = []
     scenes: list[Path] = []
     binary_scenes: list[Path] = []
@@ -20,6 +24,8 @@ class Targets(Struct):
     bins: list[Path] = []
     met: set[Path] = set()
     """Those found by walking a folder. Damage in one is a finding, not bad usage."""
+    candidates: list[Path] = []
+    """The models and scenes that a .bin may belong to."""
     errors: list[RigtoolError] = []
 
     def add(self, path: Path) -> None:
@@ -35,22 +41,35 @@ class Targets(Struct):
             fix = f"Pass a folder, or a {SUFFIX}, .tscn, .tres, .glb or .bin file."
             self.errors.append(InputError(path, "`check` can't read this kind of file", fix))
 
+    @staticmethod
+    def around(bin: Path) -> list[Path]:
+        """The candidates beside a .bin, and in its Godot project."""
+        try:
+            home = project_above(bin)
+            files = Skips().files_in(home.folder) if home else list(bin.parent.iterdir())
+        except (InputError, OSError):
+            return []
+        return list(filter(_is_candidate, files))
+
     def _add_folder(self, folder: Path) -> None:
         try:
-            files = find_files(folder, "")
+            files = self.skips.files_in(folder)
         except InputError as error:
             self.errors.append(error)
             return
         manifests = [path for path in files if path.name.endswith(SUFFIX)]
         scenes = [path for path in files if path.suffix.lower() == ".tscn" and _may_have_tree(path)]
         self.binary_scenes += [path for path in files if path.suffix.lower() == ".scn"]
-        bins = [path for path in files if _is_bake(path)]
+        bins = [path for path in files if is_bake(path)]
         if not (manifests or scenes or bins):
             cause = f"it holds no {SUFFIX} file, no scene with an AnimationTree and no bake"
-            self.errors.append(InputError(folder, cause, "Make a manifest with `rigtool add`."))
+            self.errors.append(
+                InputError(folder, cause, "Make a manifest with `rigtool add` or `rigtool adopt`.")
+            )
         self.manifests += manifests
         self.scenes += scenes
         self.bins += bins
+        self.candidates += filter(_is_candidate, files)
         self.met |= {*scenes, *bins}
 
 
@@ -59,7 +78,7 @@ def binary_scene(path: Path) -> Finding:
     return found("not-checked", path, message, "Save it as a .tscn.")
 
 
-def _is_bake(path: Path) -> bool:
+def is_bake(path: Path) -> bool:
     """By its name, however damaged; or else by its first bytes."""
     if path.name.lower().endswith(BIN_ENDING):
         return True
@@ -70,6 +89,10 @@ def _is_bake(path: Path) -> bool:
             return file.read(4) == b"SKEL"
     except OSError:
         return True  # checking it says what is wrong
+
+
+def _is_candidate(path: Path) -> bool:
+    return path.name.lower().endswith((*MODEL_SUFFIXES, ".tscn"))
 
 
 def _may_have_tree(scene: Path) -> bool:

@@ -36,6 +36,7 @@ _PARAMETERS = {
 }
 _CHILD = re.compile(r"(?:(?:states|nodes)/(.+)|blend_point_(\d+))/node", re.DOTALL)
 _MOST_DEPTH = 100
+_AT_END = 2
 
 
 def unreachable(states: list[str], links: Iterable[tuple[str, str]], start: str) -> list[str]:
@@ -62,6 +63,10 @@ class Tree:
         self.findings: list[Finding] = []
         self.clips: dict[str, list[tuple[Resource, str]]] = {}
         """For each clip, the nodes that ask for it, with their paths in the tree."""
+        self.states: dict[str, set[str]] = {}
+        """The clips that each state asks for."""
+        self.ending: set[str] = set()
+        """The paths of the nodes that are meant to end: a transition or a OneShot waits for it."""
         self.parameters: set[str] = set()
         self.opaque: list[str] = []
         """Parameter paths below which anything may be: scripted nodes, and binary files."""
@@ -88,10 +93,13 @@ class Tree:
 
         if kind == "Animation":
             self.clips.setdefault(str(properties.get("animation", "")), []).append((node, label))
-        elif kind == "StateMachine":
-            self.findings += self._state_machine(node, children, prefix)
+            for name in self.states.keys() & path:
+                self.states[name].add(str(properties.get("animation", "")))
         elif kind == "BlendTree":
             self.findings += _connections(node, list(children), label)
+            self.ending |= {"/".join((*path, name)) for name in self._shots(node, children)}
+        elif kind == "StateMachine":
+            self.findings += self._state_machine(node, children, prefix)
         elif kind in ("BlendSpace1D", "BlendSpace2D") and (cause := _degenerate(node, children)):
             fix = "Spread its points out; points on one line belong in a BlendSpace1D."
             self.findings.append(
@@ -121,9 +129,24 @@ class Tree:
             else:
                 self._visit(child, (*path, name), above)
 
+    def _shots(self, node: Resource, children: dict[str, str]) -> Iterator[str]:
+        """The nodes of a blend tree that lead into the second input of a OneShot."""
+        links = list(_triples(node.section.properties.get("node_connections")))
+        waiting = []
+        for into, port, source in links:
+            value = node.section.properties.get(children.get(str(into), ""))
+            target = self._files.resource(node.file, value)
+            if port == 1 and target and target.type == "AnimationNodeOneShot":
+                waiting.append(str(source))
+        for name in waiting:
+            yield name
+            waiting += {str(source) for into, _, source in links if into == name} - set(waiting)
+
     def _state_machine(
         self, node: Resource, states: dict[str, str], prefix: str
     ) -> Iterator[Finding]:
+        for name in states.keys() - {"Start", "End"}:
+            self.states.setdefault(name, set())
         known, links = {"Start", "End", *states}, dict[tuple[str, str], None]()
         for source, target, value in _triples(node.section.properties.get("transitions")):
             link = str(source), str(target)
@@ -139,6 +162,8 @@ class Tree:
                 yield found_in(node, "duplicate-transition", "transitions", message, fix)
             links[link] = None
             if transition := self._files.resource(node.file, value):
+                if transition.section.properties.get("switch_mode") == _AT_END:
+                    self.ending.add(prefix.removeprefix("parameters/") + link[0])
                 condition = transition.section.properties.get("advance_condition")
                 self.parameters |= {f"{prefix}conditions/{condition}"} if condition else set()
         if states and not any(source == "Start" for source, _ in links):

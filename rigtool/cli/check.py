@@ -12,6 +12,8 @@ from rigtool.errors import BatchError, RigtoolError
 if TYPE_CHECKING:
     from rigtool.checks.findings import CheckReport
 
+_MOST_FOLDERS = 5
+
 
 @click.command("check")
 @click.argument("paths", nargs=-1, type=options.PATH, metavar="[MANIFEST|SCENE|DIR]...")
@@ -33,6 +35,11 @@ if TYPE_CHECKING:
     "--tolerance", "tolerance_mm", type=options.SIZE, default=1.0, metavar="MM", help="Default: 1."
 )
 @click.option("--ignore", multiple=True, metavar="RULE", help="Waive a rule everywhere.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out of folders.")
+@click.option("--baseline", type=options.PATH, metavar="FILE", help="Waive the findings it lists.")
+@click.option(
+    "--write-baseline", type=options.PATH, metavar="FILE", help="List today's findings there."
+)
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @click.option(
     "--format",
@@ -65,7 +72,14 @@ def command(
 
     if as_json or form == "json":
         lists = {"findings": report.findings, "waived": report.waived, "checked": report.checked}
-        print_json(lists | {"errors": list(map(encodable, errors))})
+        print_json(
+            lists
+            | {
+                "ignored": report.ignored,
+                "mended": report.mended,
+                "errors": list(map(encodable, errors)),
+            }
+        )
     elif form == "junit":
         from rigtool.checks.formats import junit_xml
 
@@ -87,6 +101,12 @@ def _show(report: "CheckReport", *, for_github: bool) -> None:
         else:
             say(finding)
             say_each("", [finding.fix])
+    if report.ignored:
+        more = len(report.ignored) - _MOST_FOLDERS
+        folders = ", ".join(report.ignored[:_MOST_FOLDERS]) + f" and {more} more" * (more > 0)
+        say(f"note: ignored folders were not checked: {folders}")
+    if report.mended:
+        say(f"note: the baseline lists {report.mended} that were not found; write it again")
     errors = sum(finding.severity == "error" for finding in report.findings)
     counts = {
         "file": len(report.checked),

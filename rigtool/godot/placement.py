@@ -43,11 +43,14 @@ class Placement(Struct):
     """The nearest `[node]` that moves it."""
 
 
-def find_placement(files: Files, scene_path: Path, model: Path) -> Placement | None:
-    """None if the scene doesn't instance the model."""
+def find_placement(
+    files: Files, scene_path: Path, model: Path, *, any_model: bool = False
+) -> Placement | None:
+    """None if the scene doesn't instance the model. With `any_model`, its only one will do."""
     scene = Scene(files, files.open(scene_path))
+    models = [node for node in scene.nodes.values() if node.is_model]
     hosts = (node for node in scene.nodes.values() if _instances(files, node, model))
-    if (host := next(hosts, None)) is None:
+    if (host := next(hosts, models[0] if any_model and len(models) == 1 else None)) is None:
         return None
     placement = Placement(host.path)
     for node in filter(_is_moved, reversed(scene.lineage(host.path))):

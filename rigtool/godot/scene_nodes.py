@@ -26,6 +26,11 @@ class Node(Struct):
     instance: tuple[TextFile, Section] | None = None
     """The `[ext_resource]` that it instances, unless that was read as a text scene."""
 
+    @property
+    def is_model(self) -> bool:
+        written = str(self.instance[1].attributes.get("path")) if self.instance else ""
+        return written.lower().endswith(MODEL_SUFFIXES)
+
     def setter(self, key: str) -> Resource | None:
         return next(
             (each for each in reversed(self.layers) if key in each.section.properties), None

@@ -56,7 +56,7 @@ def bake(
     """Write `out/<stem>_skeleton.bin` for each model. With no `bones`, the standard points."""
     paths, sources = as_paths(models), Sources(blender)
     refuse_clashes(((path, _output(path, out)) for path in paths), paths)
-    obstacles = find_obstacles((_output(path, out) for path in paths), _is_skel)
+    obstacles = find_obstacles((_output(path, out) for path in paths), is_skel)
     if not force:
         refuse_obstacles(obstacles)
     sources.fetch(paths)
@@ -66,7 +66,7 @@ def bake(
     return reports
 
 
-def _is_skel(_path: Path, data: bytes) -> bool:
+def is_skel(_path: Path, data: bytes) -> bool:
     """Making a .bin again is this job's purpose, whoever made it last."""
     return data.startswith(b"SKEL")
 
@@ -109,7 +109,7 @@ def _bake_one(
     names, output = imported_nodes(model.skeleton), _output(path, out)
     baked = Skel([names[node] for node in nodes], dict(zip(shots, tracks, strict=True)))
     refuse_clashes([(path, output)], model.document.side_files)
-    obstacles = find_obstacles(filter(Path.exists, [output]), _is_skel)
+    obstacles = find_obstacles(filter(Path.exists, [output]), is_skel)
     copies = write_outputs({output: encode_skel(baked)}, obstacles, force=force).copies
 
     notes = list(model.notes)

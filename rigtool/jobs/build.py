@@ -84,6 +84,10 @@ def build_project(
     sources: "Sources", project: Project, also: dict[Path, bytes] | None = None, *, force: bool
 ) -> BuildReport:
     """Build one character. `also` is written with its files, or not at all."""
+    if project.manifest.existing:
+        from rigtool.jobs.build_existing import build_existing
+
+        return build_existing(project, force=force)
     character, files = _render(sources, project)
     written = EarlierBuild(project).replace((also or {}) | files, force=force)
     report = _report(project, character.sidecar, written.files)
@@ -107,6 +111,10 @@ def _render(sources: "Sources", project: Project) -> tuple["Character", dict[Pat
 
 def _obstacles(sources: "Sources", project: Project) -> Obstacles:
     """A doubtful file may be just what a build writes. Only then is one made, to find out."""
+    if project.manifest.existing:
+        from rigtool.jobs.build_existing import existing_obstacles
+
+        return existing_obstacles(project)
     earlier = EarlierBuild(project)
     return earlier.obstacles(_render(sources, project)[1]) if earlier.obstacles() else {}
 

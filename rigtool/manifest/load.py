@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +84,10 @@ class Project(Struct, frozen=True):
         existing = self.manifest.existing
         return self.resolve(existing.scene) if existing and existing.scene else None
 
+    @property
+    def export_data(self) -> Path:
+        return self.output("_export.tres")
+
     def constants(self) -> list[Path]:
         return [self.resolve(path) for path in listed(self.manifest.constants)]
 
@@ -134,7 +139,9 @@ def models_in(folder: Path) -> list[Path]:
     return sorted(filter(Path.is_file, files), key=Path.as_posix)
 
 
-def find_files(folder: Path, suffix: str) -> list[Path]:
+def find_files(
+    folder: Path, suffix: str, skips: Callable[[Path], bool] = lambda _: False
+) -> list[Path]:
     """The files at any depth that end so, outside hidden folders. Links are followed once."""
 
     def refuse(error: OSError) -> None:
@@ -150,7 +157,8 @@ def find_files(folder: Path, suffix: str) -> list[Path]:
         seen.add(real)
         # Links last, so that a folder is found under its own name.
         visible = (Path(parent, name) for name in folders if not name.startswith("."))
-        folders[:] = [path.name for path in sorted(visible, key=lambda p: (p.is_symlink(), p))]
+        entered = (path for path in visible if not skips(path))
+        folders[:] = [path.name for path in sorted(entered, key=lambda p: (p.is_symlink(), p))]
         found += [Path(parent, n) for n in names if n.endswith(suffix) and not n.startswith(".")]
     return sorted(found)
 

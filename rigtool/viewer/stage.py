@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool.character.assemble import Built, assemble
+from rigtool.character.existing_bake import bake_existing
 from rigtool.character.played import played_clips
 from rigtool.character.stamps import staleness
 from rigtool.files import StrPath
@@ -106,6 +107,8 @@ def has_points(shape: Shape, points: Floats) -> bool:
 
 
 def load_stage(project: Project, blender: StrPath | None) -> Stage:
+    if project.manifest.existing:
+        return _existing(project)
     files = [project.json, project.glb, project.bin]
     missing = [path for path in files if not path.exists()]
     stage = _assembled(project, blender) if missing else _on_disk(project)
@@ -119,6 +122,32 @@ def load_stage(project: Project, blender: StrPath | None) -> Stage:
 def _assembled(project: Project, blender: StrPath | None) -> Stage:
     character = assemble(project, Sources(blender))
     return Stage(character.project, character.model, character.bake, character.sidecar, False, [])
+
+
+def _existing(project: Project) -> Stage:
+    """The game's own .bin, read with the game's own numbers, on the model as it plays."""
+    stage = _assembled(project, None)
+    if not project.bin.exists():
+        stage.notes.append(
+            f"{project.bin.name} is missing, so this shows what a build would write."
+        )
+        return stage
+    fresh, on_disk = bake_existing(project), read_bake(project.bin)
+    read_m, shared = fresh.as_read(on_disk), min(len(on_disk.points), len(fresh.points))
+    built, stage.bake.tracks, stage.is_built = stage.bake.tracks, {}, True
+    for name, track in stage.sidecar.tracks.items():
+        if (frames_m := read_m.get(track.source_clip)) is None:
+            stage.notes.append(
+                f"{project.bin.name} lacks {track.source_clip}. Run `rigtool build`."
+            )
+            continue
+        stage.bake.tracks[name] = (
+            frames_m + np.array([0, fresh.lift_m, 0])
+        ) / fresh.numbers.visual_scale
+        # Hitboxes have points of their own, which the game's .bin doesn't hold.
+        built[name][:, :shared] = stage.points(name)[:, :shared]
+        stage.bake.tracks[name] = built[name]
+    return stage
 
 
 def _on_disk(project: Project) -> Stage:
