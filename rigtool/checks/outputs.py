@@ -98,7 +98,9 @@ def _pair(
         return None
     scales = sidecar.visual_scale, sidecar.hurtbox_bone_scale
     shots = built_shots(model, sidecar)
-    return Pair(project.bin, bake, model, shots, sidecar, sidecar.tick_rate, *scales, tolerance_mm)
+    return Pair(
+        project.bin, bake, model, shots, sidecar.points, sidecar.tick_rate, *scales, tolerance_mm
+    )
 
 
 def _as_fresh(path: Path, sidecar: Sidecar, fresh: Character, rendered: dict[Path, bytes]) -> bool:

@@ -20,7 +20,8 @@ class Namesakes:
 
         def distance(other: Path) -> tuple[int, int]:
             there = Path(os.path.abspath(other)).parts  # noqa: PTH100
-            return -len(os.path.commonprefix([here, there])), len(there)
+            shared = sum(here[:depth] == there[:depth] for depth in range(len(here)))
+            return -shared, len(there)
 
         ranked = sorted(set(self._by_name.get(name_of(path), [])), key=distance)
         is_tied = len(ranked) > 1 and distance(ranked[0]) == distance(ranked[1])

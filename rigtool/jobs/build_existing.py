@@ -51,7 +51,7 @@ def _numbers_to_set(baked: ExistingBake) -> Iterator[str]:
     """Those that the game's code is not known to have already."""
     numbers = baked.numbers
     if numbers.hurtbox_scale != numbers.visual_scale:
-        yield f"set HurtboxBoneScale to {numbers.visual_scale:g}: the points are in the model's units"
+        yield f"set HurtboxBoneScale to {numbers.visual_scale:g}, the same as VisualScale"
     if abs(baked.lift_m - (numbers.lift_m or 0)) > 1e-4:
         place = "centre" if numbers.capsule_height else "bottom"
         y_offset = numbers.capsule_bottom_m + baked.lift_m

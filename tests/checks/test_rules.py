@@ -308,6 +308,18 @@ def collinear(game, bad):
     return game.scene(("Vector2(0, 1)", "Vector2(-1, 0)" + ("" if bad else "\nblend_mode = 1")))
 
 
+@case("broken-loop", says="Move/0", line=7)
+def custom_timeline(game, bad):
+    timeline = "\nuse_custom_timeline = true" + ("" if bad else "\nloop_mode = 1")
+    return game.scene(('&"idle"', '&"idle"' + timeline))
+
+
+@case("dead-pattern", says="finds no name in man.gd", line=5)
+def dead_pattern(game, bad):
+    (game.root / "man.gd").write_text('start("idle")' if bad else 'travel("idle")')
+    return game.built("[[uses]]\nfiles = 'man.gd'\nclips = 'travel.*'")
+
+
 @case("broken-connection", says="Did you mean 'Clip'?", line=16)
 def connection(game, bad):
     return game.scene(('0, &"Clip"', '0, &"Clips"' if bad else '0, "Clip"'))
