@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support.tools import FIGHTER, REPO, godot_project, program, run_gdscript
+from support.tools import FIGHTER, REPO, godot_project, run_gdscript
 
 import rigtool
 from rigtool.cli.main import COMMANDS
@@ -53,30 +53,55 @@ def test_the_example_manifest_builds(scratch):
     assert rigtool.build("boxer.rig.toml")[0].states == 4
 
 
-def test_the_csharp_example_compiles_and_runs(scratch):
-    [(_, body)] = blocks(REPO / "docs/trees-and-readers.md", "csharp")
-    (scratch / "Main.cs").write_text(f"static class Program {{ static void Main() {{\n{body}}} }}")
-    libraries = ["-r:System.Numerics", "-r:System.Runtime.Serialization"]
-    subprocess.run(
-        [program("mcs"), *libraries, "-out:a.exe", "Main.cs", *rigtool.copy_readers("cs")],
-        check=True,
-    )
-    assert subprocess.run([program("mono"), "a.exe"]).returncode == 0
-
-
-def test_the_gdscript_examples_compile(scratch, godot, tmp_path_factory):
+def test_the_gdscript_examples_run(scratch, godot, tmp_path_factory):
+    page = REPO / "docs/godot.md"
+    (scratch / "project.godot").write_text("config_version=5\n")
+    (scratch / "hero/hero.rig.toml").write_text(blocks(page, "toml")[0][1], encoding="utf-8")
+    rigtool.build("hero")
     rigtool.copy_readers("rigtool", "gdscript")
-    for index, (_, text) in enumerate(blocks(REPO / "docs/trees-and-readers.md", "gdscript")):
-        (scratch / f"example{index}.gd").write_text(f"extends Node\n{text}")
+    for index, (_, text) in enumerate(blocks(page, "gdscript")):
+        (scratch / f"example{index}.gd").write_text(text, encoding="utf-8")
     body = """
+func body(script, z):
+    var made = load(script).new()
+    var hero = load("res://hero/hero_playable.tscn").instantiate()
+    hero.name = "Hero"
+    made.add_child(hero)
+    made.transform = Transform3D(Basis(Vector3.UP, PI if z else 0.0), Vector3(0, 0, z))
+    root.add_child(made)
+    return made
+
 func run():
-    var reader = load("res://example1.gd").new()
-    var found = [load("res://example0.gd").can_instantiate(), reader.tick(Vector3.ZERO, 0).size()]
-    reader.free()
+    for action in ["attack", "roll"]:
+        InputMap.add_action(action)
+    var ann = body("res://example0.gd", 0.0)
+    var bob = body("res://example0.gd", 0.7)
+    bob.set_physics_process(false)
+    Input.action_press("attack")
+    for tick in 18:
+        await physics_frame
+    var found = [ann.health, bob.health]
+    var gun = load("res://example1.gd").new()
+    gun.shoot(ann.hero, Vector3(0, 1.1, -1), Vector3.BACK)
+    found.append(bob.health)
+    var netcode = load("res://example2.gd").new()
+    var saved = netcode.save([ann.hero, bob.hero])
+    netcode.step([ann.hero, bob.hero])
+    netcode.rewind([ann.hero, bob.hero], saved)
+    found.append(saved == netcode.save([ann.hero, bob.hero]))
+    var server = load("res://example3.gd").new()
+    server.join(1, Vector3.ZERO, 0.0)
+    server.join(2, Vector3(0, 0, 0.7), PI)
+    server.playheads[1].play("jab")
+    found.append(range(20).reduce(func(sum, _tick): return sum + server.tick().size(), 0))
+    found.append(load("res://example4.gd").new().tick(Vector3.ZERO, 0).size())
+    for node in [ann, bob, gun, netcode, server]:
+        node.free()
     return found
 """
     project = godot_project(godot, tmp_path_factory.mktemp("godot"), scratch)
-    assert run_gdscript(project, body) == ([True, 11], "")
+    assert run_gdscript(project, body) == ([100, 88, 83, True, 1, 2], "")
+    assert project.import_errors == ""
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

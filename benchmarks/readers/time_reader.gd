@@ -6,7 +6,7 @@ const TICKS := 10000
 
 func _initialize() -> void:
 	var character = load("res://rigtool_runtime/baked_character.gd").open("res://manki.json")
-	var playhead = load("res://rigtool_runtime/playhead.gd").new(character)
+	var playhead = character.playhead()
 	var fading := "fading" in OS.get_cmdline_user_args()
 	var start := Time.get_ticks_usec()
 	for tick in TICKS:

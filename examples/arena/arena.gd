@@ -1,20 +1,19 @@
 extends Node3D
 ## Two demo fighters. All that a game adds to a built character is here.
 
-const Fighter := preload("fighter/rigtool_runtime/fighter.gd")
 const Names := preload("fighter/names.gd")
 const ATTACKS := {KEY_J: Names.States.JAB, KEY_K: Names.States.CROSS, KEY_L: Names.States.UPPERCUT}
 const NEAREST_M := 0.6
 
-@onready var player: Fighter = $Player
-@onready var rival: Fighter = $Rival
+@onready var player: RigtoolFighter = $Player
+@onready var rival: RigtoolFighter = $Rival
 
 var _speed := 0.0
 var _pressed: Array[Key] = []
 
 
 func _ready() -> void:
-	for fighter: Fighter in [player, rival]:
+	for fighter: RigtoolFighter in [player, rival]:
 		fighter.hurt.connect(func(_hit: Dictionary) -> void: fighter.play(Names.States.HIT))
 
 

@@ -4,13 +4,18 @@ from pathlib import Path
 
 from rigtool.character.assemble import Character
 from rigtool.character.constants import csharp_constants, gdscript_constants
-from rigtool.character.runtime import RUNTIME_FOLDER, character_scripts
+from rigtool.character.runtime import (
+    DRIVER,
+    RUNTIME_FOLDER,
+    character_scripts,
+    script_paths,
+)
 from rigtool.character.stamps import stamp
 from rigtool.errors import InputError
 from rigtool.formats.sidecar import Sidecar, encode_sidecar, read_sidecar
 from rigtool.formats.skel import encode_skel
 from rigtool.godot.meaning import meaning_digest
-from rigtool.godot.scenes import playable_sections, scene_sections
+from rigtool.godot.scenes import export_sections, playable_sections, scene_sections
 from rigtool.godot.text import Section, format_sections, uid_of
 from rigtool.godot.tree import tree_sections
 from rigtool.manifest.load import Project
@@ -25,11 +30,15 @@ def render_outputs(character: Character) -> dict[Path, bytes]:
     """All but the `.import`, which Godot and the user edit too. The JSON comes first, so that
     after a crash its hashes show the rest to be stale."""
     project, sidecar, model = character.project, character.sidecar, character.model
-    resources = _resources(project, sidecar, model.skeleton)
+    bake, joints = encode_skel(character.bake), encode_skel(character.joints)
+    scripts, export_data = script_paths(project), project.export_data
+    uses = {"script": scripts[DRIVER], "data": project.json.name, "export_data": export_data.name}
+    resources = _scenes(project, sidecar, model.skeleton, uses)
+    resources[export_data] = export_sections(bake, joints, list(scripts.values()))
     files = {
         project.glb: encode_glb(model),
-        project.bin: encode_skel(character.bake),
-        project.joints: encode_skel(character.joints),
+        project.bin: bake,
+        project.joints: joints,
         **{path: _resource(path, sections) for path, sections in resources.items()},
         **character_scripts(project),
     }
@@ -44,21 +53,22 @@ def render_outputs(character: Character) -> dict[Path, bytes]:
 
 def earlier_meanings(project: Project) -> dict[Path, str]:
     """What the scenes of the build on disk meant, for a JSON of 0.1.0, which doesn't record it."""
+    uses = {"script": f"{RUNTIME_FOLDER}/{DRIVER}", "data": project.json.name}
     try:
-        resources = _resources(project, read_sidecar(project.json), load_gltf(project.glb).skeleton)
+        sidecar, skeleton = read_sidecar(project.json), load_gltf(project.glb).skeleton
+        resources = _scenes(project, sidecar, skeleton, uses)
     except (InputError, ValueError):  # the JSON and the model may not be of one build
         return {}
     return {path: meaning_digest(path, sections) for path, sections in resources.items()}
 
 
-def _resources(project: Project, sidecar: Sidecar, skeleton: Skeleton) -> dict[Path, list[Section]]:
-    driver = f"{RUNTIME_FOLDER}/fighter.gd"
+def _scenes(
+    project: Project, sidecar: Sidecar, skeleton: Skeleton, uses: dict[str, str]
+) -> dict[Path, list[Section]]:
     return {
         project.tree: tree_sections(sidecar),
         project.scene: scene_sections(sidecar, skeleton, project.glb.name, project.tree.name),
-        project.playable_scene: playable_sections(
-            sidecar, project.scene.name, project.json.name, driver
-        ),
+        project.playable_scene: playable_sections(sidecar, project.scene.name, uses),
     }
 
 

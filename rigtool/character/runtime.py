@@ -1,31 +1,57 @@
 """The readers and the driver, which ship in `bake/`."""
 
+import re
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
+from rigtool.godot.project import project_above
 from rigtool.manifest.load import Project
 from rigtool.seals import sealed_script
 
+ADDON_FOLDER = "addons/rigtool"
+"""In a Godot project, with the scripts that all its fighters use."""
 RUNTIME_FOLDER = "rigtool_runtime"
-"""Beside a built character, with the scripts that its fighter scene uses."""
+"""Has them instead, beside a character that is built outside any project."""
+DRIVER = "fighter.gd"
 Language = Literal["gdscript", "csharp"]
+
+_CLASS_NAME = re.compile(rb"^class_name \w+\r?\n", re.MULTILINE)
 
 
 def runtime_files(folder: Path, language: Language) -> dict[Path, bytes]:
-    """The scripts that ship in `bake/`, by the paths they get in `folder`."""
-    suffix = {"gdscript": ".gd", "csharp": ".cs"}[language]
-    sources = _sources(suffix)
-    return {folder / name: sealed_script(Path(name), source) for name, source in sources.items()}
+    """The scripts that ship in `bake/`, by the paths they get in `folder`.
+
+    Only a project's addon has `class_name`s: Godot refuses a second class of one name.
+    """
+    is_addon = folder.absolute().match(ADDON_FOLDER)
+    return {folder / name: script for name, script in _scripts(language, is_addon).items()}
 
 
 def character_scripts(project: Project) -> dict[Path, bytes]:
     """The scripts that a built character needs. Others may share them, so each has a seal."""
-    return runtime_files(project.out / RUNTIME_FOLDER, "gdscript")
+    home = project_above(project.out)
+    folder = home.folder / ADDON_FOLDER if home else project.out / RUNTIME_FOLDER
+    return runtime_files(folder, "gdscript")
+
+
+def script_paths(project: Project) -> dict[str, str]:
+    """By its name, how the character's scenes refer to each script."""
+    folder = f"res://{ADDON_FOLDER}" if project_above(project.out) else RUNTIME_FOLDER
+    return {name: f"{folder}/{name}" for name in _sources("gdscript")}
 
 
 @cache
-def _sources(suffix: str) -> dict[str, bytes]:
-    scripts = [file for file in files("rigtool.runtime").iterdir() if file.name.endswith(suffix)]
-    return dict(sorted((script.name, script.read_bytes()) for script in scripts))
+def _scripts(language: Language, has_class_names: bool) -> dict[str, bytes]:
+    return {
+        name: sealed_script(Path(name), source if has_class_names else _CLASS_NAME.sub(b"", source))
+        for name, source in _sources(language).items()
+    }
+
+
+@cache
+def _sources(language: Language) -> dict[str, bytes]:
+    folder, suffix = {"gdscript": ("godot", ".gd"), "csharp": (".", ".cs")}[language]
+    shipped = (files("rigtool.runtime") / folder).iterdir()
+    return dict(sorted((f.name, f.read_bytes()) for f in shipped if f.name.endswith(suffix)))

@@ -1,5 +1,8 @@
-"""`NAME.tscn`, the model with its tree, and `NAME_playable.tscn`, which adds the driver."""
+"""`NAME.tscn`, the model with its tree; `NAME_playable.tscn`, which adds the driver; and
+`NAME_export.tres`, which gets all that the driver needs into an exported game."""
 
+from base64 import b64encode
+from pathlib import PurePosixPath
 from typing import Any
 
 from rigtool.formats.sidecar import Sidecar
@@ -10,6 +13,7 @@ from rigtool.rig.model import Skeleton
 from rigtool.rig.spelling import spell_node
 
 _PHYSICS = 0
+_TYPES = {".gd": "Script", ".json": "JSON", ".tres": "Resource", ".tscn": "PackedScene"}
 
 
 def scene_sections(sidecar: Sidecar, skeleton: Skeleton, glb: str, tree: str) -> list[Section]:
@@ -43,18 +47,43 @@ def scene_sections(sidecar: Sidecar, skeleton: Skeleton, glb: str, tree: str) ->
     ]
 
 
-def playable_sections(sidecar: Sidecar, scene: str, json: str, driver: str) -> list[Section]:
+def playable_sections(sidecar: Sidecar, scene: str, uses: dict[str, str]) -> list[Section]:
+    """`uses` has the file for each property of the root, `script` first."""
     return [
         Section("gd_scene", {"format": 3}),
-        Section("ext_resource", {"type": "PackedScene", "path": scene, "id": "scene"}),
-        Section("ext_resource", {"type": "Script", "path": driver, "id": "driver"}),
-        Section("ext_resource", {"type": "JSON", "path": json, "id": "data"}),
+        _resource("scene", scene),
+        *(_resource(key, path) for key, path in uses.items()),
         Section(
             "node",
             {"name": spell_node(sidecar.name), "instance": _external("scene")},
-            {"script": _external("driver"), "data": _external("data")},
+            {key: _external(key) for key in uses},
         ),
     ]
+
+
+def export_sections(skeleton: bytes, joints: bytes, scripts: list[str]) -> list[Section]:
+    """Godot's export presets take only resources, and "selected scenes" only those that a scene
+    names. So this resource holds the two binary files, and names each script."""
+    ids = {PurePosixPath(path).stem: path for path in scripts}
+    held = {
+        "metadata/skeleton": _bytes(skeleton),
+        "metadata/joints": _bytes(joints),
+        "metadata/scripts": [_external(name) for name in ids],
+    }
+    return [
+        Section("gd_resource", {"type": "Resource", "format": 4}),
+        *(_resource(name, path) for name, path in ids.items()),
+        Section("resource", {}, held),
+    ]
+
+
+def _resource(name: str, path: str) -> Section:
+    kind = _TYPES[PurePosixPath(path).suffix]
+    return Section("ext_resource", {"type": kind, "path": path, "id": name})
+
+
+def _bytes(data: bytes) -> Call:
+    return Call("PackedByteArray", (b64encode(data).decode(),))
 
 
 def _bone_path(skeleton: Skeleton, bone: str) -> str:

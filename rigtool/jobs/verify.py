@@ -4,6 +4,7 @@ from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -24,9 +25,10 @@ from rigtool.manifest.load import Project, find_manifests, load_project
 from rigtool.playback.reader import BakedCharacter
 from rigtool.rig.load import load_gltf
 from rigtool.verification.bare_tree import plan_bare_tree
-from rigtool.verification.compare import Gap, recorded_ticks, worst_gaps
+from rigtool.verification.compare import Gap, first_difference, worst_gaps
+from rigtool.verification.fight import Step
 from rigtool.verification.logs import import_errors, probe_errors
-from rigtool.verification.plan import Plan, plan_drives
+from rigtool.verification.plan import FIGHT_TICKS, Plan, plan_drives, plan_fight
 from rigtool.verification.skins import Skins, plan_skins
 from rigtool.verification.staging import Staging
 
@@ -46,17 +48,31 @@ class VerifyReport(Struct):
     worst: Gap | None = None
     """Between the .bin and Godot, outside fades and blends."""
     worst_fade: Gap | None = None
-    """Between the reader's mix and Godot."""
+    """Between Python's mix, and Godot's bones or the GDScript reader's points."""
     worst_blend: Gap | None = None
+    worst_fight: Gap | None = None
+    """The same in a random fight, with layers, aim, speeds, freezes and restores."""
     failures: list[str] = []
     notes: list[str] = []
+
+
+class _Played(Struct):
+    """What the probe says of one character, beside the positions."""
+
+    faults: list[str] = []
+    has_whole_tree: bool = False
+    """Whether the bare tree played all that was planned."""
+    fight: list[Any] = []
+    """The result of each step."""
 
 
 class _Trial(Struct):
     """One character on its way through Godot."""
 
     project: Project
+    hero: BakedCharacter
     plan: Plan
+    fight: list[Step]
     files: set[str]
     report: VerifyReport
 
@@ -94,7 +110,8 @@ def verify(
 
 def _load_built(manifest: Path) -> Project:
     project = load_project(manifest)
-    if missing := next((path for path in project.own_outputs() if not path.exists()), None):
+    needed = [p for p in project.own_outputs() if p != project.export_data]  # 0.1.0 has none
+    if missing := next((path for path in needed if not path.exists()), None):
         raise InputError(missing, "this file has not been built", "Run `rigtool build` first.")
     return project
 
@@ -125,10 +142,11 @@ class _Run(Struct):
     def _stage(self, staging: Staging, numbered: tuple[int, Project]) -> _Trial:
         index, project = numbered
         name = f"_rigtool_{index}"
-        sidecar = BakedCharacter(project.json, check_hashes=False).sidecar
+        hero = BakedCharacter(project.json, check_hashes=False)
+        sidecar, fight = hero.sidecar, plan_fight(hero)
         staged = staging.add(project, name)
         tree, drives = plan_bare_tree(sidecar), plan_drives(sidecar)
-        ticks = tree.ticks + sum(drive.ticks for drive in drives)
+        ticks = tree.ticks + sum(drive.ticks for drive in drives) + FIGHT_TICKS * bool(fight)
         counts = len(sidecar.states), len(sidecar.transitions), ticks
         report = VerifyReport(sidecar.name, project.path, self.version, False, *counts)
         _judge_set_up(project, sidecar, report)
@@ -140,8 +158,9 @@ class _Run(Struct):
             skins = Skins(self.tolerance_mm / 1000)
             report.failures.append(str(error))
         scenes = staged.folder + project.scene.name, staged.folder + project.playable_scene.name
-        plan = Plan(name, *scenes, sidecar.tick_rate, sidecar.points, tree, skins, drives)
-        return _Trial(project, plan, staged.files, report)
+        calls = [Step(step.call, step.fighter, step.arguments) for step in fight]
+        plan = Plan(name, *scenes, sidecar.tick_rate, sidecar.points, tree, skins, drives, calls)
+        return _Trial(project, hero, plan, fight, staged.files, report)
 
     def _play(self, scratch: ScratchProject, trials: list[_Trial]) -> dict[str, list[str]]:
         """Returns the errors that Godot printed for each plan."""
@@ -167,20 +186,27 @@ class _Run(Struct):
 
     def _judge(self, trial: _Trial, root: Path, printed: list[str]) -> None:
         plan, report = trial.plan, trial.report
-        result, shape = root / f"{plan.id}.json", (recorded_ticks(plan), len(plan.points), 3)
-        faults, recorded = [], np.zeros(0)
+        result, played, recorded = root / f"{plan.id}.json", _Played(), np.zeros(0)
         if result.exists():
-            faults = msgspec.json.decode(result.read_bytes())
+            played = msgspec.json.decode(result.read_bytes(), type=_Played)
             recorded = np.fromfile(result.with_suffix(".f32"), "<f4")
-        report.failures += _first_few(faults)
-        if recorded.size == np.prod(shape):
-            character = BakedCharacter(trial.project.json, check_hashes=False)
-            gaps = worst_gaps(character, plan, recorded.reshape(shape))
-            report.worst, report.worst_fade, report.worst_blend = gaps
-            wrong = (gap for gap in gaps if gap and gap.mm > self.tolerance_mm)
+        report.failures += _first_few(played.faults)
+        pose_size = 3 * len(plan.points)
+        poses = recorded[: recorded.size // pose_size * pose_size].reshape(-1, len(plan.points), 3)
+        gaps = worst_gaps(trial.hero, plan, trial.fight, poses)
+        if played.has_whole_tree:
+            worst = gaps.plain, gaps.fade, gaps.blend, gaps.fight
+            report.worst, report.worst_fade, report.worst_blend, report.worst_fight = worst
+            wrong = (gap for gap in worst if gap and gap.mm > self.tolerance_mm)
             report.failures += [f"the baked data is off by {gap}" for gap in wrong]
-        elif not faults:
+        if not (gaps.is_whole or played.faults):
             report.failures.append("Godot stopped before it had played everything")
+        if gaps.is_whole and (
+            fault := first_difference(trial.fight, played.fight, self.tolerance_mm / 1000)
+        ):
+            report.failures.append(
+                f"the driver leaves the server's rules in a random fight: {fault}"
+            )
         report.failures += _first_few([f"Godot printed {error}" for error in printed])
         report.passed = not report.failures
         if not report.passed:

@@ -6,14 +6,20 @@ from itertools import pairwise
 from msgspec import Struct
 
 from rigtool.formats.sidecar import Blend, Point, Sidecar
+from rigtool.playback.reader import BakedCharacter
 from rigtool.verification.bare_tree import BareTree
+from rigtool.verification.fight import Step, random_fight
 from rigtool.verification.skins import Skins
 
+FIGHT_TICKS = 2000
+LOOK_EVERY = 4
+"""Ticks between the fight's poses. Its bytes and events are compared after every call."""
+_FIGHT_SEED = 1
 _BLEND_TICKS = 24
 
 
 class Drive(Struct):
-    """A stretch played through the driver, to be compared with the reader's mix."""
+    """A stretch played through the driver, to be compared with Python's playhead."""
 
     source: str
     start: int
@@ -35,6 +41,15 @@ class Plan(Struct):
     tree: BareTree
     skins: Skins
     drives: list[Drive]
+    fight: list[Step]
+    """Without the results, which the scripts under test never see."""
+
+
+def plan_fight(hero: BakedCharacter) -> list[Step]:
+    """Empty for a build of 0.1.0, whose driver has only whole ticks and one fade."""
+    if hero.sidecar.generator == "rigtool 0.1.0":
+        return []
+    return random_fight(hero, FIGHT_TICKS, seed=_FIGHT_SEED, look_every=LOOK_EVERY)
 
 
 def plan_drives(sidecar: Sidecar) -> list[Drive]:

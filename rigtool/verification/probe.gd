@@ -1,8 +1,9 @@
 extends SceneTree
 ## Plays what plan.json asks for, and records where Godot's bones are on each tick.
-## For each character it writes N.f32 (the positions) and, last of all, N.json (the faults).
+## For each character it writes N.f32 (the positions) and, last of all, N.json (the rest).
 
 const BareTree := preload("bare_tree.gd")
+const DriverReplay := preload("driver_replay.gd")
 const Skins := preload("skins.gd")
 
 var _scene: Node3D
@@ -19,17 +20,21 @@ func _process(_delta: float) -> bool:
 		printerr("@character %s" % character.id)
 		_recorded = []
 		_faults = []
+		var played := {faults = [], has_whole_tree = false, fight = []}
 		if _open(character.scene, character.points):
 			var tree := BareTree.new(_scene.get_node("AnimationTree"), character.tick_rate, _record)
-			var can_play := tree.play(character.tree)
+			played.has_whole_tree = tree.play(character.tree)
 			_faults += tree.faults + Skins.faults(_scene.get_node("Model"), character.skins)
-			if can_play and _open(character.fighter, character.points):
+			if played.has_whole_tree and _open_driver(character):
 				_drive(character.drives)
+				if character.fight and _open_driver(character):
+					played.fight = _fight(character.fight)
+		played.faults = _faults
 		FileAccess.open("res://%s.f32" % character.id, FileAccess.WRITE).store_buffer(
 			_recorded.to_byte_array()
 		)
 		FileAccess.open("res://%s.json" % character.id, FileAccess.WRITE).store_string(
-			JSON.stringify(_faults)
+			JSON.stringify(played, "", false, true)
 		)
 	printerr("@character none")
 	quit(0)
@@ -64,6 +69,18 @@ func _open(path: String, points: Array) -> bool:
 	return _faults.size() == faults_before
 
 
+func _open_driver(character: Dictionary) -> bool:
+	if not _open(character.fighter, character.points):
+		return false
+	if _scene.get("playhead") == null:
+		_faults.append("the fighter scene's driver did not start")
+		return false
+	# Expressions are about the game, which isn't here. The second is how 0.1.0 held them.
+	_scene.set("evaluates_expressions", false)
+	_scene.set("_guarded", {})
+	return true
+
+
 # A BoneAttachment3D follows its bone only at the end of a frame, so go by the bone.
 func _node_reader(node: Node3D, offset: Vector3) -> Array:
 	var above: Node = node
@@ -86,10 +103,6 @@ func _record() -> void:
 
 # Records Godot's bones, then the reader's points, on each tick.
 func _drive(drives: Array) -> void:
-	if _scene.get("playhead") == null:
-		_faults.append("the fighter scene's driver did not start")
-		return
-	_scene.set("_guarded", {})
 	for drive: Dictionary in drives:
 		_scene.seek(drive.source, drive.start)
 		_scene.blend_position = Vector2(drive.at[0], drive.at[1])
@@ -99,3 +112,16 @@ func _drive(drives: Array) -> void:
 				_scene.play(drive.to)
 			_record()
 			_recorded.append_array(_scene.points)
+
+
+# Returns each step's result. The poses are recorded as in a drive.
+func _fight(steps: Array) -> Array:
+	var replay := DriverReplay.new([_scene])
+	var results := []
+	for step: Array in steps:
+		results.append(replay.run(step[0], step[1], step[2]))
+		if step[0] == "look":
+			results[-1].erase("points")
+			_record()
+			_recorded.append_array(_scene.points)
+	return results

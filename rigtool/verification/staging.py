@@ -46,6 +46,7 @@ class Staging:
         home, needs = self._home, self._needs
         place = (home and home.place(project.out)) or Path(spare_name)
         own = [path for path in project.own_outputs() if path not in project.constants()]
+        own = list(filter(Path.exists, [*own, project.export_data]))
         own += sorted((project.out / RUNTIME_FOLDER).glob("*.gd*"))
         own += filter(Path.exists, [import_path(project.glb)])
         files = {place / path.relative_to(project.out): path for path in own}

@@ -119,7 +119,13 @@ FAULTS = {
     ),
     " to ": edit("fighter_tree.tres", "xfade_time = 0.15", "xfade_time = 0.1"),
     "can't load fighter.tscn": lambda folder: (folder / "fighter.glb").write_bytes(b"glTF"),
-    "driver did not start": edit("rigtool_runtime/playhead.gd", "var tick := 0", "var tick :="),
+    "driver did not start": edit("rigtool_runtime/moment.gd", "var step := 0", "var step :="),
+    "leaves the server's rules": edit(
+        "rigtool_runtime/playable.gd", "length = state.ticks *", "length = (state.ticks + 30) *"
+    ),
+    "mm in the random fight": edit(
+        "rigtool_runtime/bones.gd", "pitch_rad / _spine", "0.9 * pitch_rad / _spine"
+    ),
 }
 
 

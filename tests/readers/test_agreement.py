@@ -1,127 +1,238 @@
-"""The three readers, the driver and Godot's own bones, through one random fight."""
+"""The GDScript reader and the driver against Python's traces, and against bad input."""
 
 import json
-import random
 import shutil
+from random import Random
 
+import msgspec
 import numpy as np
 import pytest
-from support.tools import run_gdscript
+from support.tools import REPO, run_gdscript
 
 import rigtool
+from rigtool.verification.compare import first_difference
+from rigtool.verification.fight import Step
 
-READER = 'load("res://rigtool_runtime/baked_character.gd")'
-FEET, YAW = (1, 2, -3), 0.7
+READER = """
+const Character = preload("res://traced/rigtool_runtime/baked_character.gd")
+const Arena = preload("res://traced/rigtool_runtime/arena.gd")
+"""
+REPLAY = """
+func run():
+    var replay = %s
+    var results = []
+    for line in FileAccess.get_file_as_string("res://traced/%s.jsonl").split("\\n", false):
+        var step = JSON.parse_string(line)
+        results.append(replay.run(step[0], step[1], step[2]))
+    for fighter in root.get_children():
+        fighter.free()
+    return results
+
+func reader():
+    return load("res://replay.gd").new(Character.open("res://traced/kit.json"), Arena.new(8), 8)
+
+func drivers():
+    for index in 8:
+        root.add_child(load("res://traced/kit_playable.tscn").instantiate())
+    return load("res://driver_replay.gd").new(root.get_children())
+"""
+CONTACTS = ("find_hits", "ray")
 
 
 @pytest.fixture(scope="module")
-def fight(kit):
-    """Each tick's (state to play or "", blend x, blend y), and Python's hurtboxes for it."""
-    character = rigtool.BakedCharacter(kit / "hero.json")
-    playhead, chance = character.playhead(), random.Random(7)
-    script, ends = [], []
-    for _ in range(2500):
-        state = chance.choice(list(character.sidecar.states)) if chance.random() < 0.06 else ""
-        reach = 10 if playhead.state in ("Gait", "Steps", "Aim") else 1.5
-        script.append((state, *(round(chance.uniform(-reach / 2, reach), 3) for _ in "xy")))
-        playhead.advance()
-        if state:
-            playhead.play(state)
-        playhead.blend = script[-1][1:]
-        ends.append([[box.a, box.b] for box in character.hurtboxes(playhead, FEET, YAW)])
-    return script, np.array(ends)
+def traced():
+    return rigtool.BakedCharacter(REPO / "bake/conformance/kit.json")
 
 
-def worst_mm(found, expected):
-    return np.linalg.norm(np.reshape(found, expected.shape) - expected, axis=-1).max() * 1000
-
-
-def test_csharp_agrees_with_python_and_allocates_nothing(csharp, kit, fight, tmp_path):
-    script, ends = fight
-    (tmp_path / "script").write_text(
-        "".join(f"{s}\t{x}\t{y}\n" for s, x, y in script), encoding="utf-8"
-    )
-    result = csharp("replay", kit / "hero.json", tmp_path / "script")
-    assert result.stderr == "0"
-    assert worst_mm(np.array(result.stdout.split(), float), ends) < 0.01
-
-
-def test_gdscript_reader_areas_and_bones_agree_with_python(kit_project, fight):
-    script, ends = fight
-    (kit_project.root / "fight.json").write_text(json.dumps(script), encoding="utf-8")
-    found, stderr = run_gdscript(
-        kit_project,
-        """
-func run():
-    var hero = load("res://hero_playable.tscn").instantiate()
-    hero.automatic = false
-    hero.transform = Transform3D(Basis(Vector3.UP, 0.7), Vector3(1, 2, -3))
-    root.add_child(hero)
-    var skeleton = hero.find_child("Skeleton3D")
-    var found = {reader = [], areas = [], head = []}
-    for line in JSON.parse_string(FileAccess.get_file_as_string("res://fight.json")):
-        hero.advance()
-        if line[0]:
-            hero.play(line[0])
-        hero.blend_position = Vector2(line[1], line[2])
-        for box in hero.character.hurtboxes(hero.playhead, Vector3(1, 2, -3), 0.7):
-            found.reader += [box.a.x, box.a.y, box.a.z, box.b.x, box.b.y, box.b.z]
-        for area in hero.hurtboxes:
-            var shape = area.get_child(0).shape
-            for side in [-1, 1]:
-                var end = area.to_global(Vector3.UP * side * (shape.height / 2 - shape.radius))
-                found.areas += [end.x, end.y, end.z]
-        var pose = skeleton.get_bone_global_pose(skeleton.find_bone("mixamorig_Head"))
-        var head = skeleton.to_global(pose.origin)
-        found.head += [head.x, head.y, head.z]
-    hero.free()
-    return found
-""",
-    )
+@pytest.mark.parametrize("player", ["reader", "drivers"])
+@pytest.mark.parametrize("trace", ["solo", "brawl"])
+def test_the_traces_are_replayed(kit_project, player, trace):
+    lines = (REPO / f"bake/conformance/{trace}.jsonl").read_bytes()
+    steps = msgspec.json.Decoder(Step).decode_lines(lines)
+    results, stderr = run_gdscript(kit_project, READER + REPLAY % (f"{player}()", trace))
     assert stderr == ""
-    assert worst_mm(found["reader"], ends) < 0.01
-    assert worst_mm(found["areas"], ends) < 0.05
-    assert worst_mm(found["head"], ends[:, 0, 1]) < 0.1
+    assert first_difference(steps, results, 1e-3) is None
+    exact = [pair for pair in zip(steps, results, strict=True) if pair[0].call not in CONTACTS]
+    assert first_difference(*zip(*exact, strict=True), 1e-4) is None
+
+
+def test_a_snapshot_goes_between_python_and_gdscript_as_json(kit_project, traced):
+    arena, playheads = rigtool.Arena(), {7: traced.playhead(), "bob": traced.playhead()}
+    playheads[7].play("Spin")
+
+    def tick():
+        for index, (name, playhead) in enumerate(playheads.items()):
+            playhead.advance()
+            arena.put(name, traced, playhead, (0, 0, index / 2), 0.5)
+        return arena.find_hits()
+
+    while not tick():
+        pass
+    sent = json.dumps([arena.snapshot(), [each.to_bytes().hex() for each in playheads.values()]])
+    (kit_project.root / "sent.json").write_text(sent)
+    body = """
+func run():
+    var sent = JSON.parse_string(FileAccess.get_file_as_string("res://sent.json"))
+    var hero = Character.open("res://traced/kit.json")
+    var arena = Arena.new()
+    arena.restore(sent[0], [hero])
+    var playheads = sent[1].map(func(hex): return hero.playhead(hex.hex_decode()))
+    var hits = []
+    for tick in 12:
+        for index in 2:
+            playheads[index].advance()
+            arena.put([7, &"bob"][index], hero, playheads[index], Vector3(0, 0, index / 2.0), 0.5)
+        hits.append(arena.find_hits().size())
+    return [hero.hash, hits, arena.snapshot()]
+"""
+    (hash, hits, saved), stderr = run_gdscript(kit_project, READER + body)
+    assert (hash, stderr) == (traced.hash, "")
+    assert hits == [len(tick()) for _ in range(12)] == [0] * 11 + [1]
+    assert saved == json.loads(json.dumps(arena.snapshot()))
+
+
+def test_bytes_are_refused_exactly_when_python_refuses_them(kit_project, traced):
+    playhead, chance, tries = traced.playhead(), Random(3), [b"", bytes(200), b"\xff" * 30]
+    for _ in range(300):
+        playhead.advance()
+        playhead.play(chance.choice(list(traced.sidecar.states)))
+        data = bytearray(playhead.to_bytes())
+        at, change = chance.randrange(len(data) - 1), chance.choice((1, 2, 5, 10, 128))
+        # The last byte is made to match, so that the ranges have to be checked.
+        data[at] = (data[at] + change) % 256
+        data[-1] = (data[-1] + change * 31 ** (len(data) - 2 - at)) % 256
+        tries.append(bytes(data))
+
+    def is_taken(data):
+        try:
+            return bool(traced.playhead(data))
+        except rigtool.RigtoolError:
+            return False
+
+    body = f"""
+func run():
+    var hero = Character.open("res://traced/kit.json")
+    var tries = {json.dumps([data.hex() for data in tries])}
+    return tries.map(func(hex): return hero.playhead(hex.hex_decode()) != null)
+"""
+    taken, stderr = run_gdscript(kit_project, READER + body)
+    assert taken == list(map(is_taken, tries))
+    assert stderr.count("not a playhead of kit") == taken.count(False) > 50 < taken.count(True)
+    assert "SCRIPT ERROR" not in stderr
+
+
+def test_time_that_wraps_after_days_wraps_as_in_python(kit_project, traced):
+    playhead, expected = traced.playhead(), []
+    playhead.seek("Gait", 2**35 // 3600 - 4)
+    playhead.advance()
+    playhead.play("Plane")
+    for _ in range(12):
+        playhead.advance()
+        expected.append(playhead.to_bytes().hex())
+    body = """
+func run():
+    var playhead = Character.open("res://traced/kit.json").playhead()
+    playhead.seek("Gait", (1 << 35) / 3600 - 4)
+    playhead.advance()
+    playhead.play("Plane")
+    return range(12).map(func(_tick):
+        playhead.advance()
+        return playhead.to_bytes().hex_encode())
+"""
+    assert run_gdscript(kit_project, READER + body) == (expected, "")
 
 
 DAMAGE = {
     "cut": ("hero_skeleton.bin", lambda data: data[:-5]),
     "longer": ("hero_skeleton.bin", lambda data: data + b"x"),
     "version": ("hero_skeleton.bin", lambda data: data[:4] + b"\2" + data[5:]),
-    "nan": ("hero_skeleton.bin", lambda data: data[:-4] + b"\xff" * 4),
+    "nudged": ("hero_skeleton.bin", lambda data: data[:-4] + bytes([data[-4] ^ 1]) + data[-3:]),
     "name": ("hero_skeleton.bin", lambda data: data[:16] + b"\xff\xff\xff\x7f" + data[20:]),
+    "empty": ("hero_joints.dat", lambda data: b""),
     "joints": ("hero_joints.dat", lambda data: data[: len(data) // 2]),
     "json": ("hero.json", lambda data: data[: len(data) // 2]),
     "mixed": ("hero.json", lambda data: data.replace(b'"frames":20', b'"frames":21')),
+    "unknown": ("hero.json", lambda data: data.replace(b'"to":"Idle"', b'"to":"Gone"')),
 }
 
 
-@pytest.mark.parametrize("kind", DAMAGE)
-def test_every_reader_refuses_a_damaged_file(kind, csharp, kit, kit_project):
-    folder = kit_project.root / f".{kind}"
-    shutil.copytree(kit, folder)
-    name, damage = DAMAGE[kind]
-    (folder / name).write_bytes(damage((folder / name).read_bytes()))
+def test_damaged_files_are_refused_and_those_that_git_or_an_editor_touched_are_not(
+    kit, kit_project
+):
+    resaved = ("hero.json", lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))
+    for kind, (name, change) in (DAMAGE | {"resaved": resaved}).items():
+        folder = kit_project.root / f".{kind}"
+        shutil.copytree(kit, folder, ignore=shutil.ignore_patterns("*.glb", "rigtool_runtime"))
+        (folder / name).write_bytes(change((folder / name).read_bytes()))
+        if kind in DAMAGE:
+            with pytest.raises(rigtool.InputError, match="hero"):
+                rigtool.BakedCharacter(folder / "hero.json")
+    body = f"""
+func run():
+    var kinds = {json.dumps([*DAMAGE, "missing"])}
+    var opened = kinds.filter(func(kind): return Character.open("res://.%s/hero.json" % kind))
+    return [opened, Character.open("res://.resaved/hero.json").hash]
+"""
+    found, stderr = run_gdscript(kit_project, READER + body)
+    assert found == [[], rigtool.BakedCharacter(kit / "hero.json").hash]
+    assert stderr.count("Run `rigtool build`") == len(DAMAGE) + 1
+    assert "SCRIPT ERROR" not in stderr
 
-    with pytest.raises(rigtool.InputError, match="hero"):
-        rigtool.BakedCharacter(folder / "hero.json")
-    result = csharp("replay", folder / "hero.json", "unused")
-    assert (result.returncode, "hero.json" in result.stderr) == (2, True)
-    opener = f'{READER}.open("res://.{kind}/hero.json")'
-    refused, stderr = run_gdscript(kit_project, f"func run():\n    return {opener} == null\n")
-    assert refused
-    assert "Run `rigtool build`" in stderr
+
+def test_an_unknown_name_or_a_bad_snapshot_is_an_error_and_changes_nothing(kit_project):
+    body = """
+func run():
+    var hero = Character.open("res://traced/kit.json")
+    var playhead = hero.playhead()
+    var arena = Arena.new()
+    arena.put(1, hero, playhead, Vector3.ZERO, 0)
+    var before = [playhead.to_bytes(), arena.snapshot()]
+    playhead.conditions.tird = true
+    playhead.stop("uper")
+    var found = [hero.layer("jabb", 0), playhead.play("crosss"), playhead.can_play("Idel")]
+    found.append(arena.restore({ticks = [[[1, 2]]], teleported = [], landed = []}))
+    found.append(Arena.new().restore(before[1]))
+    return found + [before == [playhead.to_bytes(), arena.snapshot()]]
+"""
+    found, stderr = run_gdscript(kit_project, READER + body)
+    assert found == [{}, False, False, False, False, True]
+    for words in ('track "jabb"', 'mean "cross"', 'mean "upper"', 'condition "tird"', "`heroes`"):
+        assert words in stderr
+    assert "SCRIPT ERROR" not in stderr
 
 
-def test_every_reader_refuses_an_unknown_name(csharp, kit, kit_project, tmp_path):
-    character = rigtool.BakedCharacter(kit / "hero.json")
-    with pytest.raises(rigtool.RigtoolError, match="Did you mean 'jab'"):
-        character.playhead().play("jabb")
-    with pytest.raises(rigtool.RigtoolError, match="no track 'jabb'"):
-        character.layer("jabb", 0)
-    (tmp_path / "script").write_text("jabb\t0\t0\n")
-    assert 'no state "jabb"' in csharp("replay", kit / "hero.json", tmp_path / "script").stderr
-    body = f'func run():\n    return {READER}.open("res://hero.json").layer("jabb", 0)\n'
-    found, stderr = run_gdscript(kit_project, body)
-    assert found == {}
-    assert 'no track "jabb"' in stderr
+def test_the_released_files_open_and_pose_as_in_python(kit_project):
+    path = REPO / "tests/released/0.1.0/pole.json"
+    hero = rigtool.BakedCharacter(path)
+    playhead, expected = hero.playhead(), []
+    for state in hero.sidecar.states:
+        playhead.advance()
+        playhead.play(state)
+        playhead.advance()
+        expected += [[box.a, box.b] for box in hero.hurtboxes(playhead, (1, 2, 3), 0.7)]
+    body = f"""
+func run():
+    var hero = Character.open({json.dumps(str(path))})
+    var playhead = load("res://traced/rigtool_runtime/playhead.gd").new(hero)
+    var found = []
+    for state in hero.sidecar.states:
+        playhead.advance()
+        playhead.play(state)
+        playhead.advance()
+        for box in hero.hurtboxes(playhead, Vector3(1, 2, 3), 0.7):
+            found.append([[box.a.x, box.a.y, box.a.z], [box.b.x, box.b.y, box.b.z]])
+    return found
+"""
+    found, stderr = run_gdscript(kit_project, READER + body)
+    assert stderr == ""
+    assert np.array(found) == pytest.approx(np.array(expected), abs=1e-5)
+
+
+def test_touches_measures_capsules(kit_project):
+    body = """
+func run():
+    var post = {a = Vector3.ZERO, b = Vector3.UP, radius = 0.25}
+    var bar = func(x): return {a = Vector3(x, 0.5, -1), b = Vector3(x, 0.5, 1), radius = 0.5}
+    return [0.74, 0.76].map(bar).map(Character.touches.bind(post))
+"""
+    assert run_gdscript(kit_project, READER + body) == ([True, False], "")

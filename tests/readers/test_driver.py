@@ -26,6 +26,7 @@ def test_the_whole_kit_verifies(godot, kit):
     assert report.worst.mm < 0.01
     assert report.worst_fade.mm < 0.1
     assert report.worst_blend.mm < 0.1
+    assert report.worst_fight.mm < 0.1
 
 
 def test_a_move_plays_to_its_last_tick_before_the_bare_tree_returns(kit, kit_project):

@@ -1,0 +1,90 @@
+@tool
+extends RefCounted
+## A fighter's hurtboxes and hitboxes as nodes. Switched off, they are kept out of the scene tree,
+## where they cost nothing and hits can still name them.
+
+const RigArea := preload("baked_area.gd")
+const RigHitbox := preload("hitbox.gd")
+const RigHurtbox := preload("hurtbox.gd")
+const RigMoment := preload("moment.gd")
+const RigRules := preload("rules.gd")
+const RigShape := preload("shape.gd")
+
+var hurtboxes: Array[Area3D] = []
+var hitboxes: Array[Area3D] = []
+var by_shape: Dictionary[RigShape, RigArea] = {}
+
+var _exposed: Array[RigShape]
+var _open: Array[RigShape] = []
+var _following: Array[RigArea] = []
+
+
+func _init(fighter: Node3D, rules: RigRules) -> void:
+	_exposed = rules.hurtboxes
+	for shape in rules.hurtboxes:
+		var hurtbox := RigHurtbox.new(fighter, shape)
+		hurtbox.collision_mask = 0
+		hurtboxes.append(hurtbox)
+		by_shape[shape] = hurtbox
+	for move in rules.states:
+		for shape in rules.states[move].hitboxes:
+			var hitbox := RigHitbox.new(fighter, shape)
+			hitbox.move = move
+			hitbox.active = false
+			hitbox.top_level = true
+			hitboxes.append(hitbox)
+			by_shape[shape] = hitbox
+	_following.assign(hurtboxes)
+
+
+## Puts them under a node, or with null takes them out of the tree.
+func attach(parent: Node) -> void:
+	for area: RigArea in by_shape.values():
+		if parent and area.get_parent() == null:
+			parent.add_child(area, true, Node.INTERNAL_MODE_BACK)
+		elif parent == null and area.get_parent():
+			area.get_parent().remove_child(area)
+
+
+## Those out of the tree have no parent to free them.
+func free_detached() -> void:
+	for area: Variant in by_shape.values():
+		if is_instance_valid(area) and area.get_parent() == null:
+			area.free()
+
+
+func set_layers(hurtbox_bit: int, hitbox_bit: int, target_bit: int) -> void:
+	for hurtbox in hurtboxes:
+		hurtbox.collision_layer = hurtbox_bit
+	for hitbox in hitboxes:
+		hitbox.collision_layer = hitbox_bit
+		hitbox.collision_mask = target_bit
+
+
+func show_shapes(shown: bool) -> void:
+	for area: Area3D in by_shape.values():
+		area.show_shape(shown, area.COLOUR)
+
+
+## Switches each on or off, as a playhead says.
+func switch(moment: RigMoment) -> void:
+	var exposed := moment.exposed_hurtboxes()
+	var open := moment.open_hitboxes()
+	if exposed == _exposed and open == _open:
+		return
+	for hurtbox: RigArea in hurtboxes:
+		hurtbox.active = hurtbox.shape in exposed
+	_following.assign(hurtboxes)
+	for shape in _open + open:
+		var hitbox := by_shape[shape]
+		hitbox.active = shape in open
+		hitbox.top_level = not hitbox.active  # a closed one then costs nothing when the fighter moves
+	for shape in open:
+		_following.append(by_shape[shape])
+	_exposed = exposed
+	_open = open
+
+
+func follow(points: PackedVector3Array) -> void:
+	for area in _following:
+		area.follow(points)

@@ -1,0 +1,256 @@
+@tool
+class_name RigtoolArena
+extends RefCounted
+## The one judge of what touched what. The Python and C# readers give the same hits.
+##
+## Each tick, [method put] every fighter, then call [method find_hits] once. One that isn't put has
+## left. Ids and teams are your own integers or strings.
+## [codeblock]
+## arena.put(id, hero, playhead, feet, yaw_rad)
+## for hit in arena.find_hits():
+##     print(hit.attacker, hit.target, hit.hurtbox.name, hit.data)
+## [/codeblock]
+
+const RigCharacter := preload("baked_character.gd")
+const RigGrid := preload("grid.gd")
+const RigHit := preload("hit.gd")
+const RigPlacement := preload("placement.gd")
+const RigPlayhead := preload("playhead.gd")
+const RigRay := preload("ray.gd")
+const RigRayHit := preload("ray_hit.gd")
+const RigSnapshot := preload("snapshot.gd")
+const RigSweep := preload("sweep.gd")
+const RigSwing := preload("swing.gd")
+const RigTick := preload("tick.gd")
+
+## How far back a ray can look.
+var history_ticks: int
+## A fighter that moves further than this in a tick has teleported, and sweeps nothing.
+var teleport_m: float
+## If set, it gets the ids of an attacker and a target, and says whether the one can hit the other.
+var may_hit: Callable
+
+# Oldest first.
+var _past: Array[RigTick] = []
+var _now := RigTick.new()
+var _teleported := []
+# By attacker, then by a swing's key, the targets that it has struck.
+var _landed := {}
+var _heroes: Dictionary[String, RigCharacter] = {}
+
+
+func _init(ticks_of_history := 32, metres_of_teleport := 2.0) -> void:
+	history_ticks = ticks_of_history
+	teleport_m = metres_of_teleport
+
+
+## Says where a fighter is on this tick. Fighters of one [param team] don't hit each other.
+func put(
+	id: Variant,
+	hero: RigCharacter,
+	playhead: RigPlayhead,
+	feet: Vector3,
+	yaw_rad: float,
+	team: Variant = null,
+	teleported := false
+) -> void:
+	if id is not int:
+		id = RigSnapshot.plain_id(id)
+	if not (feet.is_finite() and is_finite(yaw_rad)):
+		push_error("Fighter %s has feet or a yaw that are not finite." % [id])
+		return
+	if playhead.rules != hero.rules:
+		playhead = hero.playhead(playhead.to_bytes())  # an error if it is another character's
+		if playhead == null:
+			return
+	_heroes[hero.hash] = hero
+	_now.put(
+		id, hero, playhead, feet, yaw_rad, null if team == null else RigSnapshot.plain_id(team)
+	)
+	if teleported and id not in _teleported:
+		_teleported.append(id)
+
+
+## Ends the tick. Its new hits come by attacker, then by target: numbers before names.
+func find_hits() -> Array[RigHit]:
+	var before: RigTick = _past[-1] if _past else RigTick.new()
+	var hits: Array[RigHit] = []
+	var grid: RigGrid
+	var landed := {}
+	for attacker: Variant in _swinging(before):
+		var own := _now.placement(attacker)
+		var earlier := _followed(attacker, before)
+		var swings := RigSwing.open_on(own, earlier)
+		if swings.is_empty():
+			continue
+		if grid == null:
+			grid = RigGrid.new(_now, before, teleport_m)
+		var reach_m := own.hero.extent_m + (own.feet.distance_to(earlier.feet) if earlier else 0.0)
+		var is_alone := grid.near(own.feet, reach_m, 2).size() < 2
+		var struck_before: Dictionary = _landed.get(attacker, {})
+		for swing in swings:
+			var struck: Array = struck_before.get(swing.key, [])
+			if not is_alone:
+				_strike(
+					attacker, swing, RigSweep.new(swing, own, earlier), grid, before, struck, hits
+				)
+			if struck:
+				landed.get_or_add(attacker, {})[swing.key] = struck
+	_landed = landed
+	_past.append(_now)
+	while _past.size() > history_ticks + 1:
+		_past.pop_front()
+	_now = RigTick.new()
+	_teleported = []
+	return hits
+
+
+## The first hurtbox on a ray, or on the path of a sphere of that [param radius]; or null.
+## It passes [param owner] and [param team]. For lag compensation, [param ticks_ago] counts back
+## from the newest tick on which fighters were put.
+func ray(
+	origin: Vector3,
+	direction: Vector3,
+	metres: float,
+	radius := 0.0,
+	ticks_ago := 0,
+	owner: Variant = null,
+	team: Variant = null
+) -> RigRayHit:
+	if not (origin.is_finite() and direction.normalized() and metres >= 0.0 and radius >= 0.0):
+		push_error("A ray needs an origin, a direction, and lengths of 0 or more.")
+		return null
+	if ticks_ago < 0 or ticks_ago > history_ticks:
+		var limit := "A ray can look 0 to %d ticks back, not %d." % [history_ticks, ticks_ago]
+		push_error(limit + " Raise the arena's `history_ticks`.")
+		return null
+	var index := _past.size() - ticks_ago - int(_now.footprints.is_empty())
+	if index < 0:
+		return null
+	var tick := _past[index] if index < _past.size() else _now
+	var path := RigRay.new(origin, direction, metres, radius)
+	var ids := tick.footprints.keys().filter(
+		func(id: Variant) -> bool: return path.passes(tick.footprints[id])
+	)
+	ids.erase(RigSnapshot.plain_id(owner))
+	ids.sort_custom(RigTick.is_before)
+	for id: Variant in ids:
+		if not _are_allies(RigSnapshot.plain_id(team), tick.placement(id).team):
+			path.try(id, tick.placement(id))
+	return path.hit
+
+
+## Plain data that holds your ids, so it can go to another peer as JSON, in any of the languages.
+func snapshot() -> Dictionary:
+	var teleported := _teleported.duplicate()
+	teleported.sort_custom(RigTick.is_before)
+	var attackers := _landed.keys()
+	attackers.sort_custom(RigTick.is_before)
+	var landed := []
+	for attacker: Variant in attackers:
+		landed.append_array(RigSnapshot.of_landed(attacker, _landed[attacker]))
+	var ticks := (_past + [_now]).map(RigSnapshot.of_tick)
+	return {ticks = ticks, teleported = teleported, landed = landed}
+
+
+## Goes back to a snapshot. [param heroes] are the characters in it that this arena has never been
+## given. A bad snapshot is an error, and changes nothing.
+func restore(saved: Dictionary, heroes: Array = []) -> bool:
+	var read := _read(saved, heroes)
+	if read:
+		_now = read.ticks.pop_back()
+		_past = read.ticks.slice(-history_ticks - 1)
+		_teleported = read.teleported
+		_landed = read.landed
+	return read != null
+
+
+## A snapshot of one fighter alone: its last tick, and the hits that it has landed.
+func snapshot_of(id: Variant) -> Dictionary:
+	id = RigSnapshot.plain_id(id)
+	var last: RigPlacement = _past[-1].placement(id) if _past else null
+	var landed := RigSnapshot.of_landed(id, _landed.get(id, {}))
+	return {ticks = [[[id] + last.saved()] if last else []], teleported = [], landed = landed}
+
+
+## Puts one fighter back to a [method snapshot_of], and leaves the others, and older ticks, alone.
+func restore_one(id: Variant, saved: Dictionary, hero: RigCharacter) -> bool:
+	var read := _read(saved, [hero])
+	if read == null:
+		return false
+	id = RigSnapshot.plain_id(id)
+	if _past.is_empty():
+		_past.append(RigTick.new())
+	_past[-1].remove(id)
+	for saved_id: Variant in read.ticks[0].footprints:
+		_past[-1].adopt(id, read.ticks[0], saved_id)
+	_landed[id] = read.landed.values()[0] if read.landed else {}
+	return true
+
+
+func _read(saved: Dictionary, heroes: Array) -> RigSnapshot:
+	for hero: RigCharacter in heroes:
+		_heroes[hero.hash] = hero
+	var read := RigSnapshot.new()
+	var fault := read.read(saved, _heroes)
+	if fault:
+		push_error("This is not an arena's snapshot: %s." % fault)
+	return null if fault else read
+
+
+# The fighters that may have had a window open. A move may have ended within the tick.
+func _swinging(before: RigTick) -> Array:
+	var ids := []
+	var armed := _now.armed
+	for id: Variant in armed:
+		if armed[id]:
+			ids.append(id)
+	for id: Variant in before.armed:
+		if not armed.get(id, false) and _now.has_changed(id):
+			ids.append(id)
+	return ids
+
+
+# Where a fighter was on the tick before, if it came from there in the ordinary way.
+func _followed(id: Variant, before: RigTick) -> RigPlacement:
+	var earlier := before.placement(id)
+	if earlier == null or id in _teleported or not _now.placement(id).follows(earlier, teleport_m):
+		return null
+	return earlier
+
+
+func _strike(
+	attacker: Variant,
+	swing: RigSwing,
+	sweep: RigSweep,
+	grid: RigGrid,
+	before: RigTick,
+	struck: Array,
+	hits: Array[RigHit]
+) -> void:
+	var team: Variant = _now.placement(attacker).team
+	var size := sweep.bounds.size
+	for id: Variant in grid.near(sweep.bounds.get_center(), Vector2(size.x, size.z).length() / 2):
+		if is_same(id, attacker) or id in struck:
+			continue
+		var target := _now.placement(id)
+		if _are_allies(team, target.team) or (may_hit and not may_hit.call(attacker, id)):
+			continue
+		var hit := sweep.contact(target, _followed(id, before))
+		if hit:
+			hit.attacker = attacker
+			hit.target = id
+			hit.move = swing.playable.name
+			hit.state = swing.playable.entry
+			struck.append(id)
+			hits.insert(hits.bsearch_custom(hit, _comes_first, false), hit)
+
+
+static func _are_allies(team: Variant, other: Variant) -> bool:
+	return team != null and is_same(team, other)
+
+
+static func _comes_first(hit: RigHit, other: RigHit) -> bool:
+	if is_same(hit.attacker, other.attacker):
+		return RigTick.is_before(hit.target, other.target)
+	return RigTick.is_before(hit.attacker, other.attacker)

@@ -1,0 +1,107 @@
+@tool
+extends RefCounted
+## The joints that Godot draws: bends them for the aim, and reads the points off them.
+
+const RigUnits := preload("units.gd")
+
+var _model: Node3D
+var _skeletons: Array[Node]
+var _aim_axis: Vector3
+var _spine: Array[RigJoint] = []
+# Null unless every point hangs from a bone of this one.
+var _skeleton: Skeleton3D
+var _point_bones := PackedInt32Array()
+var _point_offsets := PackedVector3Array()
+
+
+## A bone of a skeleton; or in a rigid rig, a node.
+class RigJoint:
+	var node: Node3D
+	var bone := -1
+	var unbent: Quaternion
+	var rotation: Quaternion:
+		get:
+			return node.get_bone_pose_rotation(bone) if bone >= 0 else node.quaternion
+		set(value):
+			if bone >= 0:
+				node.set_bone_pose_rotation(bone, value)
+			else:
+				node.quaternion = value
+
+	## From the space that its rotation is in, to the world.
+	func parent_basis() -> Basis:
+		if bone < 0:
+			return node.get_parent_node_3d().global_basis
+		var parent: int = node.get_bone_parent(bone)
+		return (
+			node.global_basis
+			* (node.get_bone_global_pose(parent).basis if parent >= 0 else Basis())
+		)
+
+
+func _init(model: Node3D, sidecar: Dictionary) -> void:
+	_model = model
+	_skeletons = model.find_children("*", "Skeleton3D", true, false)
+	if sidecar.get("aim"):
+		_aim_axis = RigUnits.vector(sidecar.aim.axis)
+		for joint: int in sidecar.aim.joints:
+			_add_to_spine(sidecar.joints[joint].name)
+	for point: Dictionary in sidecar.points if _skeletons else []:
+		_point_bones.append(_skeletons[0].find_bone(point.bone))
+		_point_offsets.append(RigUnits.vector(point.offset))
+	if _point_bones and -1 not in _point_bones:
+		_skeleton = _skeletons[0]
+
+
+## Undoes a bend, before the tree poses them, which leaves alone a joint that no clip turns.
+func straighten() -> void:
+	for joint in _spine:
+		joint.rotation = joint.unbent
+
+
+## Turns each of the aim's joints about the character's axis, by its share of the pitch.
+func bend(pitch_rad: float) -> void:
+	# All turn about one axis, so none changes where that lies for the others.
+	var axis := _model.global_basis * _aim_axis
+	var turns: Array[Quaternion] = []
+	for joint in _spine:
+		var parent := joint.parent_basis()
+		var handedness := signf(parent.determinant() * _model.global_basis.determinant())
+		var own_axis := (parent.inverse() * axis).normalized() * handedness
+		turns.append(Quaternion(own_axis, pitch_rad / _spine.size()))
+	for index in _spine.size():
+		_spine[index].unbent = _spine[index].rotation
+		_spine[index].rotation = turns[index] * _spine[index].unbent
+
+
+func has_points() -> bool:
+	return _skeleton != null
+
+
+## Each point as it is drawn, in the space of `fighter`.
+func points(fighter: Node3D) -> PackedVector3Array:
+	var found := _point_offsets.duplicate()
+	for point in found.size():
+		found[point] = _skeleton.get_bone_global_pose(_point_bones[point]) * found[point]
+	var to_fighter := Transform3D.IDENTITY
+	var node: Node3D = _skeleton
+	while node != fighter:
+		to_fighter = node.transform * to_fighter
+		node = node.get_parent_node_3d()
+	return to_fighter * found
+
+
+func _add_to_spine(name: String) -> void:
+	var joint := RigJoint.new()
+	for skeleton: Skeleton3D in _skeletons:
+		if joint.node == null and skeleton.find_bone(name) >= 0:
+			joint.node = skeleton
+			joint.bone = skeleton.find_bone(name)
+	if joint.node == null:
+		for node in _model.find_children("*", "Node3D", true, false):
+			if node.name == name:
+				joint.node = node
+	if joint.node:
+		_spine.append(joint)
+	else:
+		push_error('The model has no bone "%s" to aim with. Run `rigtool verify`.' % name)

@@ -1,0 +1,20 @@
+@tool
+class_name RigtoolRootDelta
+extends RefCounted
+## How far the clips carried a character in one tick: move by [member travel], and then turn.
+
+## Game metres, in the character's own space as it stood.
+var travel := Vector3.ZERO
+## About the Y axis.
+var turn_rad := 0.0
+
+
+## The transform of a body after it.
+func applied(body: Transform3D) -> Transform3D:
+	return Transform3D(body.basis.rotated(Vector3.UP, turn_rad), body * travel)
+
+
+## Goes on by a later travel and turn.
+func extend(later_travel: Vector3, later_turn_rad: float) -> void:
+	travel += later_travel.rotated(Vector3.UP, turn_rad)
+	turn_rad += later_turn_rad
