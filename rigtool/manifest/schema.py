@@ -182,6 +182,8 @@ class Manifest(Repairs, kw_only=True):
     out: Name = "."
     clip_files: Names = []
     bone_map: dict[str, Name] = {}
+    bones: dict[str, Name] = {}
+    """Corrects the body map: a bone for each standard name, such as `RightHand`."""
     visual_scale: Size = 1.0
     shapes_for_height: Size | None = None
     """The height in game metres at which offsets and radii are true. They scale with the body."""
