@@ -16,7 +16,7 @@ from rigtool.character.shapes import PointSet
 from rigtool.character.states import describe_states
 from rigtool.character.tracks import plan_tracks, scale_travels
 from rigtool.edit.armatures import require_one_character
-from rigtool.edit.blend_rest import centre_rest_rotations
+from rigtool.edit.blend_rest import avoid_half_turns, centre_rest_rotations
 from rigtool.edit.ground import floor_height
 from rigtool.edit.repair import RepairReport, repair
 from rigtool.edit.resample import key_times, on_tick_grid, translation_noise
@@ -159,6 +159,7 @@ def _assemble(given: Project, sources: Sources) -> Character:
     ]
     if manifest.rest_pose == "keep" and (count := centre_rest_rotations(model)):
         report.changes.append(f"turned the rest of {count} bones to their clips, for clean fades")
+    avoid_half_turns(model)
     shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
     played = {name: (clip, times_s[: cuts[name].frames]) for name, (clip, times_s) in shots.items()}
     loops = [cut.loop != "none" for cut in cuts.values()]

@@ -1,12 +1,14 @@
 """Giving Godot a rest pose that it can blend from."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from rigtool.rig.model import Model, constant_curve
 
 # Cosines of half an angle, as the product of two quaternions gives.
 _NEAR_HALF_TURN = np.cos(np.radians(150) / 2)
 _FAR_FROM_CLIPS = np.cos(np.radians(60) / 2)
+_CLEAR_OF_HALF_TURN = 1e-5
 
 
 def centre_rest_rotations(model: Model) -> int:
@@ -30,3 +32,17 @@ def centre_rest_rotations(model: Model) -> int:
             rests[bone] = mean
             turned += 1
     return turned
+
+
+def avoid_half_turns(model: Model) -> None:
+    """Move each key that is just half a turn from its bone's rest, by a fiftieth of a millimetre a
+    metre. There neither way round is the shorter, and rounding would choose for each reader."""
+    for clip in model.clips:
+        for (node, path), curve in clip.curves.items():
+            if path == "rotation" and node in model.skeleton.joints:
+                rest = model.skeleton.rest[path][node]
+                cosines = curve.values @ rest
+                if (is_half := np.abs(cosines) < _CLEAR_OF_HALF_TURN).any():
+                    nudges = np.where(is_half, _CLEAR_OF_HALF_TURN - cosines, 0)[:, None] * rest
+                    values = (curve.values + nudges).astype(np.float32)
+                    clip.curves[node, path] = replace(curve, values=values)

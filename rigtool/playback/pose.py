@@ -100,7 +100,7 @@ class Poser:
         start, end = quat.from_rotation_vector(np.array([before[:, 1], after[:, 1]]))
         arc = quat.to_rotation_vector(_outer(quat.inverse(start), end) @ _PRODUCTS)
         turned = _outer(start, quat.from_rotation_vector(arc * along)) @ _PRODUCTS
-        offsets[:, 1] = quat.to_rotation_vector(turned)
+        offsets[:, 1] = np.where(along > 0, quat.to_rotation_vector(turned), before[:, 1])
         return offsets
 
     def _keys_of(self, track: str) -> Floats:

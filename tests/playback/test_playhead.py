@@ -252,3 +252,9 @@ def test_a_fade_does_not_spin_a_body_whose_rest_pose_faces_away_from_its_clips(m
     run(playhead, 2)  # half way, so at 180 degrees, and not at 0
     [hand] = [box for box in hero.hurtboxes(playhead) if box.name == "LeftHand"]
     assert hand.a == pytest.approx([-0.8, 1.5, 0], abs=1e-3)
+
+
+def test_no_built_key_is_just_half_a_turn_from_the_rest(tiny):
+    spine = next(joint for joint in tiny.sidecar.joints if joint.name == "Spine2")
+    angle_rad = np.linalg.norm(tiny.joints.tracks["swing"][-1, spine.channels[1]])
+    assert 1e-5 < math.pi - angle_rad < 3e-5  # the source's is 180 degrees
