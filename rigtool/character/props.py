@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from rigtool.edit.nodes import add_node, remove_meshes
+from rigtool.edit.nodes import add_node, remove_meshes, start_hidden
 from rigtool.errors import InputError, Key, about_key
 from rigtool.formats import sidecar
-from rigtool.gltf.extensions import VISIBILITY
 from rigtool.gltf.meshes import MeshCopier
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Manifest, Names, PropTable, listed
@@ -68,9 +67,7 @@ def place_props(project: Project, model: Model, sources: Sources, forward: Float
         else:
             _move(project.manifest, name, model, bone, forward)
         for node in () if prop.shown else prop_nodes(model, name):
-            extensions = model.document.items("nodes")[node].setdefault("extensions", {})
-            extensions[VISIBILITY] = {"visible": False}
-            model.document.use_extension(VISIBILITY)
+            start_hidden(model, node)
 
 
 def describe_props(manifest: Manifest, model: Model, names: list[str]) -> list[sidecar.Prop]:

@@ -1,8 +1,9 @@
-"""Adding plain nodes to a model, and taking meshes off it."""
+"""Adding plain nodes to a model, and hiding or removing its meshes."""
 
 import numpy as np
 
 from rigtool.edit.armatures import _drop_nodes as drop_nodes
+from rigtool.gltf.extensions import VISIBILITY
 from rigtool.gltf.meshes import drop_unused_meshes
 from rigtool.gltf.schema import Json
 from rigtool.maths import affine
@@ -23,6 +24,19 @@ def add_node(model: Model, name: str, parent: int, local: Floats, item: Json) ->
     for path, value in zip(TRS, affine.decompose(local[None]), strict=True):
         skeleton.rest[path] = np.vstack([skeleton.rest[path], value])
     return node
+
+
+def start_hidden(model: Model, node: int) -> None:
+    """Godot ignores this on a bone's own child, so such a node gets an empty parent first."""
+    skeleton, nodes = model.skeleton, model.document.items("nodes")
+    parent = skeleton.parents[node]
+    if parent in skeleton.joints and node not in skeleton.joints:
+        name = f"{skeleton.label(node)}_socket"
+        skeleton.parents[node] = add_node(model, name, parent, np.eye(4), {"children": [node]})
+        nodes[parent]["children"].remove(node)
+        skeleton.order.insert(skeleton.order.index(node), skeleton.order.pop())
+    nodes[node].setdefault("extensions", {})[VISIBILITY] = {"visible": False}
+    model.document.use_extension(VISIBILITY)
 
 
 def remove_meshes(model: Model, nodes: list[int]) -> None:

@@ -273,7 +273,13 @@ def test_the_same_lines_give_the_same_slash_on_other_rigs(manifest, corpus, sour
         (playhead := hero.playhead()).seek("slash", 19)
         return hero.hitboxes(playhead)[0].b - hero.hitboxes(playhead)[0].a
 
-    theirs = blade(manifest(f"trim_lead_in = true\nclip_files = '{FIGHTER}'\n{HELD}{SLASH}", corpus / source, "other"))
+    theirs = blade(
+        manifest(
+            f"trim_lead_in = true\nclip_files = '{FIGHTER}'\n{HELD}{SLASH}",
+            corpus / source,
+            "other",
+        )
+    )
     ours = blade(manifest("trim_lead_in = true\n" + HELD + SLASH))
     assert np.linalg.norm(theirs) == pytest.approx(np.linalg.norm(ours), rel=0.02)
     assert theirs @ ours / (ours @ ours) > np.cos(np.radians(25))

@@ -24,14 +24,13 @@ def build(manifest, source, keys, idle, clip, ticks, window, shape, times):
         f"at{times}",
     )
     rigtool.build(path)
-    return rigtool.BakedCharacter(path.with_name(f"at{times}.json")), path.with_name(
-        f"at{times}_skeleton.bin"
-    )
+    bake = read_bake(path.with_name(f"at{times}_skeleton.bin"))
+    return rigtool.BakedCharacter(path.with_name(f"at{times}.json")), bake
 
 
-def overlaps(hero, bin_path, feet, yaw):
+def overlaps(hero, bake, feet, yaw):
     """Whether the hitbox touches a standing target on any of its open frames."""
-    facts, tracks = hero.sidecar, read_bake(bin_path).tracks
+    facts, tracks = hero.sidecar, bake.tracks
     [hit] = facts.states["blow"].hits
     frames = np.arange(hit.start, hit.start + hit.ticks)
     blow, idle = (tracks[facts.states[name].tracks[0]] for name in ("blow", "Idle"))
@@ -60,13 +59,13 @@ def lands(hero, window, feet, yaw):
 
 def compare(manifest, source, keys, idle, clip, ticks, window, shape):
     move = manifest, source, keys, idle, clip, ticks, window, shape
-    (hero, coarse_bin), fine = build(*move, 1), build(*move, FINER)
+    (hero, coarse), fine = build(*move, 1), build(*move, FINER)
     random, reach_m = np.random.default_rng(13), hero.sidecar.states["blow"].reach.metres
     results = []
     for _ in range(PLACEMENTS):
         angle, away_m = random.uniform(-1, 1), random.uniform(0.4, reach_m + 0.4)
         place = (away_m * np.sin(angle), 0, away_m * np.cos(angle)), random.uniform(0, 2 * np.pi)
-        unswept = overlaps(hero, coarse_bin, *place)
+        unswept = overlaps(hero, coarse, *place)
         results.append((overlaps(*fine, *place), lands(hero, window, *place), unswept))
     real, found, unswept = np.array(results).T
     missed, extra = (real & ~found).sum(), (found & ~real).sum()
