@@ -44,7 +44,8 @@ def holding_frame(
 
     hand, is_whole_arm = hands[side], side + "Hand" not in body.roles
     wrist, flesh = body.matrices[hand, :3, 3], _vertices(body, set(skeleton.subtree(hand)))
-    digits = _digits(skeleton, body, hand)
+    elbow = body.roles.get(side + "ForeArm", hand)
+    digits = _digits(skeleton, body, elbow)  # some rigs have a palm bone for each finger
     knuckles = [spot for name, spot in digits.items() if name != "thumb"]
     forearm = wrist - body.matrices[body.roles.get(side + "ForeArm", skeleton.parents[hand]), :3, 3]
     if knuckles:
@@ -84,10 +85,10 @@ def _vertices(body: Body, bones: set[int]) -> Floats:
     return np.concatenate(found)
 
 
-def _digits(skeleton: Skeleton, body: Body, hand: int) -> dict[str, Floats]:
+def _digits(skeleton: Skeleton, body: Body, top: int) -> dict[str, Floats]:
     """Where each finger starts, and where the thumb ends."""
     found: dict[str, Floats] = {}
-    for node in skeleton.subtree(hand):
+    for node in skeleton.subtree(top):
         words = parse_name(skeleton.names[node])[1]
         for digit in ("thumb", "index", "middle", "ring", "pinky", "little"):
             is_new = digit == "thumb" or digit not in found

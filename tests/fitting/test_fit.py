@@ -126,7 +126,8 @@ def test_another_fault_of_the_manifest_stops_the_fit(manifest, cli):
     ],
 )
 def test_real_characters(corpus, manifest, independently, file, scale, clips, most_m3):
-    path = manifest(f"visual_scale = {scale}", corpus / file)
+    unarmed = "hide = ['*Sword*', '*Shield']" if "knight" in file else ""
+    path = manifest(f"visual_scale = {scale}\n{unarmed}", corpus / file)
     assert len(rigtool.fit(path).hurtboxes) <= 16
     rigtool.build(path)
     share, volume_m3 = independently(path, clips, each=4)

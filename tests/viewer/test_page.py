@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from support.oracle import Oracle
 from support.rigs import Rig, humanoid, turn
-from support.tools import program
+from support.tools import FIGHTER, program
 
 import rigtool
 from rigtool.formats.skel import encode_skel
@@ -222,3 +222,22 @@ def test_a_view_is_the_same_whichever_way_it_faces(show, manifest, view):
     plain = picture(show(manifest(), f"view={view}"))
     turned = picture(show(manifest('facing = "-Z"', name="turned"), f"view={view}"))
     assert np.abs(turned - plain).mean() < 0.3
+
+
+def test_a_hidden_prop_shows_in_its_own_move_with_its_arc(show, manifest):
+    path = manifest(
+        f"[props.sword]\nmodel = '{FIGHTER.with_name('sword.glb')}'\nbone = 'RightHand'\n"
+        "shown = false\n[moves.jab]\n"
+        "[moves.slash]\nticks = 48\nhits = [{ start = 16, ticks = 8, prop = 'sword' }]"
+    )
+    rigtool.build(path)
+    expect(show(path, "move=jab").get_by_label("sword", exact=True)).not_to_be_checked()
+    page = show(path, "move=slash&tick=40", "2")
+    expect(page.get_by_label("sword", exact=True)).to_be_checked()
+
+    hero = rigtool.BakedCharacter(path.with_name("hero.json"))
+    [hit] = hero.sidecar.states["slash"].hits
+    between_ticks = hero.points([hero.layer("slash", 18.5)])[hit.b]
+    x, y = pixels_of(page, [between_ticks])[0].astype(int)
+    near = picture(page)[y - 2 : y + 3, x - 2 : x + 3]
+    assert (near[..., 0] - near[..., 2]).max() > 60
