@@ -12,6 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 REPO = HERE.parent
 HOME = REPO / ".tools/benchmarks"
+FIRST_RELEASE = "f89f906"
 
 
 class JobError(Exception):
@@ -99,16 +100,45 @@ class Tools:
         return folder
 
     @cached_property
-    def mono(self) -> Path:
-        self.versions.append("Mono " + _output("mono", "--version=number"))
-        return Path(shutil.which("mono") or "mono")
+    def dotnet(self) -> Path:
+        installed = REPO / ".tools/dotnet-10/lib/dotnet"
+        found = shutil.which("dotnet", path=installed) or shutil.which("dotnet")
+        if not found:
+            raise JobError("install the .NET 10 SDK")
+        os.environ["DOTNET_CLI_TELEMETRY_OPTOUT"] = "1"
+        os.environ["DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE"] = "1"
+        os.environ["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
+        self.versions.append(f".NET SDK {_output(found, '--version')}")
+        return Path(found)
 
     @cached_property
-    def reader_exe(self) -> Path:
-        sources = [*REPO.glob("bake/*.cs"), HERE / "readers/TimeReader.cs"]
-        libraries = ["-r:System.Numerics", "-r:System.Runtime.Serialization"]
-        _output("mcs", "-optimize", *libraries, f"-out:{HOME / 'reader.exe'}", *sources)
-        return HOME / "reader.exe"
+    def csharp_reader(self) -> Path:
+        sources = {path.name: path.read_text("utf-8") for path in REPO.glob("bake/csharp/*.cs")}
+        return self._time_reader("CURRENT", sources)
+
+    @cached_property
+    def released_csharp_reader(self) -> Path:
+        names = _output("git", "ls-tree", "--name-only", f"{FIRST_RELEASE}:bake", cwd=REPO).split()
+        sources = {
+            name: _output("git", "show", f"{FIRST_RELEASE}:bake/{name}", cwd=REPO)
+            for name in names
+            if name.endswith(".cs")
+        }
+        return self._time_reader("RELEASED", sources)
+
+    def _time_reader(self, symbol: str, sources: dict[str, str]) -> Path:
+        folder = HOME / f"csharp-{symbol.lower()}"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        for path in HERE.glob("readers/TimeReader.*"):
+            shutil.copy(path, folder)
+        for name, text in sources.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        # It needs no package, so its own folder serves as the only source of them.
+        options = ("--configuration=Release", "--output=out", "--disable-build-servers")
+        defines = f"-p:DefineConstants={symbol}"
+        _output(self.dotnet, "build", *options, "--source", folder, defines, cwd=folder)
+        return folder / "out/TimeReader.dll"
 
     @property
     def here(self) -> Path:

@@ -16,13 +16,9 @@ TOOLS = REPO / ".tools"
 PROGRAMS = {
     "chromium": ["chromium"],
     "git": ["git"],
-    "mcs": [
-        "mono-mcs",
-        "libmono-system-numerics4.0-cil",
-        "libmono-system-runtime-serialization4.0-cil",
-    ],
     "npm": ["npm"],
 }
+DOTNET_VERSIONS = (8, 10)
 BPY_LIBRARIES = [
     "libgl1",
     "libsm6",
@@ -44,11 +40,26 @@ def install_debian_packages() -> None:
         run(*apt, "install", "-y", "--no-install-recommends", *wanted, *BPY_LIBRARIES)
 
 
+def install_dotnet(micromamba: str) -> None:
+    for version in DOTNET_VERSIONS:
+        folder = TOOLS / f"dotnet-{version}"
+        if not any(folder.glob("lib/dotnet/sdk/*")):
+            options = ("--quiet", "--yes", "--override-channels", "--channel", "conda-forge")
+            run(micromamba, "create", *options, "--prefix", folder, f"dotnet-sdk={version}")
+
+
+def tracked(pattern: str) -> list[str]:
+    listing = subprocess.check_output(["git", "ls-files", "-z", pattern], cwd=REPO)
+    return [os.fsdecode(name) for name in listing.split(b"\0") if name]
+
+
 def main() -> None:
     if shutil.which("apt-get"):
         install_debian_packages()
         if "GODOT" not in os.environ:
             os.environ["GODOT"] = str(get_godot.install(TOOLS / "godot"))
+    if micromamba := shutil.which("micromamba"):  # without it, the tests look for `dotnet` on PATH
+        install_dotnet(micromamba)
     validator = TOOLS / "validator"
     if not (validator / "node_modules").exists() and (npm := shutil.which("npm")):
         validator.mkdir(parents=True, exist_ok=True)
@@ -63,6 +74,8 @@ def main() -> None:
 
     run(python, "-m", "ruff", "check")
     run(python, "-m", "ruff", "format", "--check")
+    run(python.with_name("gdlint"), *tracked("*.gd"))
+    run(python.with_name("gdformat"), "--check", *tracked("*.gd"))
     run(python, "-m", "mypy")
     run(python, "-m", "pytest", "-q", "-n", "auto", "--dist", "loadfile", *sys.argv[1:])
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from support.dotnet import csharp_program  # noqa: F401 (a fixture)
 from support.tools import FIGHTER, missing
 
 from rigtool.cli.main import main

@@ -1,4 +1,5 @@
-// Prints the seconds of one tick of Manki's hurtboxes: `plain`, or `fading` on every tick.
+// Prints the CPU seconds of one of Manki's ticks: `plain`, `fading` on every tick, `aiming` with a layer over
+// that fade, or a crowd of that many fighters with their hits.
 using System;
 using System.Diagnostics;
 using System.Globalization;
@@ -7,23 +8,66 @@ using Rigtool;
 
 static class TimeReader
 {
-    const int Ticks = 100000;
     public static Capsule Last;
 
     static void Main(string[] args)
     {
-        var character = BakedCharacter.Load("rigs/manki.json");
-        var playhead = new Playhead(character);
-        var pose = new Pose(character);
-        bool fading = args[0] == "fading";
-        var clock = Stopwatch.StartNew();
-        for (int tick = 0; tick < Ticks; tick++)
+        var hero = BakedCharacter.Load("rigs/manki.json");
+#if RELEASED
+        Action<int> tick = Alone(hero, args[0]);
+#else
+        Action<int> tick = int.TryParse(args[0], out int count) ? Crowd(hero, count) : Alone(hero, args[0]);
+#endif
+        SecondsEach(tick); // lets the runtime finish compiling
+        Console.WriteLine(SecondsEach(tick).ToString(CultureInfo.InvariantCulture));
+    }
+
+    static double SecondsEach(Action<int> tick)
+    {
+        static double Used() => Process.GetCurrentProcess().TotalProcessorTime.TotalSeconds;
+        var (start, ticks) = (Used(), 0);
+        for (int batch = 100; Used() - start < 1; batch += batch / 2)
+            for (int end = ticks + batch; ticks < end; ticks++) tick(ticks);
+        return (Used() - start) / ticks;
+    }
+
+    static Action<int> Alone(BakedCharacter hero, string mode)
+    {
+        var (playhead, pose) = (new Playhead(hero), new Pose(hero));
+        bool fades = mode != "plain", aims = mode == "aiming";
+        return tick =>
         {
             playhead.Advance();
-            if (fading && tick % 5 == 0) playhead.Play(tick % 10 != 0 ? "Run" : "lmb_1");
+            // A fade lasts 9 ticks, so two states always show.
+            if (fades && tick % 8 == 0) playhead.Play(tick % 16 != 0 ? "Run" : "lmb_1");
+#if !RELEASED
+            if (aims && tick % 24 == 0) playhead.Play("swing");
+            if (aims) playhead.AimPitchRad = 0.4;
+#endif
             pose.Set(playhead, new Vector3(1, 0, 2), 0.5f);
-            foreach (Shape shape in character.Hurtboxes) Last = pose.Capsule(shape);
-        }
-        Console.WriteLine((clock.Elapsed.TotalSeconds / Ticks).ToString(CultureInfo.InvariantCulture));
+            foreach (Shape shape in hero.Hurtboxes) Last = pose.Capsule(shape);
+        };
     }
+
+#if !RELEASED
+    /// <summary>They run on the spot, 1.5 m apart, and a quarter of them have a hitbox open.</summary>
+    static Action<int> Crowd(BakedCharacter hero, int count)
+    {
+        var (arena, playheads, row) = (new Arena(), new Playhead[count], (int)Math.Sqrt(count));
+        Array.Fill(playheads, hero.Playhead());
+        foreach (ref Playhead playhead in playheads.AsSpan()) playhead.Play("Run");
+        int hits = 0;
+        return tick =>
+        {
+            for (int id = 0; id < count; id++)
+            {
+                playheads[id].Advance();
+                if ((tick + 7 * id) % 48 == 0) playheads[id].Play("swing");
+                arena.Put(id, hero, playheads[id], new Vector3(id % row, 0, id / row) * 1.5f, id + tick * 0.01);
+            }
+            hits += arena.FindHits().Count;
+            if (tick == 99 && hits == 0) throw new InvalidOperationException("Nothing was hit.");
+        };
+    }
+#endif
 }
