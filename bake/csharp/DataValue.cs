@@ -80,7 +80,8 @@ namespace Rigtool
             using XmlReader reader = JsonReaderWriterFactory.CreateJsonReader(pair, quotas);
             reader.MoveToContent();
             DataValue both = Read(reader);
-            return both.Count == 2 && !reader.Read() ? both[0] : throw new InvalidDataException("it is not whole JSON");
+            bool isWhole = both.Count == 2 && both[1].text == "0" && !reader.Read();
+            return isWhole ? both[0] : throw new InvalidDataException("it is not whole JSON");
         }
 
         static DataValue Read(XmlReader reader)

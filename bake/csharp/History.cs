@@ -67,6 +67,8 @@ namespace Rigtool
         }
 
         public int PastCount { get; private set; }
+        /// <summary>How many placements there is room for, on all its ticks.</summary>
+        public int Room => fighterRoom * ring.Length;
         public Roster Now => ring[now];
 
         /// <summary>0 is the tick that is being put.</summary>

@@ -28,6 +28,7 @@ namespace Rigtool
         public ReadOnlySpan<byte> Write(History history, List<Strike> landed)
         {
             buffer.Clear();
+            buffer.GetSpan(history.Room * RecordBytes); // so that it needn't grow as the history fills
             WriteCount(Version);
             WriteCount(history.PastCount);
             for (int ago = history.PastCount; ago >= 0; ago--)

@@ -52,6 +52,6 @@ def _scripts(language: Language, has_class_names: bool) -> dict[str, bytes]:
 
 @cache
 def _sources(language: Language) -> dict[str, bytes]:
-    folder, suffix = {"gdscript": ("godot", ".gd"), "csharp": (".", ".cs")}[language]
+    folder, suffix = {"gdscript": ("godot", ".gd"), "csharp": ("csharp", ".cs")}[language]
     shipped = (files("rigtool.runtime") / folder).iterdir()
     return dict(sorted((f.name, f.read_bytes()) for f in shipped if f.name.endswith(suffix)))

@@ -1,8 +1,8 @@
 import json
-import subprocess
 
 import pytest
-from support.tools import godot_project, program, run_gdscript
+from support.dotnet import build_program
+from support.tools import godot_project, run_gdscript
 
 import rigtool
 
@@ -68,8 +68,4 @@ def test_constants_compile_in_csharp_whatever_the_names(built):
     )
     main = f"class Uses {{ static int Main() {{ return {cases} ? 0 : 1; }} }}"
     (folder / "Uses.cs").write_text(main, encoding="utf-8")
-    for command in (
-        [program("mcs"), "-warnaserror", "-nowarn:429", "Uses.cs", "Names.cs"],
-        [program("mono"), "Uses.exe"],
-    ):
-        subprocess.run(command, cwd=folder, check=True)
+    assert build_program(folder, folder / "Uses.cs", folder / "Names.cs")().returncode == 0

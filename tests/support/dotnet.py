@@ -48,7 +48,9 @@ class Sdk:
 
     def compile(self, out, sources, *options, pack=None):
         """Against this version's own libraries, or those of another reference `pack`."""
-        libraries = self.newest(f"packs/{pack or f'Microsoft.NETCore.App.Ref/{self.major}.*'}/ref/*")
+        libraries = self.newest(
+            f"packs/{pack or f'Microsoft.NETCore.App.Ref/{self.major}.*'}/ref/*"
+        )
         references = [f"-r:{library}" for library in libraries.glob("*.dll")]
         # In a file, since Windows allows no command line so long.
         listed = out.with_suffix(".rsp")
