@@ -10,6 +10,7 @@ from rigtool.errors import RigtoolError, suggest
 
 COMMANDS = (
     "add",
+    "adopt",
     "build",
     "verify",
     "check",
