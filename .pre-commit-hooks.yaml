@@ -3,6 +3,6 @@
   description: Find missing clips, wrong scales, stale bakes and broken AnimationTrees.
   language: python
   entry: rigtool check
-  # A change to one file can break another, so the whole project is checked.
+  # A change to one file can break another, and [[uses]] can read a file of any kind.
   pass_filenames: false
-  files: '(?i)\.(rig\.toml|glb|gltf|vrm|fbx|blend|bin|dat|json|tscn|tres|import)$'
+  always_run: true

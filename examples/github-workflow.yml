@@ -19,5 +19,7 @@ jobs:
       # Point this at your copy of rigtool: a submodule (set `submodules: true` above), a wheel
       # or a Git URL.
       - run: pip install ./tools/rigtool
+      # rigtool's own test files are left out.
       # Findings appear on the pull request's lines. Add --strict to fail on warnings too.
-      - run: rigtool check --format github
+      # In a game with older faults, add --baseline FILE, made once with --write-baseline FILE.
+      - run: rigtool check --format github --exclude tools/rigtool

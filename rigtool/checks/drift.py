@@ -36,7 +36,7 @@ class Comparison(Struct):
 
     def size_ratio(self) -> float:
         """How much larger the .bin is than the model; exactly 1 unless that is beyond doubt."""
-        baked, drawn = (_spans(_joined(side)) for side in (self.baked, self.drawn))
+        baked, drawn = (spans(_joined(side)) for side in (self.baked, self.drawn))
         telling = drawn > 0.05 * drawn.max(initial=0)
         if not telling.any():
             return 1.0
@@ -122,7 +122,7 @@ class Comparison(Struct):
         if abs(lead) < _LAG_TICKS:
             return 0.0, []
         # Such bakes come from a running engine, so they carry its optimizer's error as well.
-        slack_m = 0.05 * float(_spans(_joined(self.drawn)).max(initial=0))
+        slack_m = 0.05 * float(spans(_joined(self.drawn)).max(initial=0))
         return lead, [
             name
             for name, step in steps.items()
@@ -151,7 +151,7 @@ def _middle(gap: Floats) -> Floats:
     return middle
 
 
-def _spans(positions: Floats) -> Floats:
+def spans(positions: Floats) -> Floats:
     """Lengths that no offset or turn changes: between points, or along a lone point's path."""
     if positions.shape[1] == 1:
         return length(positions - positions.mean(axis=0))

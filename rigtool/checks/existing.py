@@ -97,7 +97,9 @@ class ExistingCheck:
         findings = pair.check(any_height=True)
         yield from (each for each in findings if each.rule != "scale-mismatch" or not is_in_code)
         yield from self._scales(pair)
-        yield from self._y_offset(shown, pair)
+        # A bake that is off in other ways has no height to speak of, until it is built again.
+        if numbers.y_offset is not None or all(each.rule != "pose-drift" for each in findings):
+            yield from self._y_offset(shown, pair)
         return pair
 
     def _scales(self, pair: Pair) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """What `check` reports, and the name and severity of every rule."""
 
+import os
 from typing import Literal
 
 from msgspec import Struct
@@ -114,7 +115,15 @@ def found(
     """A finding with its rule's severity. `figure` is the measured value and its unit."""
     measured, unit = (float(f"{figure[0]:.5g}"), figure[1]) if figure else (None, None)
     texts = encodable(message), encodable(fix), clip and encodable(clip)
-    return Finding(rule, RULES[rule], encodable(file), line, *texts, measured, unit)
+    return Finding(rule, RULES[rule], encodable(_direct(file)), line, *texts, measured, unit)
+
+
+def _direct(file: StrPath) -> StrPath:
+    """Without the detour of `rigs/../data`, which keeps an annotation off its line."""
+    if os.pardir not in os.fspath(file):
+        return file
+    short = os.path.normpath(file)
+    return short if os.path.realpath(short) == os.path.realpath(file) else file
 
 
 def from_error(rule: str, error: InputError) -> Finding:

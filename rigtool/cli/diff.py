@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.option(
     "--scale", type=options.SIZE, metavar="H", help="HurtboxBoneScale. Default: the JSON's, or 1."
 )
+@click.option("--old-scale", type=options.SIZE, metavar="H", help="OLD's, if it is another.")
 @click.option(
     "--tolerance",
     "tolerance_mm",
@@ -61,5 +62,7 @@ def _show(report: "DiffReport") -> None:
             say(f"{what}: {', '.join(names)}")
     if report.points_reordered:
         say("points changed places, and a game reads them by index")
+    if report.old_scale != report.scale:
+        say(f"HurtboxBoneScale changes from {report.old_scale:.4g} to {report.scale:.4g}")
     counts = f"{len(report.changed)} changed, {len(report.unchanged)} unchanged"
     say(f"tracks: {counts}, at scale {report.scale:g}" if report.differs else "no differences")

@@ -1,14 +1,20 @@
 """`diff`: which tracks of a .bin moved, and how far."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 
 from rigtool.checks.bakes import sidecar_beside
+from rigtool.checks.drift import spans
+from rigtool.checks.stance import PERSON_M
 from rigtool.files import StrPath
 from rigtool.formats.skel import read_bake
 from rigtool.maths.arrays import Floats, interpolate_rows, length
+
+_OTHER_UNITS = 1.5
+"""Bakes whose sizes differ by less than this are taken to share a scale."""
 
 
 class TrackChange(Struct):
@@ -28,7 +34,7 @@ class DiffReport(Struct):
     old: Path
     new: Path
     scale: float
-    """Game metres for one unit of the files."""
+    """Game metres for one unit of the new file."""
     changed: list[TrackChange]
     """Furthest first."""
     unchanged: list[str]
@@ -38,31 +44,47 @@ class DiffReport(Struct):
     points_removed: list[str]
     points_reordered: bool
     """A point that both have is at another index, which is what a game reads it by."""
+    old_scale: float = 1.0
 
     @property
     def differs(self) -> bool:
         lists = self.changed, self.added, self.removed, self.points_added, self.points_removed
-        return any(lists) or self.points_reordered
+        return any(lists) or self.points_reordered or self.old_scale != self.scale
 
 
 def diff(
-    old: StrPath, new: StrPath, *, scale: float | None = None, tolerance_mm: float = 0.1
+    old: StrPath,
+    new: StrPath,
+    *,
+    scale: float | None = None,
+    old_scale: float | None = None,
+    tolerance_mm: float = 0.1,
 ) -> DiffReport:
     """Compare two bakes, matching tracks and points by name.
 
-    `scale` is HurtboxBoneScale: by default that of the JSON beside either file, or else 1.
+    `scale` is HurtboxBoneScale: by default that of the JSON beside each file, or else 1. Files
+    that are plainly in different units are brought to one size, unless `old_scale` is given.
     """
     old, new = Path(old), Path(new)
     before, after = read_bake(old), read_bake(new)
-    if scale is None:
-        sidecar = sidecar_beside(new) or sidecar_beside(old)
-        scale = sidecar.hurtbox_bone_scale if sidecar else 1.0
     was, now = _indices(before.points), _indices(after.points)
     shared = [key for key in now if key in was]
+    firsts = [
+        (
+            before.tracks[name][0, [was[key] for key in shared]],
+            frames[0, [now[key] for key in shared]],
+        )
+        for name, frames in after.tracks.items()
+        if name in before.tracks and len(shared) > 1
+    ]
+    own_old, own_new = (
+        each and each.hurtbox_bone_scale for each in map(sidecar_beside, (old, new))
+    )
+    old_scale, scale = _scales(old_scale or (None if scale else own_old), scale or own_new, firsts)
     changes = [
         _change(
             name,
-            before.tracks[name][:, [was[key] for key in shared]].astype(float) * scale,
+            before.tracks[name][:, [was[key] for key in shared]].astype(float) * old_scale,
             frames[:, [now[key] for key in shared]].astype(float) * scale,
             [point for point, _ in shared],
         )
@@ -83,7 +105,31 @@ def diff(
         points_added=[key[0] for key in now if key not in was],
         points_removed=[key[0] for key in was if key not in now],
         points_reordered=any(was[key] != now[key] for key in shared),
+        old_scale=old_scale,
     )
+
+
+def _scales(
+    old: float | None, new: float | None, firsts: list[tuple[Floats, Floats]]
+) -> tuple[float, float]:
+    """Fill in those that aren't known. `firsts` pairs the first frames of the shared tracks."""
+    if old and new:
+        return old, new
+    known = old or new or 1.0
+    if not firsts:
+        return known, known
+    old_spans, new_spans = (spans(np.array(side, float)) for side in zip(*firsts, strict=True))
+    telling = (old_spans > 0) & (new_spans > 0)
+    ratio = float(np.median(old_spans[telling] / new_spans[telling])) if telling.any() else 1.0
+    if 1 / _OTHER_UNITS < ratio < _OTHER_UNITS:
+        return known, known
+    if abs(ratio / (power := 10.0 ** round(math.log10(ratio))) - 1) < 0.01:
+        ratio = power
+    # The scale belongs to the file that it makes the size of a person.
+    old_misfit, new_misfit = (
+        abs(math.log(known * each.max() / PERSON_M)) for each in (old_spans, new_spans)
+    )
+    return (known, known * ratio) if old or old_misfit < new_misfit else (known / ratio, known)
 
 
 def _indices(points: list[str]) -> dict[tuple[str, int], int]:

@@ -9,7 +9,8 @@ from rigtool.manifest.code import STRING, string_value
 from rigtool.manifest.uses import NAMES_GROUP
 
 _LITERAL = rf"[&^]?(?:{STRING})"
-_ASSIGNS = r"""(?P<quote>["']?)(?P<key>[^\W\d]\w*)(?P=quote)[ \t]*(?::[ \t]*[\w\[\], ]+?[ \t]*=|:=|=>|[:=])\s*"""
+_KEY = r"""(?P<quote>["']?)(?P<key>[^\W\d]\w*)(?P=quote)"""
+_ASSIGNS = rf"{_KEY}[ \t]*(?::[ \t]*[\w\[\], ]+?[ \t]*=|:=|=>|[:=])\s*"
 _OPENS = r"(?:new\b[\w <>\[\]()]*\s*\{|(?:\w+\()?\[|\{)"
 _ONE = re.compile(rf"(?<!\w)(?P<head>{_ASSIGNS}[&^]?)(?P<names>{STRING})(?![ \t]*[+%])")
 _LIST = re.compile(
@@ -18,10 +19,8 @@ _LIST = re.compile(
 _TABLE = re.compile(rf"(?<!\w){_ASSIGNS}\{{[^{{}}]*\}}")
 _CALL = re.compile(rf"(?<!\w)(?P<key>\w+)\((?P<arguments>(?:{STRING}|[^()\"'])*)")
 _ARGUMENT = re.compile(rf"(?:{STRING}|[^,\"'])+")
-_NUMBER = re.compile(
-    rf"(?<!\w)(?P<head>{_ASSIGNS})(?P<number>-?\d*\.?\d+(?:[eE]-?\d+)?)[fFdD]?[ \t]*(?:[,;}})\]]|$)",
-    re.MULTILINE,
-)
+_PLAIN_NUMBER = r"(?P<number>-?\d*\.?\d+(?:[eE]-?\d+)?)[fFdD]?[ \t]*(?:[,;})\]]|$)"
+_NUMBER = re.compile(rf"(?<!\w)(?P<head>{_ASSIGNS}){_PLAIN_NUMBER}", re.MULTILINE)
 _STRING = re.compile(STRING)
 
 _SPEAKS_OF = {
@@ -68,7 +67,7 @@ def find_slots(code: str) -> Iterator[Slot]:
         pattern = _loosely(match["head"]) + _any_string(match["names"])
         yield Slot(match["key"], pattern, _names(match["names"]), match.start(), table)
     for match in _LIST.finditer(code):
-        pattern = _loosely(match["head"]) + r"[^\]}]*"
+        pattern = _loosely(match["head"]).removesuffix(r"\s*") + r"[^\]}]*"
         yield Slot(match["key"], pattern, _names(match["names"]), match.start())
     for match in _CALL.finditer(code):
         for index, argument in enumerate(_ARGUMENT.findall(match["arguments"])):
@@ -119,4 +118,4 @@ def _any_string(literal: str) -> str:
 def _loosely(head: str) -> str:
     """A pattern for this text, however it is spaced."""
     tokens = re.findall(r"""["']\w+["']|\w+|:=|=>|\[\]|\S""", head)
-    return r"\b" * head[0].isidentifier() + r"\s*".join(map(re.escape, tokens))
+    return r"\b" * head[0].isidentifier() + "".join(rf"{re.escape(each)}\s*" for each in tokens)

@@ -132,11 +132,14 @@ def sections(text: str, start: str | None, end: str | None) -> Iterator[tuple[in
 
 
 def _as_glob(project: Project, written: str) -> str:
-    written = written.replace("\\", "/")
-    exact = os.path.normpath(project.resolve(written))
+    """Spelt alike for all the manifests that mean the same files."""
+    written, folder = written.replace("\\", "/"), project.path.parent
+    if folder.is_symlink():  # `..` leads from where it really is
+        folder = folder.resolve()
+    exact = os.path.normpath(folder / written)
     if os.path.isfile(exact):  # noqa: PTH113 (a name with brackets in it is no glob)
         return escape(exact)
-    return os.path.normpath(Path(escape(str(project.path.parent)), written))
+    return os.path.normpath(Path(escape(str(folder)), written))
 
 
 def _glob(pattern: str) -> list[str]:
