@@ -59,7 +59,9 @@ class _Found(Struct):
     words: Vocabulary
     hurtbox_bones: list[str]
     """Empty for the standard points."""
-    needs_ground: bool
+    is_off_ground: bool
+    is_bake_grounded: bool
+    """Whether its .bin stands on Y=0 already, as one from `bake` does."""
 
 
 def adopt(
@@ -100,7 +102,7 @@ def adopt(
 
 
 def _find_cast(files: list[Path], folder: Path, notes: list[str]) -> list[_Found]:
-    spoken_for = {}
+    spoken_for: dict[Path, Path] = {}
     for path in (*files, *folder.glob(f"*{SUFFIX}")):
         if path.name.endswith(SUFFIX):
             with suppress(InputError):
@@ -158,9 +160,8 @@ def _study(adopted: Adopted, scenes: list[Path]) -> _Found | None:
         adopted.notes.append(f"it has no bake yet; `rigtool build` will write {adopted.bin}")
     show_as_placed(model, settings, placement)
     feet = feet_height(model, idle_clip(model) or model.clips[0])
-    return _Found(
-        adopted, words, bones, is_grounded or abs(feet) > OFF_GROUND * measure_body(model).height
-    )
+    is_off_ground = abs(feet) > OFF_GROUND * measure_body(model).height
+    return _Found(adopted, words, bones, is_off_ground, is_grounded)
 
 
 def _own_scene(adopted: Adopted, scenes: list[Path]) -> tuple[Path | None, Placement]:
@@ -221,7 +222,7 @@ def _toml(found: _Found, draft: UsesDraft, *, is_rerooted: bool) -> str:
     data: dict[str, Any] = {"name": adopted.name, "source": near(adopted.model)}
     if numbers.get("visual_scale", 0) > 0:
         data["visual_scale"] = numbers["visual_scale"]
-    if found.needs_ground:
+    if found.is_off_ground or (found.is_bake_grounded and "model_y_offset" in numbers):
         data["ground"] = "bones"
     data["existing"] = {"bin": near(adopted.bin)}
     if adopted.scene:

@@ -26,7 +26,10 @@ def build_existing(project: Project, *, force: bool) -> BuildReport:
     counts = len(baked.bake.tracks), len(project.manifest.timelines()), baked.hurtboxes
     name, height_m = project.manifest.name, round(baked.height_m, 4)
     report = BuildReport(name, project.path, scene, *counts, height_m, written.files)
-    report.notes, report.copies = list(_numbers_to_set(baked)), written.copies
+    report.notes, report.copies = (
+        list(_numbers_to_set(baked)) if written.files else [],
+        written.copies,
+    )
     return report
 
 
@@ -52,7 +55,7 @@ def _numbers_to_set(baked: ExistingBake) -> Iterator[str]:
     numbers = baked.numbers
     if numbers.hurtbox_scale != numbers.visual_scale:
         yield f"set HurtboxBoneScale to {numbers.visual_scale:g}, the same as VisualScale"
-    if abs(baked.lift_m - (numbers.lift_m or 0)) > 1e-4:
+    if numbers.lift_m is None or abs(baked.lift_m - numbers.lift_m) > 1e-4:
         place = "centre" if numbers.capsule_height else "bottom"
         y_offset = numbers.capsule_bottom_m + baked.lift_m
-        yield f"set the model's Y offset to {y_offset:.5f} m from the capsule's {place}"
+        yield f"the model's Y offset must be {y_offset + 0.0:.5g} m from the capsule's {place}"

@@ -78,7 +78,7 @@ def diff(
         if name in before.tracks and len(shared) > 1
     ]
     own_old, own_new = (
-        each and each.hurtbox_bone_scale for each in map(sidecar_beside, (old, new))
+        each.hurtbox_bone_scale if each else None for each in map(sidecar_beside, (old, new))
     )
     old_scale, scale = _scales(old_scale or (None if scale else own_old), scale or own_new, firsts)
     changes = [

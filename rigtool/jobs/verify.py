@@ -22,18 +22,22 @@ from rigtool.formats.sidecar import Sidecar, read_sidecar
 from rigtool.godot.engine import ScratchProject, find_godot
 from rigtool.godot.project import GodotProject, project_above
 from rigtool.manifest.load import Project, find_manifests, load_project
+from rigtool.maths.arrays import Floats
 from rigtool.playback.reader import BakedCharacter
 from rigtool.rig.load import load_gltf
 from rigtool.verification.bare_tree import plan_bare_tree
 from rigtool.verification.compare import Gap, first_difference, worst_gaps
 from rigtool.verification.fight import Step
 from rigtool.verification.logs import import_errors, probe_errors
+from rigtool.verification.own_scene import OwnPlan, OwnScene
 from rigtool.verification.plan import FIGHT_TICKS, Plan, plan_drives, plan_fight
 from rigtool.verification.skins import Skins, plan_skins
 from rigtool.verification.staging import Staging
 
 TOLERANCE_MM = 1.0
 _MOST_LISTED = 5
+_MOVES_POINTS = ("import-settings", "import-unknown", "scale-mismatch", "pose-drift", "point-order")
+_STOPPED = "Godot stopped before it had played everything"
 
 
 class VerifyReport(Struct):
@@ -77,6 +81,16 @@ class _Trial(Struct):
     report: VerifyReport
 
 
+class _OwnTrial(Struct):
+    """The same for a character with `[existing]`."""
+
+    project: Project
+    scene: OwnScene
+    plan: OwnPlan
+    files: set[str]
+    report: VerifyReport
+
+
 def verify(
     manifests: Paths = (),
     *,
@@ -90,7 +104,7 @@ def verify(
     by_home: dict[Path | None, list[Project]] = {}
     for project in loaded:
         if isinstance(project, Project):
-            home = project_above(project.out)
+            home = project_above(project.source if project.manifest.existing else project.out)
             by_home.setdefault(home.folder if home else None, []).append(project)
     outcomes: dict[Path, VerifyReport | RigtoolError] = {}
     for folder, projects in by_home.items():
@@ -129,19 +143,21 @@ class _Run(Struct):
         scratch = ScratchProject(self.godot, folder)
         staging = Staging(scratch, home)
         staged = attempt_all(partial(self._stage, staging), list(enumerate(projects)), SERIAL)
-        if trials := [each for each in staged if isinstance(each, _Trial)]:
+        if trials := [each for each in staged if not isinstance(each, RigtoolError)]:
             staging.finish()
             printed = self._play(scratch, trials)
             for trial in trials:
                 self._judge(trial, scratch.root, printed[trial.plan.id])
         return {
-            project.path: each.report if isinstance(each, _Trial) else each
+            project.path: each if isinstance(each, RigtoolError) else each.report
             for project, each in zip(projects, staged, strict=True)
         }
 
-    def _stage(self, staging: Staging, numbered: tuple[int, Project]) -> _Trial:
+    def _stage(self, staging: Staging, numbered: tuple[int, Project]) -> _Trial | _OwnTrial:
         index, project = numbered
         name = f"_rigtool_{index}"
+        if project.manifest.existing:
+            return self._stage_own(OwnScene(project, staging, name))
         hero = BakedCharacter(project.json, check_hashes=False)
         sidecar, fight = hero.sidecar, plan_fight(hero)
         staged = staging.add(project, name)
@@ -162,7 +178,16 @@ class _Run(Struct):
         plan = Plan(name, *scenes, sidecar.tick_rate, sidecar.points, tree, skins, drives, calls)
         return _Trial(project, hero, plan, fight, staged.files, report)
 
-    def _play(self, scratch: ScratchProject, trials: list[_Trial]) -> dict[str, list[str]]:
+    def _stage_own(self, scene: OwnScene) -> _OwnTrial:
+        project, frames = scene.project, scene.plan.frames
+        counts = len(frames), 0, sum(frames.values())
+        report = VerifyReport(project.manifest.name, project.path, self.version, False, *counts)
+        report.failures += [*_tick_rate_faults(project), *scene.failures]
+        return _OwnTrial(project, scene, scene.plan, scene.files, report)
+
+    def _play(
+        self, scratch: ScratchProject, trials: list[_Trial | _OwnTrial]
+    ) -> dict[str, list[str]]:
         """Returns the errors that Godot printed for each plan."""
         timeout_s = self.timeout_s or 120 + 30 * len(trials)
         importing = list(import_errors(scratch.import_files(timeout_s, verbose=True)))
@@ -184,13 +209,32 @@ class _Run(Struct):
             for trial in trials
         }
 
-    def _judge(self, trial: _Trial, root: Path, printed: list[str]) -> None:
+    def _judge(self, trial: _Trial | _OwnTrial, root: Path, printed: list[str]) -> None:
         plan, report = trial.plan, trial.report
         result, played, recorded = root / f"{plan.id}.json", _Played(), np.zeros(0)
         if result.exists():
             played = msgspec.json.decode(result.read_bytes(), type=_Played)
             recorded = np.fromfile(result.with_suffix(".f32"), "<f4")
         report.failures += _first_few(played.faults)
+        if isinstance(trial, _Trial):
+            self._judge_built(trial, played, recorded)
+        elif not played.faults:
+            self._judge_own(trial, recorded)
+        report.failures += _first_few([f"Godot printed {error}" for error in printed])
+        report.passed = not report.failures
+        if not report.passed:
+            report.notes += _likely_causes(trial.project)
+
+    def _judge_own(self, trial: _OwnTrial, recorded: Floats) -> None:
+        report = trial.report
+        report.worst = gap = trial.scene.worst_gap(recorded)
+        if gap is None and not report.failures:
+            report.failures.append(_STOPPED)
+        elif gap and gap.mm > self.tolerance_mm:
+            report.failures.append(f"the baked data is off by {gap}")
+
+    def _judge_built(self, trial: _Trial, played: _Played, recorded: Floats) -> None:
+        plan, report = trial.plan, trial.report
         pose_size = 3 * len(plan.points)
         poses = recorded[: recorded.size // pose_size * pose_size].reshape(-1, len(plan.points), 3)
         gaps = worst_gaps(trial.hero, plan, trial.fight, poses)
@@ -200,23 +244,18 @@ class _Run(Struct):
             wrong = (gap for gap in worst if gap and gap.mm > self.tolerance_mm)
             report.failures += [f"the baked data is off by {gap}" for gap in wrong]
         if not (gaps.is_whole or played.faults):
-            report.failures.append("Godot stopped before it had played everything")
+            report.failures.append(_STOPPED)
         if gaps.is_whole and (
             fault := first_difference(trial.fight, played.fight, self.tolerance_mm / 1000)
         ):
             report.failures.append(
                 f"the driver leaves the server's rules in a random fight: {fault}"
             )
-        report.failures += _first_few([f"Godot printed {error}" for error in printed])
-        report.passed = not report.failures
-        if not report.passed:
-            report.notes += _likely_causes(trial.project)
 
 
 def _judge_set_up(project: Project, sidecar: Sidecar, report: VerifyReport) -> None:
     """What playing can't show: that these are the manifest's files, and the project's rate."""
-    if not any(waiver.rule == "tick-rate" for waiver in project.manifest.waive):
-        report.failures += [f"{f.message}. {f.fix}" for f in check_tick_rate(project)]
+    report.failures += _tick_rate_faults(project)
     try:
         stale = staleness(project, sidecar)
     except InputError as error:
@@ -237,8 +276,19 @@ def _judge_set_up(project: Project, sidecar: Sidecar, report: VerifyReport) -> N
         listed.append(f"{path.name} has changed since the build")
 
 
+def _tick_rate_faults(project: Project) -> list[str]:
+    if any(waiver.rule == "tick-rate" for waiver in project.manifest.waive):
+        return []
+    return [f"{each.message}. {each.fix}" for each in check_tick_rate(project)]
+
+
 def _likely_causes(project: Project) -> list[str]:
-    findings = check_built_import(project.glb, read_sidecar(project.json))
+    if project.manifest.existing:
+        from rigtool.jobs.check import check
+
+        findings = [each for each in check(project.path).findings if each.rule in _MOVES_POINTS]
+    else:
+        findings = check_built_import(project.glb, read_sidecar(project.json))
     return [f"{Path(each.file).name}: {each.message}" for each in findings]
 
 

@@ -13,12 +13,11 @@ from rigtool.files import read_text
 from rigtool.formats.sidecar import Point
 from rigtool.formats.skel import read_bake
 from rigtool.godot.import_settings import import_path
-from rigtool.godot.project import GodotProject
 from rigtool.godot.resources import Files, TextFile
 from rigtool.godot.text import Section, format_sections, quote
 from rigtool.manifest.load import Project
-from rigtool.maths.arrays import Floats
-from rigtool.verification.compare import Gap, widest_gap
+from rigtool.maths.arrays import Floats, length
+from rigtool.verification.compare import Gap
 from rigtool.verification.staging import Staging
 
 _NO_SCRIPT, _NO_MODEL = Path("_rigtool_nothing.gd"), Path("_rigtool_nothing.tscn")
@@ -67,13 +66,16 @@ class OwnScene:
             self._copy(path)
         scene = project.existing_scene
         entry = self._rewrite(self._resources.open(scene)) if scene else self._place(project.source)
-        self.files = staging.add_files(self._copies, self._texts, self._place(project.source))
+        self.files = staging.add_files(self._copies, self._place(project.source))
+        for place, text in self._texts.items():
+            staging.write(place, text)
         placement, existing = placement_of(project, self._resources), project.manifest.existing
+        said_root = existing.player_root if existing else None
         self.plan = OwnPlan(
             name,
             f"res://{entry.as_posix()}",
             placement.path,
-            "skeleton" if placement.is_rerooted else existing and existing.player_root,
+            "skeleton" if placement.is_rerooted else said_root,
             project.manifest.tick_rate,
             fresh.points[:count],
             {clip: len(frames) for clip, frames in self._expected_m.items()},
@@ -84,13 +86,17 @@ class OwnScene:
         names, counts = [point.bone for point in self.plan.points], list(self.plan.frames.values())
         if not recorded.size or recorded.size != sum(counts) * len(names) * 3:
             return None
-        shown_m = np.split(recorded.reshape(-1, len(names), 3) * self._scale, np.cumsum(counts))
-        pairs = zip(self._expected_m.items(), shown_m, strict=False)
-        gaps = (widest_gap(clip, shown, expected, names) for (clip, expected), shown in pairs)
-        return max(gaps, key=lambda gap: gap.mm)
+        shown_m = recorded.reshape(-1, len(names), 3) * self._scale
+        gaps_m = length(shown_m - np.concatenate(list(self._expected_m.values())))
+        gaps_m = np.nan_to_num(gaps_m, nan=1e9, posinf=1e9)
+        row, point = np.unravel_index(gaps_m.argmax(), gaps_m.shape)
+        ticks = [(clip, tick) for clip, count in self.plan.frames.items() for tick in range(count)]
+        return Gap(float(gaps_m.max()) * 1000, *ticks[row], names[point])
 
     def _place(self, path: Path) -> Path:
-        return place_in(self._home, path)
+        """A file outside the project keeps its whole path, and so its neighbours."""
+        inside = self._home.place(path) if self._home else None
+        return inside or Path("_outside", *(part.lstrip(".") for part in path.resolve().parts[1:]))
 
     def _copy(self, path: Path) -> Path:
         for each in filter(Path.is_file, (path, import_path(path))):
@@ -124,9 +130,3 @@ class OwnScene:
         if path.samefile(self.project.source):
             return self._place(self.project.source)
         return _NO_MODEL if kind == "PackedScene" else self._copy(path)
-
-
-def place_in(home: GodotProject | None, path: Path) -> Path:
-    """A file outside the project keeps its whole path, less the drive, and so its neighbours."""
-    inside = home.place(path) if home else None
-    return inside or Path("_outside", *(p.lstrip(".") for p in path.resolve().parts[1:]))

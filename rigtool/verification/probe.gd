@@ -4,9 +4,10 @@ extends SceneTree
 
 const BareTree := preload("bare_tree.gd")
 const DriverReplay := preload("driver_replay.gd")
+const OwnScene := preload("own_scene.gd")
 const Skins := preload("skins.gd")
 
-var _scene: Node3D
+var _scene: Node
 var _readers: Array[Array]
 var _recorded: PackedVector3Array
 var _faults: Array[String]
@@ -21,7 +22,9 @@ func _process(_delta: float) -> bool:
 		_recorded = []
 		_faults = []
 		var played := {faults = [], has_whole_tree = false, fight = []}
-		if _open(character.scene, character.points):
+		if character.has("model_path"):
+			_play_own_scene(character)
+		elif _open(character.scene, character.points):
 			var tree := BareTree.new(_scene.get_node("AnimationTree"), character.tick_rate, _record)
 			played.has_whole_tree = tree.play(character.tree)
 			_faults += tree.faults + Skins.faults(_scene.get_node("Model"), character.skins)
@@ -41,19 +44,40 @@ func _process(_delta: float) -> bool:
 	return true
 
 
-func _open(path: String, points: Array) -> bool:
+func _play_own_scene(plan: Dictionary) -> void:
+	_instantiate(plan.scene)
+	if _scene == null or not _scene.has_node(plan.model_path):
+		_faults.append("Godot can't load %s with its model" % plan.scene.get_file())
+		return
+	for tree: AnimationTree in _scene.find_children("*", "AnimationTree", true, false):
+		tree.active = false
+	root.add_child(_scene)
+	var model := _scene.get_node(plan.model_path)
+	if _find_points(model, plan.points):
+		_faults += OwnScene.play(model, plan, _record)
+
+
+func _instantiate(path: String) -> void:
 	if _scene:
 		_scene.free()
 	var packed := load(path) as PackedScene
 	_scene = packed.instantiate() if packed else null
+
+
+func _open(path: String, points: Array) -> bool:
+	_instantiate(path)
 	if _scene == null or not _scene.has_node("Model") or not _scene.has_node("AnimationTree"):
 		_faults.append("Godot can't load %s with its Model and AnimationTree" % path.get_file())
 		return false
-	var faults_before := _faults.size()
 	_scene.set("automatic", false)
 	root.add_child(_scene)
+	return _find_points(_scene.get_node("Model"), points)
+
+
+func _find_points(model: Node, points: Array) -> bool:
+	var faults_before := _faults.size()
 	_readers = []
-	var nodes := _scene.get_node("Model").find_children("*", "Node3D", true, false)
+	var nodes := model.find_children("*", "Node3D", true, false)
 	for point: Dictionary in points:
 		var offset := Vector3(point.offset[0], point.offset[1], point.offset[2])
 		var skeletons := nodes.filter(

@@ -1,5 +1,6 @@
 """Copying built characters into a scratch project, with the set-up that they have in the user's."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,27 +38,40 @@ class Staging:
     """Files keep their place in `home`, since scenes and scripts refer to them by it."""
 
     def __init__(self, scratch: ScratchProject, home: GodotProject | None) -> None:
-        self._scratch, self._home = scratch, home
+        self._scratch, self.home = scratch, home
         self._needs = Dependencies(home) if home else None
         self._copied: set[Path] = set()
 
     def add(self, project: Project, spare_name: str) -> Staged:
         """`spare_name` is the folder for a character that is in no project."""
-        home, needs = self._home, self._needs
+        home = self.home
         place = (home and home.place(project.out)) or Path(spare_name)
         own = [path for path in project.own_outputs() if path not in project.constants()]
         own = list(filter(Path.exists, [*own, project.export_data]))
         own += sorted((project.out / RUNTIME_FOLDER).glob("*.gd*"))
         own += filter(Path.exists, [import_path(project.glb)])
         files = {place / path.relative_to(project.out): path for path in own}
+        scenes = [each for each in files if each.suffix in (".tscn", ".tres")]
+        folder = "res://" + "".join(f"{part}/" for part in place.parts)
+        return Staged(folder, self.add_files(files, place / project.glb.name, scenes))
+
+    def add_files(
+        self, files: dict[Path, Path], model: Path, scenes: Iterable[Path] = ()
+    ) -> set[str]:
+        """Copy files to their places, with all that their imports and the `scenes` lead to.
+
+        `model` and `scenes` are places. Returns the `res://` path of each file.
+        """
+        home, needs = self.home, self._needs
         is_plain = True
         if home and needs:
             hooks = [*needs.import_plugins.values()]
             hooks += needs.of_setting(home.settings("importer_defaults").get("scene"))
             settings = [home.folder / each for each in files if each.suffix == ".import"]
+            settings = list(filter(Path.exists, settings))
             is_plain = needs.of([*hooks, *settings]) == set(settings)
-            scenes = [home.folder / each for each in files if each.suffix in (".tscn", ".tres")]
-            ignores = (home.folder / each / ".gdignore" for each in (place, *place.parents))
+            scenes = [home.folder / each for each in scenes]
+            ignores = (home.folder / each / ".gdignore" for each in model.parents)
             needed = needs.of([*hooks, *settings, *scenes, *filter(Path.exists, ignores)])
             files = {path.relative_to(home.folder): path for path in needed} | files
 
@@ -67,13 +81,17 @@ class Staging:
             copy.write_bytes(read_bytes(files[name]))
         self._copied.update(files)
         if is_plain:  # else the user's code may look at meshes and textures
-            _speed_up_import(self._scratch.root / place / project.glb.name)
-        folder = "res://" + "".join(f"{part}/" for part in place.parts)
-        return Staged(folder, {f"res://{name.as_posix()}" for name in files})
+            _speed_up_import(self._scratch.root / model)
+        return {f"res://{name.as_posix()}" for name in files}
+
+    def write(self, place: Path, text: str) -> None:
+        path = self._scratch.root / place
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
 
     def finish(self) -> None:
         """Carry the user's settings over, less those that lead to the game's files."""
-        home, needs = self._home, self._needs
+        home, needs = self.home, self._needs
         if not (home and needs):
             return
         for folder in needs.folders:

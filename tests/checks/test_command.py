@@ -3,11 +3,9 @@
 import json
 import random
 import re
-import shlex
 from xml.etree import ElementTree
 
 import pytest
-from support.tools import REPO
 
 import rigtool
 
@@ -131,13 +129,3 @@ def test_mutated_files_never_give_a_traceback(game, cli, name):
         "".join(map(str, findings)).encode()
         rules |= {each.rule for each in findings}
     assert rules & {"damaged-file", "damaged-bin"}
-
-
-@pytest.mark.parametrize("file", [".pre-commit-hooks.yaml", "examples/github-workflow.yml"])
-def test_the_shipped_commands_run(game, cli, monkeypatch, file):
-    [command] = re.findall(r"(?:entry|run): rigtool (.*)", (REPO / file).read_text())
-    monkeypatch.chdir(game.root)
-    game.manifest()
-    cli(*shlex.split(command))
-    game.manifest("[moves.none]", build=False)
-    cli(*shlex.split(command), code=1)

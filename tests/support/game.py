@@ -161,7 +161,8 @@ def _csharp(name, kit):
         )
         lines.append(f"    AnimationNames = new string[] {{ {_quoted(stages)} }} }},")
     body = "".join(f"        {line}\n" for line in lines)
-    return f"static partial class Roster\n{{\n    static Kit {name.title()}() => new Kit\n    {{\n{body}    }};\n}}\n"
+    method = f"    static Kit {name.title()}() => new Kit\n    {{\n{body}    }};\n"
+    return f"static partial class Roster\n{{\n{method}}}\n"
 
 
 def _gdscript(name, kit):

@@ -1,0 +1,65 @@
+"""The patterns that `adopt` proposes, for the ways in which games write their data."""
+
+import json
+import shutil
+
+import pytest
+from support.game import demo_game
+
+import rigtool
+from rigtool.jobs.adopt import adopt
+
+KITS = {
+    "ape": {"visual_scale": 1.0, "hurtbox_scale": 0.01, "moves": [{"clip": "jab"}, {"clip": "a"}]},
+    "hare": {"visual_scale": 2.0, "hurtbox_scale": 0.02, "base": ["idle", "run", "b"]},
+}
+LAYOUTS = {
+    "one file for all": {"kits.json": json.dumps(KITS, indent=1)},
+    "on one line": {"kits.json": json.dumps(KITS)},
+    "arguments": {
+        "Ape.cs": 'new Move("Jab", "jab", 3); new Move("Kick", "kick", 4); new Move("A", "a", 5);',
+        "Hare.cs": 'tree.Travel("b"); tree.Travel("idle"); sound.Load("boing");',
+    },
+    "a table": {
+        "ape.gd": "const ANIMS = {'rest': 'idle', 'hurt': 'a'}\nconst SOUNDS = {'x': 'jab'}",
+        "hare/kit.gd": '@export var hit_anim: StringName = &"b"\nvar title = "Hare"',
+    },
+    "defaults that one replaces": {
+        "Kit.cs": 'string IdleAnim = "idle"; string RunAnim = "run"; string HitAnim = "a";',
+        "Roster.cs": 'Kit BuildHare() => new Kit { HitAnim = "b", VisualScale = 1f };',
+    },
+}
+
+
+@pytest.fixture
+def bare(tmp_path, monkeypatch):
+    game = demo_game(tmp_path, "cs")
+    monkeypatch.chdir(tmp_path)
+    shutil.rmtree("shared")
+    return game
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_character_gets_its_own_names(bare, layout):
+    for file, text in LAYOUTS[layout].items():
+        bare.write(file, text)
+    adopt()
+    for name, missing in {"ape": "a", "hare": "b"}.items():
+        findings = rigtool.check(bare.manifest(name)).findings
+        assert [f.clip for f in findings if f.rule in ("missing-clip", "dead-pattern")] == [missing]
+        if "kits.json" in LAYOUTS[layout]:
+            assert "scale-mismatch" not in {each.rule for each in findings}
+
+
+def test_it_keeps_the_order_of_a_bake_and_replaces_nothing(bare, cli):
+    rigtool.bake(bare.model("ape"), "data", bones=["LeftArm", "Head"])
+    bare.bin("hare").unlink()
+    bare.write("assets/broken.glb", "glTF")
+    said = cli("adopt").output
+    assert "left out" in said
+    assert "no bake yet" in said
+    rigtool.build()
+    assert rigtool.read_bake(bare.bin("ape")).points == ["mixamorig_LeftArm", "mixamorig_Head"]
+    bare.edit(bare.manifest("ape"), "# Drafted", "# Mine")
+    assert adopt().characters == []
+    assert bare.manifest("ape").read_text().startswith("# Mine")
