@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 import steps
+from csharp_cases import CSHARP_CASES
+from game_cases import GAME_CASES
 from measure import Job
 from targets import (
     Target,
@@ -94,7 +96,6 @@ GLTF_TRANSFORM = Job("glTF-Transform", "node $npm/strip_gltf_transform.mjs $out 
 BLENDER = Job("Blender", "$bpy_python $here/peers/strip_blender.py $out $models")
 
 READERS = {
-    "C# on Mono": "$mono $reader_exe",
     "GDScript": "$godot --headless --path rigs --script $here/readers/time_reader.gd --",
     "Python": "$python -I $here/readers/time_reader.py",
 }
@@ -182,6 +183,8 @@ CASES = (
         for mode in ("plain", "fading")
         for first, *others in [[reader(language, mode) for language in READERS]]
     ),
+    *(Case(name, "none", job, targets) for name, job, targets in GAME_CASES),
+    *(Case(name, "Manki", job, targets) for name, job, targets in CSHARP_CASES),
     # Through the API, since a process's start-up would hide the growth.
     *(
         Case(
