@@ -92,6 +92,7 @@ class Timeline(Table, kw_only=True):
 
     clip: Name | None = None
     """By default, its own name."""
+    mirror: bool = False
     ticks: Ticks | None = None
     next: Name | Literal[False] | None = None
     layer: Name | None = None
@@ -117,6 +118,7 @@ class BlendPoint(Table, kw_only=True):
     clip: Name
     at: Position | None = None
     """By default, the clip's measured velocity."""
+    mirror: bool = False
 
 
 class State(Timeline, kw_only=True):
@@ -179,8 +181,11 @@ class Waiver(Table, kw_only=True):
 class Manifest(Repairs, kw_only=True):
     name: Name
     source: Name
+    include: Names = []
     out: Name = "."
     clip_files: Names = []
+    keep_clips: Literal["all", "played"] | list[Name] = "all"
+    """A list has globs of the clips to keep besides those that are played."""
     bone_map: dict[str, Name] = {}
     bones: dict[str, Name] = {}
     """Corrects the body map: a bone for each standard name, such as `RightHand`."""
