@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rigtool.errors import ToolError as ToolError
     from rigtool.formats.skel import read_bake as read_bake
     from rigtool.jobs.add import add as add
+    from rigtool.jobs.adopt import adopt as adopt
     from rigtool.jobs.bake import bake as bake
     from rigtool.jobs.blender_scripts import copy_blender_scripts as copy_blender_scripts
     from rigtool.jobs.build import build as build
@@ -45,6 +46,7 @@ _EXPORTS = {
     "batch": ["Batch"],
     "errors": ["BatchError", "InputError", "OverwriteError", "RigtoolError", "ToolError"],
     "jobs.add": ["add"],
+    "jobs.adopt": ["adopt"],
     "jobs.bake": ["bake"],
     "jobs.blender_scripts": ["copy_blender_scripts"],
     "jobs.build": ["build"],
