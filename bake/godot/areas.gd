@@ -9,6 +9,7 @@ const RigHurtbox := preload("hurtbox.gd")
 const RigMoment := preload("moment.gd")
 const RigRules := preload("rules.gd")
 const RigShape := preload("shape.gd")
+const RigUnits := preload("units.gd")
 
 var hurtboxes: Array[Area3D] = []
 var hitboxes: Array[Area3D] = []
@@ -17,6 +18,9 @@ var by_shape: Dictionary[RigShape, RigArea] = {}
 var _exposed: Array[RigShape]
 var _open: Array[RigShape] = []
 var _following: Array[RigArea] = []
+# While a playhead keeps these stacks, nothing switches until its `elapsed` reaches this.
+var _stacks: Array
+var _next_switch := 0
 
 
 func _init(fighter: Node3D, rules: RigRules) -> void:
@@ -68,6 +72,14 @@ func show_shapes(shown: bool) -> void:
 
 ## Switches each on or off, as a playhead says.
 func switch(moment: RigMoment) -> void:
+	if moment.elapsed < _next_switch and is_same(moment.stacks, _stacks):
+		return
+	_stacks = moment.stacks
+	_next_switch = RigUnits.NEVER
+	for stack in moment.stacks:
+		if stack.playable:
+			var next := stack.playable.next_switch(stack.time + moment.elapsed)
+			_next_switch = mini(_next_switch, next - stack.time)
 	var exposed := moment.exposed_hurtboxes()
 	var open := moment.open_hitboxes()
 	if exposed == _exposed and open == _open:

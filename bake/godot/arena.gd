@@ -37,6 +37,9 @@ var _teleported := []
 # By attacker, then by a swing's key, the targets that it has struck.
 var _landed := {}
 var _heroes: Dictionary[String, RigCharacter] = {}
+var _last_hero: RigCharacter
+# Of the tick that is being judged, once a window is open.
+var _grid: RigGrid
 
 
 func _init(ticks_of_history := 32, metres_of_teleport := 2.0) -> void:
@@ -63,7 +66,9 @@ func put(
 		playhead = hero.playhead(playhead.to_bytes())  # an error if it is another character's
 		if playhead == null:
 			return
-	_heroes[hero.hash] = hero
+	if hero != _last_hero:
+		_last_hero = hero
+		_heroes[hero.hash] = hero
 	_now.put(
 		id, hero, playhead, feet, yaw_rad, null if team == null else RigSnapshot.plain_id(team)
 	)
@@ -75,25 +80,15 @@ func put(
 func find_hits() -> Array[RigHit]:
 	var before: RigTick = _past[-1] if _past else RigTick.new()
 	var hits: Array[RigHit] = []
-	var grid: RigGrid
 	var landed := {}
+	_grid = null
 	for attacker: Variant in _swinging(before):
 		var own := _now.placement(attacker)
 		var earlier := _followed(attacker, before)
-		var swings := RigSwing.open_on(own, earlier)
-		if swings.is_empty():
-			continue
-		if grid == null:
-			grid = RigGrid.new(_now, before, teleport_m)
-		var reach_m := own.hero.extent_m + (own.feet.distance_to(earlier.feet) if earlier else 0.0)
-		var is_alone := grid.near(own.feet, reach_m, 2).size() < 2
 		var struck_before: Dictionary = _landed.get(attacker, {})
-		for swing in swings:
+		for swing in RigSwing.open_on(own, earlier):
 			var struck: Array = struck_before.get(swing.key, [])
-			if not is_alone:
-				_strike(
-					attacker, swing, RigSweep.new(swing, own, earlier), grid, before, struck, hits
-				)
+			_strike(attacker, RigSweep.new(swing, own, earlier), before, struck, hits)
 			if struck:
 				landed.get_or_add(attacker, {})[swing.key] = struck
 	_landed = landed
@@ -220,28 +215,21 @@ func _followed(id: Variant, before: RigTick) -> RigPlacement:
 
 
 func _strike(
-	attacker: Variant,
-	swing: RigSwing,
-	sweep: RigSweep,
-	grid: RigGrid,
-	before: RigTick,
-	struck: Array,
-	hits: Array[RigHit]
+	attacker: Variant, sweep: RigSweep, before: RigTick, struck: Array, hits: Array[RigHit]
 ) -> void:
-	var team: Variant = _now.placement(attacker).team
-	var size := sweep.bounds.size
-	for id: Variant in grid.near(sweep.bounds.get_center(), Vector2(size.x, size.z).length() / 2):
-		if is_same(id, attacker) or id in struck:
+	if _grid == null:
+		_grid = RigGrid.new(_now, before, teleport_m)
+	var own := _now.placement(attacker)
+	for id: Variant in _grid.near(own.feet, sweep.reach_m()):
+		if is_same(id, attacker) or id in struck or not sweep.passes(_grid.circle(id)):
 			continue
 		var target := _now.placement(id)
-		if _are_allies(team, target.team) or (may_hit and not may_hit.call(attacker, id)):
+		if _are_allies(own.team, target.team) or (may_hit and not may_hit.call(attacker, id)):
 			continue
 		var hit := sweep.contact(target, _followed(id, before))
 		if hit:
 			hit.attacker = attacker
 			hit.target = id
-			hit.move = swing.playable.name
-			hit.state = swing.playable.entry
 			struck.append(id)
 			hits.insert(hits.bsearch_custom(hit, _comes_first, false), hit)
 

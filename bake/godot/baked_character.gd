@@ -31,8 +31,8 @@ var path: String
 var sidecar: Dictionary
 ## Equal on two machines if they have the same build, in any of the three languages.
 @warning_ignore("shadowed_global_identifier") var hash: String
-## No part of any shape gets further than this from the feet.
-var extent_m: float
+## No part of any shape gets further than this from the feet, across the ground.
+var reach_m: float
 var rules: RigRules
 var packer: RigPacker
 ## Poses all the points.
@@ -183,7 +183,9 @@ func _read(json: String, skeleton: PackedByteArray, joints: PackedByteArray) -> 
 		var ending := "_joints.dat" if bake else "_skeleton.bin"
 		return "its %s is missing, has been changed, or is from another build" % ending
 	hash = json.sha256_text()
-	extent_m = sidecar.extent if sidecar.get("extent") else _ANYWHERE_M
+	reach_m = sidecar.extent if sidecar.get("extent") else _ANYWHERE_M
+	if sidecar.get("ground_extent"):
+		reach_m = sidecar.ground_extent
 	rules = RigRules.new(sidecar)
 	packer = RigPacker.new(rules)
 	_joints = RigJoints.new(sidecar, bake, table)

@@ -484,7 +484,8 @@ func _draw_between_ticks() -> void:
 
 func _end_physics_tick() -> void:
 	var interpolates := is_physics_interpolated_and_enabled()
-	_clock.set_process(interpolates)
+	if interpolates != _clock.is_processing():
+		_clock.set_process(interpolates)
 	_is_between_ticks = _has_advanced and interpolates
 	_has_advanced = false
 	if automatic:

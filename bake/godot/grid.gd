@@ -5,48 +5,44 @@ extends RefCounted
 const RigTick := preload("tick.gd")
 const _NARROWEST_M := 0.01
 
-var _ids: Array
 # For each fighter, x, z, and the radius that held its hurtboxes all through the tick.
-var _circles := PackedVector3Array()
+var _circles: Dictionary[Variant, Vector3] = {}
 var _widest_m := _NARROWEST_M
 var _cell_m: float
-var _cells: Dictionary[Vector2i, PackedInt32Array] = {}
+var _cells: Dictionary[Vector2i, Array] = {}
 
 
 func _init(now: RigTick, before: RigTick, teleport_m: float) -> void:
 	var earlier := before.footprints
 	var footprints := now.footprints
-	_ids = footprints.keys()
-	for id: Variant in _ids:
+	for id: Variant in footprints:
 		var here := footprints[id]
-		var there: Vector4 = earlier.get(id, here)
-		var moved_m := Vector2(here.x - there.x, here.z - there.z).length()
-		var radius := maxf(here.w, there.w + minf(moved_m, teleport_m))
-		_circles.append(Vector3(here.x, here.z, radius))
-		_widest_m = maxf(_widest_m, radius)
+		var there: Vector3 = earlier.get(id, here)
+		var moved_m := Vector2(here.x - there.x, here.y - there.y).length()
+		here.z = maxf(here.z, there.z + minf(moved_m, teleport_m))
+		_circles[id] = here
+		_widest_m = maxf(_widest_m, here.z)
 	_cell_m = 2.0 * _widest_m
-	for index in _circles.size():
-		var circle := _circles[index]
-		var cell := Vector2i(floori(circle.x / _cell_m), floori(circle.y / _cell_m))
-		if _cells.has(cell):
-			_cells[cell].append(index)
-		else:
-			_cells[cell] = PackedInt32Array([index])
+	for id: Variant in _circles:
+		var at := _circles[id] / _cell_m
+		_cells.get_or_add(Vector2i(floori(at.x), floori(at.y)), []).append(id)
 
 
-## The ids, `most` at most, of those whose hurtboxes may come within `radius` of a point.
-func near(point: Vector3, radius: float, most := -1) -> Array:
+func circle(id: Variant) -> Vector3:
+	return _circles[id]
+
+
+## The ids of those whose hurtboxes may come within `radius` of a point, across the ground.
+func near(point: Vector3, radius: float) -> Array:
 	var centre := Vector2(point.x, point.z)
 	var low := Vector2i(((centre - Vector2.ONE * (radius + _widest_m)) / _cell_m).floor())
 	var high := Vector2i(((centre + Vector2.ONE * (radius + _widest_m)) / _cell_m).floor())
 	var found := []
 	for cell in _cells_between(low, high):
-		for index in _cells[cell]:
-			var circle := _circles[index]
-			if centre.distance_to(Vector2(circle.x, circle.y)) <= radius + circle.z:
-				found.append(_ids[index])
-				if found.size() == most:
-					return found
+		for id: Variant in _cells[cell]:
+			var other := _circles[id]
+			if centre.distance_to(Vector2(other.x, other.y)) <= radius + other.z:
+				found.append(id)
 	return found
 
 

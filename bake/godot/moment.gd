@@ -5,6 +5,7 @@ extends RefCounted
 ## On most ticks only time passes. So the stacks stay as they were at the last change, and
 ## `elapsed` counts on from there: a moment costs next to nothing to advance or to keep.
 
+const RigPlayable := preload("playable.gd")
 const RigRules := preload("rules.gd")
 const RigShape := preload("shape.gd")
 const RigStack := preload("stack.gd")
@@ -29,15 +30,25 @@ var step := 0
 var frozen := 0
 var aim_steps := 0
 var blend_steps := Vector2i.ZERO
+## The only state that shows, if it has only one track; or null.
+var lone: RigPlayable
 
 
 ## The recipe of `back` subticks ago, within the last tick, at a blend position in steps.
 func packed_recipe(back: int, at: Vector2i) -> PackedFloat64Array:
+	if lone:
+		return [lone.tracks[0].index, lone_time(back), 1.0, RigUnits.BASE]
 	var packed := PackedFloat64Array()
 	for stack in stacks:
 		if stack.playable or stack.outgoing:
 			stack.add_slots(packed, elapsed - back, at)
 	return packed
+
+
+## The time in the `lone` state's track, `back` subticks ago.
+func lone_time(back: int) -> int:
+	var time := maxi(stacks[RigUnits.BASE].time + elapsed - back, 0)
+	return time % lone.length if lone.loops else time
 
 
 ## The recipe at that share of the way from the tick before, when the blend position was `then`.

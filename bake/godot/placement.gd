@@ -36,6 +36,7 @@ static func note(
 		playhead.aim_steps,
 		playhead.blend_steps,
 		playhead.set_conditions() if playhead.conditions else 0,
+		playhead.lone,
 	]
 
 
@@ -52,6 +53,7 @@ func _init(noted: Array) -> void:
 	aim_steps = noted[9]
 	blend_steps = noted[10]
 	_conditions = noted[11]
+	lone = noted[12]
 	rules = hero.rules
 
 
@@ -102,8 +104,12 @@ func points(poser: RigPoser) -> PackedVector3Array:
 func points_since(earlier: RigPlacement, share: float, poser: RigPoser) -> PackedVector3Array:
 	if earlier == null or share >= 1.0:
 		return points(poser)
-	var recipe := recipe_since(earlier.blend_steps, share)
-	var own := poser.pose(recipe, aim_rad_since(earlier.aim_steps, share))
+	var own: PackedVector3Array
+	if lone and not (aim_steps or earlier.aim_steps):
+		own = poser.pose_track(lone.tracks[0].index, lone_time(floori(step * (1.0 - share) + 0.5)))
+	else:
+		var recipe := recipe_since(earlier.blend_steps, share)
+		own = poser.pose(recipe, aim_rad_since(earlier.aim_steps, share))
 	var facing := Basis(Vector3.UP, earlier.yaw_rad + _turn_rad(earlier) * share)
 	return Transform3D(facing, earlier.feet.lerp(feet, share)) * own
 

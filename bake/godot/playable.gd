@@ -49,6 +49,9 @@ var guards: Array[Dictionary] = []
 var expressions: Array[String] = []
 
 var _cues: Array
+# By their period, the times of its events and of its tracks' foot plants.
+var _cue_times: Dictionary[int, PackedInt64Array] = {}
+var _switch_times := PackedInt64Array()
 
 
 func _init(state: Dictionary, own_tracks: Array[RigTrack], blend_steps_per_unit: float) -> void:
@@ -69,6 +72,10 @@ func _init(state: Dictionary, own_tracks: Array[RigTrack], blend_steps_per_unit:
 		space = RigBlendSpace.new(state.blend, blend_steps_per_unit)
 		axes = space.dimensions
 	_read_hitboxes()
+	_note_cues(_cues, length)
+	for track in tracks:
+		_note_cues(track.cues, track.period)
+	_note_switches(invulnerable + switches + state.get("hits", []))
 
 
 ## A weight for each of its tracks.
@@ -79,12 +86,14 @@ func track_weights(blend: Vector2i) -> PackedFloat64Array:
 ## Adds its slots to a packed recipe.
 func add_slots(recipe: PackedFloat64Array, time: int, blend: Vector2i, weight: float) -> void:
 	if space == null:
-		_add_slot(recipe, tracks[0], time, weight)
+		var track := tracks[0]
+		recipe.append_array([track.index, time % track.period if loops else time, weight, layer])
 		return
 	var shares := space.weights(blend)
 	for point in shares.size():
 		if shares[point] > 0.0:
-			_add_slot(recipe, tracks[point], time, weight * shares[point])
+			var own_time := time % tracks[point].period if loops else time
+			recipe.append_array([tracks[point].index, own_time, weight * shares[point], layer])
 
 
 ## The tick that windows go by: a loop's come round on each lap.
@@ -111,6 +120,8 @@ func allows(wanted: String, time: int) -> bool:
 
 ## The events later than `after` and not later than `until`, in order of time.
 func crossed_events(blend: Vector2i, after: int, until: int) -> Array[RigEvent]:
+	if _next_cue(after) > until:
+		return []
 	var crossed: Array[Array] = []
 	_cross(_cues, length, after, until, crossed)
 	if layer == RigUnits.BASE:  # the feet are the base's; of a blend, the heaviest track's
@@ -128,21 +139,28 @@ func crossed_events(blend: Vector2i, after: int, until: int) -> Array[RigEvent]:
 
 ## The first time after `time` at which it might fire an event or hand over, at any blend position.
 func next_change(time: int) -> int:
-	var first := length if leads_on else RigUnits.NEVER
-	for cue: Dictionary in _cues:
-		first = mini(first, _next_time(cue, length, time))
-	if layer == RigUnits.BASE:
-		for track in tracks:
-			for cue: Dictionary in track.cues:
-				first = mini(first, _next_time(cue, track.period, time))
+	return mini(_next_cue(time), length if leads_on else RigUnits.NEVER)
+
+
+## The first time after `time` at which a hitbox or hurtbox might be switched on or off.
+func next_switch(time: int) -> int:
+	return _next_among(_switch_times, length, time)
+
+
+func _next_cue(time: int) -> int:
+	var first := RigUnits.NEVER
+	for period in _cue_times:
+		first = mini(first, _next_among(_cue_times[period], period, time))
 	return first
 
 
-func _add_slot(recipe: PackedFloat64Array, track: RigTrack, time: int, weight: float) -> void:
-	recipe.append(track.index)
-	recipe.append(time % track.period if loops else time)
-	recipe.append(weight)
-	recipe.append(layer)
+# `times` are sorted, and in a loop lie within the period.
+func _next_among(times: PackedInt64Array, period: int, after: int) -> int:
+	var lap := after - posmod(after, period) if loops else 0
+	var index := times.bsearch(after - lap, false)
+	if index < times.size():
+		return lap + times[index]
+	return lap + period + times[0] if loops and times else RigUnits.NEVER
 
 
 func _cross(cues: Array, period: int, after: int, until: int, crossed: Array[Array]) -> void:
@@ -171,3 +189,19 @@ func _read_hitboxes() -> void:
 		hits_from = mini(hits_from, hitbox.start * RigUnits.SUBTICKS)
 		hits_until = RigUnits.NEVER if loops else maxi(hits_until, closes)
 	windows.assign(by_window.values())
+
+
+func _note_cues(cues: Array, period: int) -> void:
+	for cue: Dictionary in cues:
+		var time: int = cue.tick * RigUnits.SUBTICKS
+		_cue_times.get_or_add(period, PackedInt64Array()).append(time % period if loops else time)
+		_cue_times[period].sort()
+
+
+func _note_switches(all_windows: Array) -> void:
+	for window: Dictionary in all_windows:
+		var end: int = window.start + (window.ticks if window.get("ticks") else 0)
+		for tick: int in [0, window.start, end]:  # a loop's windows close at its seam too
+			var time := tick * RigUnits.SUBTICKS
+			_switch_times.append(time % length if loops else time)
+	_switch_times.sort()

@@ -17,7 +17,6 @@ extends "moment.gd"
 const RigEvent := preload("event.gd")
 const RigMoment := preload("moment.gd")
 const RigPacker := preload("packer.gd")
-const RigPlayable := preload("playable.gd")
 const RigRootDelta := preload("root_delta.gd")
 
 ## The base layer's state.
@@ -64,9 +63,9 @@ var hits_until := 0
 var _packer: RigPacker
 # Until `elapsed` reaches this, a tick has nothing to do but count.
 var _calm := 0
+# Nor, until it has reached this, does a tick have a start or a fade to settle.
+var _unsettled := 0
 var _has_guards := false
-# The index of the only track that shows, if it was on a whole tick at the last change; or -1.
-var _lone_track := -1
 # The base's moves in the last advance, from which the root delta is worked out if it is asked for:
 # a stack, how long after its time the move ended, and the move's length.
 var _moves: Array[Array] = []
@@ -229,25 +228,29 @@ func advance(time_scale := 1.0) -> void:
 		frozen -= waited
 		step = (passed - waited) * speed_steps / RigUnits.SUBTICKS
 	var set_bits := set_conditions() if conditions else 0
-	if events or _moves:
+	if _moves or events:
 		_forget_last_tick()
 	_moved_blend = blend_steps
+	_moved_stack = null
+	if elapsed >= _unsettled:
+		_own_stacks()
+		for stack in stacks:
+			stack.settle()
+		_look_ahead()
 	if elapsed + step < _calm and not (set_bits and _has_guards):
 		elapsed += step
 		_moved_stack = stacks[RigUnits.BASE]
-		return
-	_moved_stack = null
-	_own_stacks()
-	for stack in stacks:
-		stack.settle()
-	if step:
+	elif step:
+		_own_stacks()
 		_run_layers(set_bits)
-	_look_ahead()
+		_look_ahead()
 
 
 ## The index of the track that shows, if the pose is just one of its keys; or -1.
 func baked_track() -> int:
-	return -1 if aim_steps or elapsed % RigUnits.SUBTICKS else _lone_track
+	if lone == null or aim_steps or (stacks[RigUnits.BASE].time + elapsed) % RigUnits.SUBTICKS:
+		return -1
+	return lone.tracks[0].index
 
 
 ## A bit for each of the [member conditions] that is set. An unknown name is an error.
@@ -289,13 +292,15 @@ func _own_stacks() -> void:
 # After any change.
 func _look_ahead() -> void:
 	_calm = RigUnits.NEVER
+	_unsettled = RigUnits.NEVER
 	_has_guards = false
 	hits_from = RigUnits.NEVER
 	hits_until = -RigUnits.NEVER
 	var base := stacks[RigUnits.BASE]
-	var is_lone := base.playable.space == null and base.time % RigUnits.SUBTICKS == 0
+	var is_lone := base.playable.space == null
 	for stack in stacks:
 		_calm = mini(_calm, stack.calm())
+		_unsettled = mini(_unsettled, stack.unsettled())
 		is_lone = (
 			is_lone and stack.outgoing.is_empty() and (stack == base or stack.playable == null)
 		)
@@ -304,7 +309,7 @@ func _look_ahead() -> void:
 			_has_guards = _has_guards or not current.guards.is_empty()
 			hits_from = mini(hits_from, current.hits_from - stack.time)
 			hits_until = maxi(hits_until, current.hits_until - stack.time)
-	_lone_track = base.playable.tracks[0].index if is_lone else -1
+	lone = base.playable if is_lone else null
 
 
 # A state's tick 0 already shows one step of its fade, as in Godot.

@@ -56,21 +56,25 @@ func _init(joints: RigJoints, points: PackedInt32Array) -> void:
 
 ## Its points, in game metres from the feet. The array may be a kept one, so don't change it.
 func pose(recipe: PackedFloat64Array, aim_pitch_rad: float) -> PackedVector3Array:
-	var time := int(recipe[1])
-	if recipe.size() > RigMoment.SLOT_SIZE or aim_pitch_rad or time % _KEPT_EVERY:
+	if recipe.size() > RigMoment.SLOT_SIZE or aim_pitch_rad:
 		return _mix(recipe, aim_pitch_rad)
-	return pose_track(int(recipe[0]), time)
+	return pose_track(int(recipe[0]), int(recipe[1]))
 
 
-## As [method pose], for one track alone on a whole or quarter tick.
+## As [method pose], for one track alone.
 func pose_track(track: int, time: int) -> PackedVector3Array:
-	time = mini(time, (_joints.table.frame_counts[track] - 1) * RigUnits.SUBTICKS)
-	var key := track * RigUnits.MOST_TIME + time
-	if not _kept.has(key):
-		var frame := time / RigUnits.SUBTICKS
-		var is_baked := time % RigUnits.SUBTICKS == 0 and frame < _joints.bake.frame_counts[track]
-		_kept[key] = _baked(track, frame) if is_baked else _mix([track, time, 1, 0], 0.0)
-	return _kept[key]
+	var kept: Variant = _kept.get(track * RigUnits.MOST_TIME + time)
+	if kept != null:
+		return kept
+	var last := (_joints.table.frame_counts[track] - 1) * RigUnits.SUBTICKS
+	if time > last:
+		return pose_track(track, last)
+	var frame := time / RigUnits.SUBTICKS
+	var is_baked := time % RigUnits.SUBTICKS == 0 and frame < _joints.bake.frame_counts[track]
+	var found := _baked(track, frame) if is_baked else _mix([track, time, 1, 0], 0.0)
+	if time % _KEPT_EVERY == 0:
+		_kept[track * RigUnits.MOST_TIME + time] = found
+	return found
 
 
 func _baked(track: int, frame: int) -> PackedVector3Array:

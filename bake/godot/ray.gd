@@ -24,11 +24,11 @@ func _init(origin: Vector3, direction: Vector3, metres: float, radius: float) ->
 
 
 ## Whether it passes over a fighter's footprint.
-func passes(footprint: Vector4) -> bool:
-	var offset := Vector2(footprint.x - _origin.x, footprint.z - _origin.z)
+func passes(footprint: Vector3) -> bool:
+	var offset := Vector2(footprint.x - _origin.x, footprint.y - _origin.z)
 	var heading := Vector2(_heading.x, _heading.z)
 	var along_m := clampf(offset.dot(heading) / maxf(heading.length_squared(), 1e-18), 0.0, _most_m)
-	return offset.distance_to(heading * along_m) <= footprint.w + _radius
+	return offset.distance_to(heading * along_m) <= footprint.z + _radius
 
 
 func try(id: Variant, target: RigPlacement) -> void:

@@ -71,14 +71,19 @@ func root_delta(later: int, step: int, blend: Vector2i) -> RigRootDelta:
 	return found
 
 
+## How much later [method settle] will have work to do.
+func unsettled() -> int:
+	if outgoing and not is_fresh:
+		return fade - lead - time
+	return 0 if is_fresh or (playable == null and (time or serial)) else RigUnits.NEVER
+
+
 ## How far it can move with nothing to do but count.
 func calm() -> int:
-	if is_fresh or (is_idle() and (time or serial)):
-		return 0
 	var until := playable.next_change(time) if playable else RigUnits.NEVER
 	until = mini(until, RigUnits.MOST_TIME)
 	for each in outgoing:
-		until = mini(until, mini(fade - lead, RigUnits.MOST_TIME - each.ahead))
+		until = mini(until, RigUnits.MOST_TIME - each.ahead)
 	return until - time
 
 

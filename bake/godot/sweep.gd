@@ -19,31 +19,37 @@ const _OVERSHOOT := 2.21
 const _STILL_M := 1e-4
 const _SAME_DEPTH_M := 1e-5
 
-## Holds all of the hitboxes, all through the swing.
-var bounds: AABB
-
 var _swing: RigSwing
 var _now: RigPlacement
 var _earlier: RigPlacement
 var _poser: RigPoser
 # The two ends of each hitbox, in each pose.
 var _poses: Array[PackedVector3Array] = []
+# Holds all of the hitboxes, all through the swing.
+var _bounds: AABB
 
 
 func _init(swing: RigSwing, now: RigPlacement, earlier: RigPlacement) -> void:
 	_swing = swing
 	_now = now
 	_earlier = earlier
-	_poser = now.hero.window_poser(swing.hitboxes)
-	var span := swing.last - swing.first
-	var pieces := maxi(1, ceili(now.step * span / RigUnits.SUBTICKS - 1e-6)) if span > 0.0 else 0
-	for pose in pieces * _POSES:
-		_poses.append(_ends_at(swing.first + span * pose / (pieces * _POSES)))
-	_poses.append(_ends_at(swing.last))
-	_find_bounds()
 
 
-## The first touch, or null. Of several at once, that of the highest priority, then the deepest.
+## How far from the attacker's feet, across the ground, the hitboxes can get. It poses nothing.
+func reach_m() -> float:
+	return _now.hero.reach_m + (_now.feet.distance_to(_earlier.feet) if _earlier else 0.0)
+
+
+## Whether the hitboxes may pass over a circle on the ground: x, z and its radius.
+func passes(circle: Vector3) -> bool:
+	if _poses.is_empty():
+		_pose()
+	var centre := Vector3(circle.x, _bounds.position.y, circle.y)
+	return centre.distance_to(centre.clamp(_bounds.position, _bounds.end)) <= circle.z
+
+
+## After [method passes], the first touch, or null.
+## Of several at once, that of the highest priority, then the deepest.
 func contact(target: RigPlacement, earlier: RigPlacement) -> RigHit:
 	var hurtboxes := target.exposed_hurtboxes()
 	if hurtboxes.is_empty():
@@ -55,7 +61,7 @@ func contact(target: RigPlacement, earlier: RigPlacement) -> RigHit:
 	for box in hurtboxes:
 		var a := 2 * box.index
 		var path := AABB(from[a], Vector3.ZERO).expand(to[a]).expand(from[a + 1]).expand(to[a + 1])
-		if path.grow(box.radius).intersects(bounds):
+		if path.grow(box.radius).intersects(_bounds):
 			near.append(box)
 	if near.is_empty():
 		return null
@@ -66,6 +72,8 @@ func contact(target: RigPlacement, earlier: RigPlacement) -> RigHit:
 		)
 		var hit := _touch(_sampled_ends(sample), near, from, to, share)
 		if hit:
+			hit.move = _swing.playable.name
+			hit.state = _swing.playable.entry
 			if hit.direction.length() < _STILL_M:
 				hit.direction = target.feet - _now.feet
 			hit.direction = (
@@ -73,6 +81,16 @@ func contact(target: RigPlacement, earlier: RigPlacement) -> RigHit:
 			)
 			return hit
 	return null
+
+
+func _pose() -> void:
+	_poser = _now.hero.window_poser(_swing.hitboxes)
+	var span := _swing.last - _swing.first
+	var pieces := maxi(1, ceili(_now.step * span / RigUnits.SUBTICKS - 1e-6)) if span > 0.0 else 0
+	for pose in pieces * _POSES:
+		_poses.append(_ends_at(_swing.first + span * pose / (pieces * _POSES)))
+	_poses.append(_ends_at(_swing.last))
+	_find_bounds()
 
 
 func _ends_at(share: float) -> PackedVector3Array:
@@ -91,7 +109,7 @@ func _find_bounds() -> void:
 			)
 		var margin_m := stray_m * _OVERSHOOT + _swing.hitboxes[end / 2].radius + _SAME_DEPTH_M
 		var path := AABB(from, Vector3.ZERO).expand(to).grow(margin_m)
-		bounds = bounds.merge(path) if end else path
+		_bounds = _bounds.merge(path) if end else path
 
 
 func _sampled_ends(sample: int) -> PackedVector3Array:

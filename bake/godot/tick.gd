@@ -7,9 +7,8 @@ const RigPlacement := preload("placement.gd")
 const RigPlayhead := preload("playhead.gd")
 const RigTick := preload("tick.gd")
 
-## For each fighter, its feet's x, y and z, and how far from them its hurtboxes reach across
-## the ground.
-var footprints: Dictionary[Variant, Vector4] = {}
+## For each fighter, its feet's x and z, and how far from them its hurtboxes reach across the ground.
+var footprints: Dictionary[Variant, Vector3] = {}
 ## Those whose states have hitboxes yet to close, and whether one may be open.
 var armed: Dictionary[Variant, bool] = {}
 
@@ -32,8 +31,8 @@ func put(
 	_fighters[id] = RigPlacement.note(hero, playhead, feet, yaw_rad, team)
 	var elapsed := playhead.elapsed
 	var track := playhead.baked_track()
-	var girth_m := hero.girth_m(track) if track >= 0 else hero.extent_m
-	footprints[id] = Vector4(feet.x, feet.y, feet.z, girth_m)
+	var girth_m := hero.girth_m(track) if track >= 0 else hero.reach_m
+	footprints[id] = Vector3(feet.x, feet.z, girth_m)
 	if elapsed - playhead.step < playhead.hits_until:
 		armed[id] = elapsed >= playhead.hits_from
 
