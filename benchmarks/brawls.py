@@ -49,7 +49,12 @@ def _targets(kind: str, factor: float, fighters: int) -> tuple[Target, ...]:
 
 
 BRAWLS = tuple(
-    Case(f"brawl of {fighters}, {kind}", "none", brawl(kind, fighters), _targets(kind, factor, fighters))
+    Case(
+        f"brawl of {fighters}, {kind}",
+        "none",
+        brawl(kind, fighters),
+        _targets(kind, factor, fighters),
+    )
     for kind, factor in (("driver", 1), ("no-areas", 1.5), ("server", 4))
     for fighters in (2, 50, 200)
 )

@@ -195,13 +195,10 @@ func _read(saved: Dictionary, heroes: Array) -> RigSnapshot:
 
 # The fighters that may have had a window open. A move may have ended within the tick.
 func _swinging(before: RigTick) -> Array:
-	var ids := []
-	var armed := _now.armed
-	for id: Variant in armed:
-		if armed[id]:
-			ids.append(id)
+	var ids := _now.swinging.duplicate()
 	for id: Variant in before.armed:
-		if not armed.get(id, false) and _now.has_changed(id):
+		var has_changed := not is_same(before.armed[id], _now.armed.get(id))
+		if has_changed and _now.footprints.has(id) and id not in _now.swinging:
 			ids.append(id)
 	return ids
 

@@ -9,8 +9,10 @@ const RigTick := preload("tick.gd")
 
 ## For each fighter, its feet's x and z, and how far from them its hurtboxes reach across the ground.
 var footprints: Dictionary[Variant, Vector3] = {}
-## Those whose states have hitboxes yet to close, and whether one may be open.
-var armed: Dictionary[Variant, bool] = {}
+## The stacks of those whose states have hitboxes that are yet to close.
+var armed: Dictionary[Variant, Array] = {}
+## Those of them whose hitboxes may be open.
+var swinging := []
 
 var _fighters := {}
 
@@ -28,13 +30,17 @@ func put(
 	yaw_rad: float,
 	team: Variant
 ) -> void:
+	if _fighters.has(id):
+		remove(id)
 	_fighters[id] = RigPlacement.note(hero, playhead, feet, yaw_rad, team)
 	var elapsed := playhead.elapsed
 	var track := playhead.baked_track()
 	var girth_m := hero.girth_m(track) if track >= 0 else hero.reach_m
 	footprints[id] = Vector3(feet.x, feet.z, girth_m)
 	if elapsed - playhead.step < playhead.hits_until:
-		armed[id] = elapsed >= playhead.hits_from
+		armed[id] = playhead.stacks
+		if elapsed >= playhead.hits_from:
+			swinging.append(id)
 
 
 ## Takes a fighter over from another tick.
@@ -45,15 +51,11 @@ func adopt(id: Variant, other: RigTick, other_id: Variant) -> void:
 		armed[id] = other.armed[other_id]
 
 
-## Whether a fighter's last tick did more than let time pass.
-func has_changed(id: Variant) -> bool:
-	return _fighters.has(id) and placement(id).elapsed == 0
-
-
 func remove(id: Variant) -> void:
 	_fighters.erase(id)
 	footprints.erase(id)
 	armed.erase(id)
+	swinging.erase(id)
 
 
 ## Null if it wasn't put.
