@@ -12,6 +12,17 @@ const COLOURS = {
 const LINE_RADIUS = character.height / 700;
 const MOST_SEGMENTS = 120;
 
+/** Those that are switched on. A later switch overrules. */
+function liveHurtboxes({ switches }, tick) {
+  const isOn = character.hurtboxes.map((box) => box.enabled ?? true);
+  for (const { start, ticks = Infinity, off = [], on = [] } of switches)
+    if (isOpen({ start, ticks }, tick)) {
+      for (const index of off) isOn[index] = false;
+      for (const index of on) isOn[index] = true;
+    }
+  return character.hurtboxes.filter((_, index) => isOn[index]);
+}
+
 /** The hurtboxes and open hitboxes, as the server has them on a tick. */
 function serverShapes({ entry, track, layers }, tick) {
   const root = track.root(tick, layers.travel);
@@ -26,7 +37,7 @@ function serverShapes({ entry, track, layers }, tick) {
   });
   const isBaked = (shape) => Math.max(shape.a, shape.b) < track.pointCount;
   return [
-    ...character.hurtboxes.filter(isBaked).map(place("hurt")),
+    ...liveHurtboxes(entry.state, tick).filter(isBaked).map(place("hurt")),
     ...entry.state.hits.filter((hit) => isBaked(hit) && isOpen(hit, tick)).map(place("hit")),
   ];
 }

@@ -111,7 +111,13 @@ class Stills:
 
     def _shapes(self, entry: Entry, tick: int, points: Floats) -> list[Shape]:
         hits = [hit for hit in entry.state.hits if 0 <= tick - hit.start < hit.ticks]
-        return [s for s in (*self._stage.sidecar.hurtboxes, *hits) if has_points(s, points)]
+        switched: dict[int, bool] = {}
+        for switch in entry.state.switches:
+            if 0 <= tick - switch.start < (switch.ticks or entry.state.ticks):
+                switched |= dict.fromkeys(switch.off, False) | dict.fromkeys(switch.on, True)
+        boxes = enumerate(self._stage.sidecar.hurtboxes)
+        live = [box for index, box in boxes if switched.get(index, box.enabled)]
+        return [shape for shape in (*live, *hits) if has_points(shape, points)]
 
     def _extremes(self, take: Take) -> Iterator[Floats]:
         """(N, 3) spots in view metres that the pictures must hold."""

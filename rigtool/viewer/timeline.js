@@ -56,6 +56,14 @@ function curveLane(track, pointOn, caption, ...marks) {
   );
 }
 
+/** A hitbox's far end; for a weapon, its tip, which lies a radius beyond. */
+function reachPoint(track, tick, { a, b, radius, prop }) {
+  const [near, far] = [a, b].map((point) => [...track.point(tick, point)]);
+  const along = far.map((value, axis) => value - near[axis]);
+  const size = Math.hypot(...along);
+  return prop && size ? far.map((value, axis) => value + (along[axis] * radius) / size) : far;
+}
+
 /** How far out the first hitbox or the striking limb is; else how far the root has gone. */
 function motionLane({ state: { reach, hits } }, track) {
   const offsets = track.facts.root_motion?.offsets;
@@ -66,7 +74,7 @@ function motionLane({ state: { reach, hits } }, track) {
   const [point, node] = [hits[0]?.b, data.nodeNames.indexOf(reach.bone)];
   const mark = span("reach", reach.tick, 1);
   if (point < track.pointCount)
-    return curveLane(track, (tick) => track.point(tick, point), "reach", mark);
+    return curveLane(track, (tick) => reachPoint(track, tick, hits[0]), "reach", mark);
   return (
     node >= 0 &&
     curveLane(track, (tick) => nodePosition(track.pose(tick, false).nodes, node), "reach", mark)

@@ -119,7 +119,7 @@ def test_another_fault_of_the_manifest_stops_the_fit(manifest, cli):
         ("sloparena/manki.glb", 1, ["idle", "run", "spell_lmb_1"], 0.50),
         ("sloparena/bunny.glb", 0.022, ["idle", "run", "spell_lmb_1"], 0.48),
         ("ybot/bot_y.glb", 1, ["idle", "running", "jumping"], 0.16),
-        ("knight/Knight.glb", 1, ["Idle", "Running_A", "1H_Melee_Attack_Chop"], 3),
+        ("knight/Knight.glb", 1, ["Idle", "Running_A", "1H_Melee_Attack_Chop"], 2.1),
         ("wolf/Wolf.glb", 1, [f"AnimalArmature|{c}" for c in ("Idle", "Gallop", "Attack")], 4.6),
         ("fox/Fox.gltf", 0.01, ["Survey", "Run", "Walk"], 0.13),
         ("kenney-rigid/character.glb", 1, ["idle", "walk", "jump"], 0.4),

@@ -241,3 +241,5 @@ def test_a_hidden_prop_shows_in_its_own_move_with_its_arc(show, manifest):
     x, y = pixels_of(page, [between_ticks])[0].astype(int)
     near = picture(page)[y - 2 : y + 3, x - 2 : x + 3]
     assert (near[..., 0] - near[..., 2]).max() > 60
+    reach_m = hero.sidecar.states["slash"].reach.metres
+    expect(page.locator("#timeline")).to_contain_text(f"up to {reach_m:.2f} m")

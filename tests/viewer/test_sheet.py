@@ -10,7 +10,7 @@ from rigtool.viewer.meshes import load_look
 from rigtool.viewer.raster import Canvas, fragments
 from rigtool.viewer.sheet import choose_ticks, plan_sheet
 from rigtool.viewer.stage import load_stage
-from rigtool.viewer.stills import BACKGROUND, HIT, INVULNERABLE, Stills
+from rigtool.viewer.stills import BACKGROUND, HIT, HURT, INVULNERABLE, Stills
 
 
 def still(manifest, move, tick, view):
@@ -95,3 +95,13 @@ def test_what_a_sheet_shows(kicker, manifest):
     with Image.open(report.output) as image:
         assert image.format == "PNG"
     assert list(rigtool.preview(manifest(name="bare"), sheet=True).ticks) == ["Idle"]
+
+
+@pytest.mark.parametrize(("tick", "is_raised"), [(4, False), (5, True), (8, False)])
+def test_a_hurtbox_is_drawn_only_while_it_is_on(manifest, tick, is_raised):
+    path = manifest(
+        "[moves.jab]\nhurtboxes = [{ on = 'guard', start = 5, ticks = 3 }]\n"
+        "[[hurtboxes]]\nname = 'guard'\nbone = 'Head'\nradius = 0.4\nenabled = false"
+    )
+    picture, _ = still(path, "jab", tick, "side")
+    assert (picture == HURT).all(axis=2).any() == is_raised
