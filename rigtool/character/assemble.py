@@ -224,6 +224,7 @@ def _assemble(given: Project, sources: Sources) -> Character:
         props=describe_props(manifest, model, names),
     )
     described.extent = find_extent(described, joint_table)
+    described.ground_extent = find_extent(described, joint_table, across_ground=True)
     source_times_s = {name: cut.source_s + cut.trimmed_s for name, cut in cuts.items()}
     return Character(given, model, bake, described, joint_table, report, source_times_s)
 

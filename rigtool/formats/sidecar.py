@@ -229,6 +229,8 @@ class Sidecar(Struct, kw_only=True):
     props: list[Prop] = []
     extent: float | None = None
     """No part of any shape gets further than this from the feet, in any mix of tracks."""
+    ground_extent: float | None = None
+    """The same across the ground, leaving height out."""
     inputs: dict[str, str] = {}
     outputs: dict[str, str] = {}
 
