@@ -34,9 +34,10 @@ from rigtool.manifest.transitions import plan_links, state_roles
 from rigtool.manifest.uses import CodeReader
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import AXES
-from rigtool.rig.body import idle_clip, measure_body
+from rigtool.rig.body import measure_body
 from rigtool.rig.clip_names import clips_by_name, kept_names
-from rigtool.rig.clip_roles import best_for, sounds_looped
+from rigtool.rig.clip_roles import sounds_looped
+from rigtool.rig.clip_uses import idle_clip
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.properties import hold_unkeyed_properties, pointer_notes
 from rigtool.rig.sampler import scene_positions
@@ -60,6 +61,8 @@ class Character(Built):
     repairs: RepairReport
     source_times_s: dict[str, Floats]
     """By track, the moment of its source clip that each key shows."""
+    source_names: list[str]
+    """Of its first nodes, as manifests know them: a build renames those that clash."""
 
 
 class Prepared(Struct):
@@ -86,14 +89,15 @@ def prepare(project: Project, sources: Sources) -> Prepared:
     if not model.clips:
         model.clips, removed = [Clip("rest", 0.0, {})], [None]
     if not manifest.states:
-        names = kept_names(model.clips)
-        clip = best_for("idle", names) or names[0]
+        idle = idle_clip(model)
+        index = next((index for index, each in enumerate(model.clips) if each is idle), 0)
+        clip = kept_names(model.clips)[index]
         name = "Idle" if "Idle" not in manifest.moves else "Idle state"
-        first = {name: State(clip=clip, loop=sounds_looped(clip))}
+        first = {name: State(clip=clip, loop=idle is not None or sounds_looped(clip))}
         project = Project(project.path, replace(manifest, states=first))
 
     floor = floor_height(
-        model, _standing_clip(project, model), manifest.ground, standard_nodes(model)[0]
+        model, floor_clip(project, model), manifest.ground, standard_nodes(model)[0]
     )
     if abs(floor) > 1e-6 * report.height:
         transform_scene(model, shift=np.array([0.0, -floor, 0.0]))
@@ -124,7 +128,7 @@ def _repaired(
     return model, report, removed
 
 
-def _standing_clip(project: Project, model: Model) -> Clip | None:
+def floor_clip(project: Project, model: Model) -> Clip | None:
     """The idle state's clip; else the model's idle; else the first state's."""
     manifest, index_of = project.manifest, clips_by_name(model.clips)
     idles = [name for name, role in state_roles(manifest).items() if role == "idle"]
@@ -135,13 +139,15 @@ def _standing_clip(project: Project, model: Model) -> Clip | None:
     return None if index is None else model.clips[index]
 
 
-def assemble(project: Project, sources: Sources) -> Character:
+def assemble(project: Project, sources: Sources, prepared: Prepared | None = None) -> Character:
+    """`prepared` is what `prepare` gives for this project, if that is at hand. It is used up."""
     with errors_located(project.path):
-        return _assemble(project, sources)
+        return _assemble(project, prepared or prepare(project, sources))
 
 
-def _assemble(given: Project, sources: Sources) -> Character:
-    project, model, report, removed, _ = astuple(prepare(given, sources))
+def _assemble(given: Project, prepared: Prepared) -> Character:
+    project, model, report, removed, _ = astuple(prepared)
+    source_names = list(model.skeleton.names)
     manifest, rate = project.manifest, project.manifest.tick_rate
     height_m = report.height * manifest.visual_scale
     root_bone = add_root_bone(model) if manifest.root_bone else None
@@ -226,7 +232,9 @@ def _assemble(given: Project, sources: Sources) -> Character:
     described.extent = find_extent(described, joint_table)
     described.ground_extent = find_extent(described, joint_table, across_ground=True)
     source_times_s = {name: cut.source_s + cut.trimmed_s for name, cut in cuts.items()}
-    return Character(given, model, bake, described, joint_table, report, source_times_s)
+    return Character(
+        given, model, bake, described, joint_table, report, source_times_s, source_names
+    )
 
 
 def _track(cut: Cut, visual_scale: float, events: list[sidecar.Cue]) -> sidecar.Track:

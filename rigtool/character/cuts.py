@@ -10,12 +10,11 @@ from rigtool.edit.strike import Striker
 from rigtool.errors import InputError
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Loop, Move, State
-from rigtool.manifest.transitions import plays_gait
+from rigtool.manifest.transitions import plays_gait, plays_idle
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.anatomy import SIDES, find_roles
 from rigtool.rig.clip_names import clips_by_name, kept_names
-from rigtool.rig.clip_roles import role_of
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import scene_positions, tick_times
 from rigtool.ticks import tick_count
@@ -64,6 +63,12 @@ class Cutter:
             for name, state in project.manifest.states.items()
             for clip in [point.clip for point in state.blend] or [state.clip or name]
             if plays_gait(project.manifest, name, clip)
+        }
+        self._idles = {
+            index_of.get(clip)
+            for state in project.manifest.states.values()
+            for clip in (point.clip for point in state.blend)
+            if plays_idle(project.manifest, clip)
         }
         self._cycles: dict[int, Cycle] = {}
 
@@ -189,7 +194,7 @@ class Cutter:
 
     def _in_step(self, state: State, indices: list[int]) -> list[Cut | None]:
         """The gaits get one length and start on the same foot. An idle keeps its own length."""
-        gaits = {i: self._cycle(i) for i in indices if role_of(self._clips[i].name) != "idle"}
+        gaits = {i: self._cycle(i) for i in indices if i not in self._idles}
         mean_s = sum(cycle.period_s for cycle in gaits.values()) / max(len(gaits), 1)
         ticks = state.ticks or _nearest_ticks(mean_s, self._rate)
         cuts: list[Cut | None] = []

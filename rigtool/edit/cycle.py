@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool.edit.options import ClipEdit
-from rigtool.edit.root_motion import LEASH, RootPath, take_out_travel
+from rigtool.edit.root_motion import RootPath, leash_of, take_out_travel
 from rigtool.edit.trim import trim_clip
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
@@ -211,7 +211,7 @@ def _with_even_travel(model: Model, whole: Cycle, cycle: Cycle, tick_rate: int) 
     is_locked = length(from_home).max() < _LOCKED * body.height
     travel = moved if is_locked else np.outer(cut_path.times_s / cycle.period_s, moved[-1])
     sway = moved - travel
-    if length(sway).max() > LEASH * body.height:
+    if length(sway).max() > leash_of(model, body):
         return cycle
     creep = replace(cut_path, offsets=from_home - sway)
     take_out_travel(model, body, cycle.clip, creep, tick_rate)

@@ -13,14 +13,17 @@ from rigtool.maths.arrays import Floats, interpolate_rows, length
 from rigtool.rig.body import Body
 from rigtool.rig.model import Clip, Curve, Model
 from rigtool.rig.sampler import local_poses, scene_matrices, scene_positions
+from rigtool.rig.stick_figure import body_size
 from rigtool.rig.surface import deforming_nodes
 
 # Shares of the character's height.
 IN_PLACE = 0.0075
-LEASH = 0.32
+_LEASH = 0.32
 _NEAR = 0.15
 _STILL = 1e-5
 
+_LUNGE = 0.7
+"""A long, low body may also stray by this share of what its length exceeds its height by."""
 _IN_PLACE_RAD = np.radians(2)
 _LEASH_RAD = np.radians(120)
 _FLAT = np.array([1.0, 0.0, 1.0])
@@ -85,6 +88,11 @@ def net_and_furthest(path: Floats) -> tuple[float, float]:
     return float(distances[-1]), float(distances.max())
 
 
+def leash_of(model: Model, body: Body) -> float:
+    """How far the body may stray from its origin and come back, without that being travel."""
+    return _LEASH * body.height + _LUNGE * (body_size(model, body) - body.height)
+
+
 def remove_root_motion(
     model: Model, body: Body, choices: Sequence[Collection[str]], tick_rate: int
 ) -> list[RootPath | None]:
@@ -92,10 +100,11 @@ def remove_root_motion(
     removed: list[RootPath | None] = []
     deforming: set[int] | None = None
     paths = centre_paths(model, body.centre, tick_rate)
+    leash = leash_of(model, body)
     home = _home(model, body, [positions[0] for _, positions in paths])
     for clip, choice, (times_s, positions) in zip(model.clips, choices, paths, strict=True):
         motions = {"horizontal", "lock"} if set(choice) == {"lock"} else set(choice)
-        path = _measure(model, body, clip, body.centre, motions, times_s, positions, home)
+        path = _measure(model, body, clip, body.centre, motions, times_s, positions, (home, leash))
         if path is not None:
             deforming = deforming_nodes(body.surface) if deforming is None else deforming
             _subtract(model, clip, _plan(model, body, clip, motions, path, deforming), tick_rate)
@@ -134,16 +143,20 @@ def _measure(
     motions: set[str],
     times_s: Floats,
     positions: Floats,
-    home: Floats | float = 0.0,
+    tether: tuple[Floats | float, float] = (0.0, 0.0),
 ) -> RootPath | None:
-    """The motion to take from a node that has these (F, 3) positions, if any."""
+    """The motion to take from a node that has these (F, 3) positions, if any.
+
+    Unless it is locked, `tether` is where it belongs, and its leash.
+    """
     moved, lock = positions - positions[0], "lock" in motions
     offsets = np.zeros_like(moved)
     yaws_rad: Floats = np.zeros(len(moved))
     travel = moved * _FLAT
     if not lock:
+        home, leash = tether
         start = positions[0] * _FLAT - home
-        in_place, leash = IN_PLACE * body.height, LEASH * body.height
+        in_place = IN_PLACE * body.height
         travel = find_travel(times_s, travel, in_place=in_place, leash=leash, start=start)
     if "horizontal" in motions:
         offsets += travel

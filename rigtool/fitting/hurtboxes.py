@@ -1,22 +1,24 @@
 """From a character to the hurtboxes of its manifest."""
 
 import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.character.assemble import Built
 from rigtool.character.shapes import PointSet, shape_growth
+from rigtool.fitting.anchors import anchored, inner_radius
 from rigtool.fitting.guess import first_guess
 from rigtool.fitting.inherit import may_stay
-from rigtool.fitting.poses import pick_poses
+from rigtool.fitting.poses import Poses
 from rigtool.fitting.refine import refine
 from rigtool.fitting.revise import hold_share, rebind, survey, without_spares
-from rigtool.fitting.samples import Samples, no_surface, sample_surface
+from rigtool.fitting.samples import Samples, sample_surface
 from rigtool.fitting.target import Capsules, Target
-from rigtool.manifest.draft import bone_name
+from rigtool.manifest.bone_name import bone_name
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Hurtbox, Offset
+from rigtool.manifest.schema import Hurtbox, Manifest, Offset
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.anatomy import mirrored_pairs, strip_prefix
@@ -26,60 +28,100 @@ from rigtool.rig.surface import Part
 
 _SMALLEST_PART = 0.2
 """As a share of one capsule's surface. A smaller part, such as a finger, joins its parent."""
-_POSES = 40
-_DRAWS = (0.2, 8000), (0.8, 4000)
-"""The phase of the poses, and the number of samples."""
-_ROUNDS = (80, (0.003, 0.002)), (100, (0.003, 0.0015)), (220, (0.0025, 0.0002))
-"""Steps of descent, and their first and last length."""
+_PHASES = 0.2, 0.8
+_ORIGIN: Offset = (0.0, 0.0, 0.0)
+
+
+class Effort(Struct, frozen=True):
+    poses: int
+    samples: tuple[int, int]
+    """To fit the shapes on, and to size them on."""
+    rounds: tuple[tuple[int, tuple[float, float]], ...]
+    """Steps of descent, and their first and last length."""
+
+
+THOROUGH = Effort(
+    40, (8000, 4000), ((80, (0.003, 0.002)), (100, (0.003, 0.0015)), (220, (0.0025, 0.0002)))
+)
+QUICK = Effort(16, (2500, 1500), ((40, (0.004, 0.002)), (70, (0.003, 0.0005))))
+
+
+class Sitter(Struct, frozen=True):
+    """A character to fit hurtboxes to."""
+
+    project: Project
+    model: Model
+    """With the names that manifests use."""
+    parts: list[Part]
+    height_m: float
+    poses: Callable[[int, float], Poses]
+    """Given a count and a phase."""
 
 
 def fit_hurtboxes(
-    character: Built,
-    named: Model,
-    parts: list[Part],
+    sitter: Sitter,
     count: int,
     share: float,
     *,
-    spheres: bool,
+    spheres: bool = False,
+    effort: Effort = THOROUGH,
+    anchors: Sequence[int] = (),
 ) -> list[Hurtbox]:
-    """At most `count`, parents first. `named` is the model with the names that manifests use."""
+    """At most `count`, parents first. Before them comes one that starts on each node of `anchors`.
+
+    Where a fitted capsule ends near an anchor it serves as that one; the rest are small spheres.
+    There are none if the body has no surface.
+    """
     # Shapes are fitted on one draw and sized on another. The report has a third, so that it
     # can't flatter the fit.
-    draws = []
-    for seed, (phase, samples_wanted) in enumerate(_DRAWS, start=1):
-        matrices = pick_poses(character, _POSES, phase).matrices
-        if not (samples := sample_surface(character.model, parts, matrices, samples_wanted, seed)):
-            raise no_surface(character.model)
+    model, draws = sitter.model, []
+    for seed, (phase, wanted) in enumerate(zip(_PHASES, effort.samples, strict=True), start=1):
+        matrices = sitter.poses(effort.poses, phase).matrices
+        if not (samples := sample_surface(model, sitter.parts, matrices, wanted, seed)):
+            return []
         draws.append((samples, matrices))
-    carriers = _carriers(named.skeleton, draws[0][0].bones, _SMALLEST_PART / count)
-    nodes = [node for node in named.skeleton.order if carriers.get(node) == node]
+    carriers = _carriers(model.skeleton, draws[0][0].bones, _SMALLEST_PART / count)
+    nodes = [n for n in model.skeleton.order if carriers.get(n) == n or n in anchors]
     bone_of = {node: nodes.index(carrier) for node, carrier in carriers.items()}
     unit_m = math.sqrt(draws[0][0].area_m2)
-    target, unseen = (_target(character, *draw, nodes, bone_of, unit_m) for draw in draws)
+    axes = _metre_axes(sitter, nodes)
+    target, unseen = (_target(*draw, nodes, axes, bone_of, unit_m) for draw in draws)
 
-    pairs = [pair for pair in mirrored_pairs(named) if set(pair) <= set(nodes)]
+    pairs = [p for p in mirrored_pairs(model) if all(carriers.get(node) == node for node in p)]
     mirrors = [(bone_of[left], bone_of[right]) for left, right in pairs]
     capsules = first_guess(target, mirrors, count, spheres=spheres)
-    for steps, strides in _ROUNDS:
+    starts, held = [nodes.index(node) for node in anchors], list[int]()
+    for index, (steps, strides) in enumerate(effort.rounds, start=1):
         capsules = rebind(target, capsules, spheres=spheres)
-        capsules = refine(target, capsules, share, steps=steps, strides=strides, spheres=spheres)
-    capsules = without_spares(unseen, capsules)
-    written_unit_m = unit_m * height_to_fit_for(character) / character.sidecar.height
-    return _entries(named, nodes, unseen, hold_share(unseen, capsules, share), written_unit_m)
+        if starts and index == len(effort.rounds):
+            capsules, held = anchored(target, capsules, starts)
+        capsules = refine(
+            target, capsules, share, steps=steps, strides=strides, spheres=spheres, kept=len(held)
+        )
+    capsules = hold_share(unseen, without_spares(unseen, capsules, kept=len(held)), share)
+
+    manifest = sitter.project.manifest
+    writer = _Writer(
+        model, nodes, unit_m * height_to_fit_for(manifest, sitter.height_m) / sitter.height_m
+    )
+    first = [
+        writer.anchored(capsules, held.index(bone))
+        if bone in held
+        else writer.sphere(bone, min(inner_radius(unseen, bone), float(np.median(capsules.radii))))
+        for bone in starts
+    ]
+    return first + writer.free(unseen, capsules, range(len(held), len(capsules.radii)))
 
 
-def height_to_fit_for(character: Built) -> float:
+def height_to_fit_for(manifest: Manifest, height_m: float) -> float:
     """The manifest's next `shapes_for_height`: today's, unless kept shapes are for another."""
-    manifest = character.project.manifest
     shapes = [
         s for _, s in manifest.shapes() if not isinstance(s, Hurtbox) or may_stay(manifest, s)
     ]
     has_lengths = any(shape.radius or any(shape.offset) or shape.to_offset for shape in shapes)
-    if manifest.shapes_for_height and (
-        has_lengths or shape_growth(manifest, character.sidecar.height) == 1
-    ):
+    if manifest.shapes_for_height and (has_lengths or shape_growth(manifest, height_m) == 1):
         return manifest.shapes_for_height
-    return character.sidecar.height
+    return height_m
 
 
 def _carriers(skeleton: Skeleton, owners: Ints, least_share: float) -> dict[int, int]:
@@ -100,21 +142,25 @@ def _carriers(skeleton: Skeleton, owners: Ints, least_share: float) -> dict[int,
     return carriers
 
 
+def _metre_axes(sitter: Sitter, nodes: list[int]) -> Floats:
+    """(B, 3) a game metre along each axis of each node, in the node's own units."""
+    unscaled = replace(
+        sitter.project.manifest, shapes_for_height=None, hurtboxes=[], states={}, moves={}
+    )
+    points = PointSet(Project(sitter.project.path, unscaled), sitter.model, sitter.height_m)
+    return np.array([points.local(node, (1, 1, 1)) for node in nodes])
+
+
 def _target(
-    character: Built,
     samples: Samples,
     matrices: Floats,
     nodes: list[int],
+    metre_axes: Floats,
     bone_of: dict[int, int],
     unit_m: float,
 ) -> Target:
-    unscaled = replace(character.project.manifest, shapes_for_height=None)
-    project = Project(character.project.path, unscaled)
-    points = PointSet(project, character.model, character.sidecar.height)
     frames = matrices[:, nodes].swapaxes(0, 1).copy()
-    frames[..., :3, :3] *= np.array([points.local(node, (1, 1, 1)) for node in nodes])[
-        :, None, None
-    ]
+    frames[..., :3, :3] *= metre_axes[:, None, None]
     centres_m = samples.positions_m.mean(axis=1)
     frames[..., :3, 3] = (frames[..., :3, 3] - centres_m) / unit_m
     return Target(
@@ -132,40 +178,53 @@ def _main_bone(bones: Ints) -> int:
     return int(np.argmax(counts >= 0.6 * counts.max()))
 
 
-def _entries(
-    named: Model, nodes: list[int], target: Target, capsules: Capsules, unit_m: float
-) -> list[Hurtbox]:
-    digits = max(3, 3 - math.floor(math.log10(unit_m * 3)))  # millimetres, or finer for an insect
+class _Writer:
+    """Turns capsules into a manifest's entries, each with a name of its own."""
 
-    def metres(offset: Floats) -> Offset:
-        x, y, z = ((offset * unit_m).round(digits) + 0.0).tolist()
-        return x, y, z
+    def __init__(self, model: Model, nodes: list[int], unit_m: float) -> None:
+        self._model, self._nodes, self._unit_m = model, nodes, unit_m
+        # Millimetres, or finer for an insect.
+        self._digits = max(3, 3 - math.floor(math.log10(unit_m * 3)))
+        self._taken: set[str] = set()
 
-    owners, gaps, _ = survey(target, capsules)
-    held = [
-        np.flatnonzero(((owners == i) & (gaps <= 0)).ravel()) for i in range(len(capsules.radii))
-    ]
-    main_bones = {
-        index: _main_bone(target.bones[rows % len(target.bones)])
-        for index, rows in enumerate(held)
-        if len(rows)
-    }
-    boxes, taken = [], set[str]()
-    for index in sorted(main_bones, key=lambda i: (main_bones[i], -len(held[i]))):
-        # From the end nearer the body to the further one.
-        (first, offset), (second, to_offset) = sorted(
-            zip(capsules.bones[index].tolist(), map(metres, capsules.offsets[index]), strict=True),
-            key=lambda end: (end[0], math.hypot(*end[1])),
-        )
-        label = strip_prefix(named.skeleton.label(nodes[main_bones[index]]))
-        boxes.append(
-            Hurtbox(
-                name=unique_name(label, taken, "_"),
-                bone=bone_name(named, nodes[first]),
-                offset=offset,
-                to=bone_name(named, nodes[second]) if second != first else None,
-                to_offset=to_offset if (second, to_offset) != (first, offset) else None,
-                radius=round(float(capsules.radii[index]) * unit_m, digits),
+    def sphere(self, bone: int, radius: float) -> Hurtbox:
+        return self._entry(bone, (bone, _ORIGIN), (bone, _ORIGIN), radius)
+
+    def anchored(self, capsules: Capsules, index: int) -> Hurtbox:
+        start, end = self._ends(capsules, index)
+        return self._entry(start[0], start, end, float(capsules.radii[index]))
+
+    def free(self, target: Target, capsules: Capsules, indices: range) -> list[Hurtbox]:
+        owners, gaps, _ = survey(target, capsules)
+        held = {i: np.flatnonzero(((owners == i) & (gaps <= 0)).ravel()) for i in indices}
+        main_bones = {
+            index: _main_bone(target.bones[rows % len(target.bones)])
+            for index, rows in held.items()
+            if len(rows)
+        }
+        boxes = []
+        for index in sorted(main_bones, key=lambda i: (main_bones[i], -len(held[i]))):
+            # From the end nearer the body to the further one.
+            start, end = sorted(
+                self._ends(capsules, index), key=lambda e: (e[0], math.hypot(*e[1]))
             )
+            boxes.append(self._entry(main_bones[index], start, end, float(capsules.radii[index])))
+        return boxes
+
+    def _ends(self, capsules: Capsules, index: int) -> list[tuple[int, Offset]]:
+        offsets_m = ((capsules.offsets[index] * self._unit_m).round(self._digits) + 0.0).tolist()
+        bones = capsules.bones[index].tolist()
+        return [(bone, (x, y, z)) for bone, (x, y, z) in zip(bones, offsets_m, strict=True)]
+
+    def _entry(
+        self, namesake: int, start: tuple[int, Offset], end: tuple[int, Offset], radius: float
+    ) -> Hurtbox:
+        label = strip_prefix(self._model.skeleton.label(self._nodes[namesake]))
+        box = Hurtbox(
+            name=unique_name(label, self._taken, "_"),
+            bone=bone_name(self._model, self._nodes[start[0]]),
+            to=bone_name(self._model, self._nodes[end[0]]) if end[0] != start[0] else None,
+            to_offset=end[1] if end != start else None,
+            radius=round(radius * self._unit_m, self._digits),
         )
-    return boxes
+        return replace(box, offset=start[1]) if any(start[1]) else box

@@ -20,8 +20,9 @@ def refine(
     steps: int,
     strides: tuple[float, float],
     spheres: bool,
+    kept: int = 0,
 ) -> Capsules:
-    """`strides` are the first and last step lengths."""
+    """`strides` are the first and last step lengths. The first `kept` capsules start as they do."""
     random = np.random.default_rng(0)
     count = len(capsules.radii)
     values = np.column_stack([capsules.offsets.reshape(count, 6), capsules.radii])
@@ -43,6 +44,7 @@ def refine(
         if spheres:
             by_offset[:] = by_offset.sum(axis=1, keepdims=True)
         slopes = np.column_stack([by_offset.reshape(count, 6), by_radius + misses[1] * price])
+        slopes[:kept, :3] = 0
 
         # Adam, so that a finger's capsule moves as readily as the trunk's.
         momentum += 0.2 * (slopes - momentum)

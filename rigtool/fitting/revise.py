@@ -55,16 +55,16 @@ def hold_share(target: Target, capsules: Capsules, share: float) -> Capsules:
     return replace(capsules, radii=np.maximum(capsules.radii + margin, SMALLEST_RADIUS))
 
 
-def without_spares(target: Target, capsules: Capsules) -> Capsules:
-    """Drop the capsules that others have swallowed, one by one."""
+def without_spares(target: Target, capsules: Capsules, kept: int = 0) -> Capsules:
+    """Drop the capsules that others have swallowed, one by one. The first `kept` stay."""
     some = slice(None, None, 5)
     distances, _ = axis_distances(target.points[some], capsules.ends(target)[some])
     holds = (distances <= capsules.radii[:, None]).swapaxes(0, 1).reshape(len(capsules.radii), -1)
-    weights, kept = target.weights[some].ravel(), np.arange(len(holds))
-    while len(kept) > 1:
-        alone = holds[kept].sum(axis=0) == 1
-        uses = holds[kept][:, alone] @ weights[alone]
+    weights, left = target.weights[some].ravel(), np.arange(len(holds))
+    while len(left) > max(kept, 1):
+        alone = holds[left].sum(axis=0) == 1
+        uses = holds[left[kept:]][:, alone] @ weights[alone]
         if uses.min() >= _LEAST_USE * weights.sum() / len(holds):
             break
-        kept = np.delete(kept, uses.argmin())
-    return capsules.only(kept)
+        left = np.delete(left, kept + uses.argmin())
+    return capsules.only(left)

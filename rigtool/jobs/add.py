@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.character.assemble import prepare
 from rigtool.edit.options import Axis
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_paths, read_bytes, relative_path
 from rigtool.jobs.build import BuildReport, build_project
-from rigtool.manifest.draft import draft_keys, draft_manifest
+from rigtool.jobs.drafting import draft_character
+from rigtool.manifest.draft import draft_keys
 from rigtool.manifest.lines import KeyLines
 from rigtool.manifest.load import SUFFIX, Project, models_in, parse_manifest, refuse_unspellable
 from rigtool.manifest.schema import listed
@@ -33,17 +33,17 @@ class AddReport(Struct):
 
 
 class _MergingOnce(Sources, frozen=True):
-    """One character is loaded twice, to draft and to build. Its clips are retargeted once."""
+    """A draft may ask for repairs that take a second load. Clips are still retargeted once."""
 
     first: list[Model] = []
 
     def load_character(
-        self, source: Path, clip_files: Sequence[Path], bone_map: Mapping[str, str]
+        self, source: Path, clip_files: Sequence[Path], *names: Mapping[str, str]
     ) -> Model:
         if not clip_files:
             return self.load(source)
         if not self.first:
-            self.first.append(super().load_character(source, clip_files, bone_map))
+            self.first.append(super().load_character(source, clip_files, *names))
         model, merged = self.load(source), self.first[0]
         model.clips = [replace(clip, curves=dict(clip.curves)) for clip in merged.clips]
         model.notes = list(merged.notes)
@@ -96,20 +96,18 @@ def add(
     sources.fetch(bare.inputs())
     text, guesses = draft_keys(keys) + "\n", list[str]()
 
-    def draft(project: Project) -> tuple[str, list[str]]:
-        found = prepare(project, sources)
-        return draft_manifest(found.model, keys, found.repairs.height, height, tick_rate)
-
     try:
         try:
-            text, guesses = draft(bare)
+            text, guesses, prepared = draft_character(bare, sources, keys, height)
         except InputError:
             if named:  # the body alone still gives the scale and the hurtboxes
+                alone = Project(path, replace(bare.manifest, clip_files=[]))
                 with suppress(InputError):
-                    text, _ = draft(Project(path, replace(bare.manifest, clip_files=[])))
+                    text, _, _ = draft_character(alone, sources, keys, height)
             raise
         project = Project(path, parse_manifest(text, path))
-        report = build_project(sources, project, {path: text.encode()}, force=force)
+        prepared = replace(prepared, project=project)
+        report = build_project(sources, project, {path: text.encode()}, prepared, force=force)
     except InputError as error:
         _leave_to_correct(bare, text, error)
         raise
@@ -142,7 +140,7 @@ def _entries(given: Path, source: Path, out: Path) -> list[str]:
     """What `clip_files` says for a file, a folder or a glob. Later downloads join the last two."""
     if given.is_dir():
         if not models_in(given):
-            raise InputError(given, "it holds no FBX, glTF or .blend file", "Check the path.")
+            raise InputError(given, "it holds no FBX, glTF, .blend or BVH file", "Check the path.")
         return [_as_written(given, out)]
     if given.exists():
         return [] if given.resolve() == source.resolve() else [_as_written(given, out)]

@@ -17,7 +17,7 @@ from rigtool.godot.import_settings import read_import_settings
 from rigtool.godot.names import imported_nodes
 from rigtool.godot.shots import godot_shots
 from rigtool.rig.anatomy import find_bone
-from rigtool.rig.body import idle_clip
+from rigtool.rig.clip_uses import idle_clip
 from rigtool.rig.sampler import scene_positions
 from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources

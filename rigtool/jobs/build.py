@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from rigtool.batch import SERIAL, Batch, attempt_all, settle
+from rigtool.character.new_clips import unplayed_new_clips
 from rigtool.character.ownership import EarlierBuild, journal_path, refuse_overlaps
 from rigtool.character.runtime import character_scripts
 from rigtool.character.stamps import current_sidecar, says_the_same
@@ -19,7 +20,7 @@ from rigtool.manifest.load import Project, find_manifests, load_project
 from rigtool.writing import Obstacles, merged_obstacles, refuse_obstacles
 
 if TYPE_CHECKING:
-    from rigtool.character.assemble import Character
+    from rigtool.character.assemble import Character, Prepared
     from rigtool.sources import Sources
 
 
@@ -81,28 +82,37 @@ def build(
 
 
 def build_project(
-    sources: "Sources", project: Project, also: dict[Path, bytes] | None = None, *, force: bool
+    sources: "Sources",
+    project: Project,
+    also: dict[Path, bytes] | None = None,
+    prepared: "Prepared | None" = None,
+    *,
+    force: bool,
 ) -> BuildReport:
     """Build one character. `also` is written with its files, or not at all."""
     if project.manifest.existing:
         from rigtool.jobs.build_existing import build_existing
 
         return build_existing(project, force=force)
-    character, files = _render(sources, project)
+    character, files = _render(sources, project, prepared)
+    unplayed = unplayed_new_clips(project, character.sidecar)
     written = EarlierBuild(project).replace((also or {}) | files, force=force)
     report = _report(project, character.sidecar, written.files)
     report.changes, report.notes = character.repairs.changes, character.repairs.notes
+    report.notes += unplayed
     report.copies = written.copies
     return report
 
 
-def _render(sources: "Sources", project: Project) -> tuple["Character", dict[Path, bytes]]:
+def _render(
+    sources: "Sources", project: Project, prepared: "Prepared | None" = None
+) -> tuple["Character", dict[Path, bytes]]:
     from rigtool.character.assemble import assemble
     from rigtool.character.outputs import render_outputs
 
     refuse_clashes([(project.path, path) for path in project.own_outputs()], project.inputs())
     with within_memory(project.source):
-        character = assemble(project, sources)
+        character = assemble(project, sources, prepared)
         files = render_outputs(character) | exact_import_file(project.glb, character.sidecar)
     side_files = filter(os.path.exists, character.model.document.side_files)
     refuse_clashes(((project.path, path) for path in files), side_files)

@@ -2,23 +2,31 @@
 
 import codecs
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.character.assemble import Character, assemble, prepare
+from rigtool.character.assemble import Built, Character, assemble
+from rigtool.character.played import played_clips
+from rigtool.character.shapes import PointSet
 from rigtool.errors import InputError, within_memory
 from rigtool.files import StrPath, read_bytes
 from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
 from rigtool.fitting.coverage import Coverage, make_gauge
-from rigtool.fitting.hurtboxes import fit_hurtboxes, height_to_fit_for
+from rigtool.fitting.hurtboxes import Sitter, fit_hurtboxes, height_to_fit_for
 from rigtool.fitting.inherit import inherit
 from rigtool.fitting.meshes import body_parts, excluded_meshes, likely_props
+from rigtool.fitting.poses import pick_poses
 from rigtool.fitting.rewrite import replace_hurtboxes, with_key, with_shapes_for_height
 from rigtool.fitting.samples import no_surface
+from rigtool.formats.skel import Skel
 from rigtool.manifest.load import Project, load_project, parse_manifest
 from rigtool.manifest.schema import Hurtbox, listed
+from rigtool.rig.model import Model
+from rigtool.rig.sampler import scene_positions
 from rigtool.sources import Sources
 from rigtool.writing import edit_users_file
 
@@ -100,22 +108,39 @@ def _fit(
     if measure_only:
         return report
 
-    named = prepare(project, sources).model  # a build renames nodes whose names clash
-    boxes = fit_hurtboxes(character, named, parts, count, cover, spheres=spheres)
+    names = [*character.source_names, *model.skeleton.names[len(character.source_names) :]]
+    named, height_m = (
+        replace(model, skeleton=replace(model.skeleton, names=names)),
+        character.sidecar.height,
+    )
+    sitter = Sitter(project, named, parts, height_m, partial(pick_poses, character))
+    boxes = fit_hurtboxes(sitter, count, cover, spheres=spheres)
+    if not boxes:
+        raise no_surface(model)
     report.hurtboxes = inherit(as_written, named, boxes)
     data = read_bytes(project.path)
     text = replace_hurtboxes(data.decode("utf-8-sig"), report.hurtboxes)
-    text = with_shapes_for_height(text, height_to_fit_for(character))
+    text = with_shapes_for_height(text, height_to_fit_for(project.manifest, height_m))
     if exclude:
         text = with_key(text, "not_body", not_body, "left out of hurtboxes, height and ground")
-    # Measure what a build of the new text would write, which also proves that it builds.
     fitted = Project(project.path, parse_manifest(text, project.path))
-    report.after = gauge.measure(assemble(fitted, sources))
+    report.after = gauge.measure(_rebaked(character, named, fitted, list(gauge.poses.frames)))
     if fitted.manifest != as_written and not dry_run:
         encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
         report.copies = [edit_users_file(project.path, text.encode(encoding))]
         report.written = True
     return report
+
+
+def _rebaked(character: Built, named: Model, fitted: Project, tracks: list[str]) -> Built:
+    """The hurtboxes that a build of `fitted` would write, and their points in those tracks."""
+    sidecar = character.sidecar
+    points, clips = PointSet(fitted, named, sidecar.height), played_clips(named, sidecar)
+    shots = [(clips[t], np.arange(sidecar.tracks[t].frames) / sidecar.tick_rate) for t in tracks]
+    positions = scene_positions(named.skeleton, shots, points.nodes, points.offset_array())
+    labels = [named.skeleton.label(node) for node in points.nodes]
+    bake = Skel(labels, dict(zip(tracks, positions, strict=True)))
+    return Built(fitted, named, bake, replace(sidecar, hurtboxes=points.hurtboxes))
 
 
 def _check_options(path: Path, count: int, cover: float) -> None:

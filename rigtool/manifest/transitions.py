@@ -26,10 +26,18 @@ def plays_gait(manifest: Manifest, name: str, clip: str) -> bool:
     """Whether that state plays the clip as a walk, a run or a strafe."""
     state = manifest.states[name]
     of_state = state.role or role_of(name)
+    if state.in_step and of_state != "other":
+        return not plays_idle(manifest, clip)
     role = (role_of(clip) or of_state) if state.blend else (of_state or role_of(clip))
     if role is None:
         return not {"strafe", "strafing"}.isdisjoint(words_of(clip))
     return role in ("walk", "run")
+
+
+def plays_idle(manifest: Manifest, clip: str) -> bool:
+    """Whether the clip is named as an idle, or is what an idle state plays."""
+    idles = (name for name, role in state_roles(manifest).items() if role == "idle")
+    return role_of(clip) == "idle" or any((manifest.states[n].clip or n) == clip for n in idles)
 
 
 def is_guarded(link: Link | Transition) -> bool:
@@ -154,13 +162,15 @@ def _default_routes(manifest: Manifest) -> list[tuple[list[str], list[str]]]:
     ground = [name for name in standing if name not in air]
     hits = [name for name in roles if roles[name] == "hit"]
     free_moves = [name for name, move in manifest.moves.items() if move.sources is None]
+    deaths = [name for name in roles if roles[name] == "death"]
+    living = [name for name in names if name not in deaths]
     return [
         (ground, list(roles)),
         (ground + air, free_moves),
-        (list(roles), home),
+        ([name for name in roles if name not in deaths], home),
         (air + dashes + landings, ground + air + dashes),
         (air, landings),
-        (names, hits),
+        (living, hits + deaths),
     ]
 
 

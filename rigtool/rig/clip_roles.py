@@ -1,10 +1,14 @@
-"""What a clip or state is for, guessed from its name."""
+"""What the name of a clip or state says. `clip_uses` weighs that against the clip's motion."""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
 
 _ROLE_WORDS = {
-    "hit": {"hit", "hurt", "hitreact", "hitstun", "flinch", "damage", "damaged", "stagger"},
+    "hit": {
+        "hit", "hurt", "hitreact", "hitstun", "flinch", "damage", "damaged", "stagger", "impact",
+    },
     "land": {"land", "landing"},
     "jump": {"jump", "jumping"},
     "fall": {"fall", "falling", "air", "airborne"},
@@ -12,34 +16,79 @@ _ROLE_WORDS = {
     "idle": {"idle", "idling", "survey", "breathing"},
     "run": {"run", "running", "jog", "jogging", "sprint", "sprinting", "gallop"},
     "walk": {"walk", "walking"},
+}  # fmt: skip
+_KICKS = {"kick", "kicking", "stomp"}
+_BITES = {"bite", "headbutt", "peck"}
+_SWINGS = {"punch", "punching", "jab", "uppercut", "slash", "slice", "stab", "chop", "swipe"}
+_HINT_WORDS = {
+    "loop": {"loop", "cycle"},
+    "cycle": {"strafe", "strafing", "trot", "sneaking", "swim", "fly", "flap", "glide", "dance"},
+    "change": {"to", "start", "stop", "enter", "exit", "end", "roll", "turn"},
+    "turn": {"turn", "turning"},
+    "death": {"death", "die", "dies", "dying", "dead"},
+    "rest": {"lie", "lying", "sit", "sitting", "sleep", "prone", "crouch", "crouched"},
+    "kick": _KICKS,
+    "bite": _BITES,
+    "swing": _SWINGS,
+    "unarmed": {"unarmed", "punch", "punching", "jab", "uppercut"},
+    "blow": {"attack", "melee", *_KICKS, *_BITES, *_SWINGS},
+    "guard": {"block", "shield", "bash"},
+    "ranged": {"shoot", "ranged", "throw", "cast", "spellcast"},
+    "ability": {"spell", "lmb", "rmb"},
+    "back": {"back", "backward", "backwards", "bwd"},
+    "ahead": {"forward", "forwards", "fwd"},
+    "left": {"left"},
+    "right": {"right"},
 }
-_ATTACK_WORDS = {"attack", "spell", "punch", "kick", "slash", "melee", "shoot", "lmb", "rmb"}
+Hint = Literal[
+    "loop", "cycle", "change", "turn", "death", "rest", "kick", "bite", "swing", "unarmed", "blow",
+    "guard", "ranged", "ability", "back", "ahead", "left", "right",
+]  # fmt: skip
 _PLAIN_WORDS = {"loop", "cycle", "forward", "fwd", "basic", "standing", "neutral", "a", "start"}
-_CYCLE_WORDS = {"loop", "cycle", "strafe", "strafing"}
+_EXPORTERS_WORDS = re.compile(r"mixamo\.com|base ?layer|^layer\d|^take ?\d", re.IGNORECASE)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
-def words_of(name: str) -> list[str]:
-    """The lower-case words of a name, without an `Armature|` prefix or numbers."""
-    return [w.lower() for w in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.rpartition("|")[2])]
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """The lower-case words of a name, without numbers or what `Armature|...|Layer0` adds."""
+    parts = [part for part in name.split("|") if not _EXPORTERS_WORDS.match(part)]
+    return tuple(word.lower() for part in parts[1:] or parts for word in _WORD.findall(part))
 
 
+def says(name: str, *hints: Hint) -> bool:
+    """Whether the name has a word for any of these."""
+    words = words_of(name)
+    return any(not _HINT_WORDS[hint].isdisjoint(words) for hint in hints)
+
+
+def is_action(name: str) -> bool:
+    return says(name, "blow", "ranged", "ability")
+
+
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> str | None:
     """One of hit, land, jump, fall, dash, idle, run and walk; or None."""
-    words = set(words_of(name))
-    if words & _ATTACK_WORDS:
+    words = words_of(name)
+    if is_action(name) or says(name, "death"):
         return None
-    if "jump" in words and words & {"idle", "loop"} and words_of(name)[0] == "jump":
-        return "land" if "to" in words else "fall"
-    return next((role for role, marks in _ROLE_WORDS.items() if words & marks), None)
+    after_jump = set(words[words.index("jump") :]) if "jump" in words else set()
+    if "end" in after_jump or after_jump >= {"to", "idle"}:
+        return "land"
+    if after_jump & {"idle", "loop", *_ROLE_WORDS["fall"]} and "land" not in words:
+        return "fall"
+    return next((role for role, marks in _ROLE_WORDS.items() if marks.intersection(words)), None)
+
+
+def clutter(name: str, role: str) -> int:
+    """How much a name says besides that role: nothing in `Idle`, two words in `Sit_Chair_Idle`."""
+    return len(set(words_of(name)) - _ROLE_WORDS[role] - _PLAIN_WORDS)
 
 
 def best_for(role: str, names: Iterable[str]) -> str | None:
-    """The name with that role that says the least besides: `Idle` over `Sit_Chair_Idle`."""
-
-    def clutter(name: str) -> tuple[int, int]:
-        return len(set(words_of(name)) - _ROLE_WORDS[role] - _PLAIN_WORDS), len(name)
-
-    return min((name for name in names if role_of(name) == role), key=clutter, default=None)
+    """The name with that role that says the least besides."""
+    having = (name for name in names if role_of(name) == role)
+    return min(having, key=lambda name: (clutter(name, role), len(name)), default=None)
 
 
 def is_askew(name: str) -> bool:
@@ -48,8 +97,9 @@ def is_askew(name: str) -> bool:
 
 
 def sounds_looped(name: str) -> bool:
-    words = set(words_of(name))
-    if words & {"loop", "cycle"}:
+    if says(name, "loop"):
         return True
-    is_cycle = role_of(name) in ("idle", "run", "walk", "fall") or bool(words & _CYCLE_WORDS)
-    return is_cycle and not words & {"to", "turn", "roll", "start", "stop", "enter", "exit"}
+    role = role_of(name)
+    is_stance = role is None and "idle" in words_of(name)[-1:]  # a weapon's, or an ability's
+    is_cycle = role in ("idle", "run", "walk", "fall") or (role is None and says(name, "cycle"))
+    return (is_stance or (is_cycle and not is_action(name))) and not says(name, "change")

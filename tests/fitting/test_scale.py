@@ -12,7 +12,7 @@ import rigtool
 from rigtool.fitting.rewrite import with_shapes_for_height
 
 SWORD = """
-[moves.slash]
+[moves.thrust]
 clip = "jab"
 hits = [{ bone = "RightHand", to_offset = [0, 0.9, 0], radius = 0.05, start = 0, ticks = 1 }]
 """
@@ -53,10 +53,10 @@ def findings(path, rule):
 
 @pytest.mark.parametrize("change", ["visual_scale = 1.5", "height = 2.7"])
 def test_fitted_hurtboxes_and_hitboxes_grow_with_the_body(fitted, change):
-    before = shapes_m(fitted, "slash")
+    before = shapes_m(fitted, "thrust")
     assert before[-1, -1] == 0.05
     prepend(fitted, change)
-    assert shapes_m(fitted, "slash") == pytest.approx(before * 1.5, rel=5e-3, abs=1e-4)
+    assert shapes_m(fitted, "thrust") == pytest.approx(before * 1.5, rel=5e-3, abs=1e-4)
     assert rigtool.fit(fitted, measure_only=True).before.surface_share > 0.95
     assert not findings(fitted, "shapes-misfit")
 
@@ -70,9 +70,9 @@ def test_drafted_hurtboxes_grow_with_the_body(tmp_path):
 
 def test_fitting_again_at_another_scale_leaves_hitboxes_as_they_were(fitted):
     prepend(fitted, "visual_scale = 2")
-    before = shapes_m(fitted, "slash")[-1]
+    before = shapes_m(fitted, "thrust")[-1]
     assert rigtool.fit(fitted, count=6).after.surface_share > 0.95
-    assert shapes_m(fitted, "slash")[-1] == pytest.approx(before, abs=1e-5)
+    assert shapes_m(fitted, "thrust")[-1] == pytest.approx(before, abs=1e-5)
 
 
 def test_without_the_key_lengths_are_game_metres_at_any_scale(manifest):
