@@ -11,11 +11,11 @@ namespace Rigtool
         public Angle(double radians)
         {
             // Taylor's series for a quarter of the angle, then doubled twice: within 1e-10.
-            double x = Wrapped(radians) / 4, xx = x * x;
-            double sin = x + x * xx * (-1 / 6.0 + xx * (1 / 120.0 + xx * (-1 / 5040.0
-                + xx * (1 / 362880.0 + xx * (-1 / 39916800.0)))));
-            double cos = 1 + xx * (-1 / 2.0 + xx * (1 / 24.0 + xx * (-1 / 720.0
-                + xx * (1 / 40320.0 + xx * (-1 / 3628800.0 + xx * (1 / 479001600.0))))));
+            double x = Wrapped(radians) / 4, s = x * x, ss = s * s;
+            double sin = x * (1 + s * (-1 / 6.0)
+                + ss * (1 / 120.0 + s * (-1 / 5040.0) + ss * (1 / 362880.0 + s * (-1 / 39916800.0))));
+            double cos = 1 + s * (-1 / 2.0)
+                + ss * (1 / 24.0 + s * (-1 / 720.0) + ss * (1 / 40320.0 + s * (-1 / 3628800.0) + ss * (1 / 479001600.0)));
             (sin, cos) = (2 * sin * cos, 1 - 2 * sin * sin);
             (Sin, Cos) = (2 * sin * cos, 1 - 2 * sin * sin);
         }

@@ -73,8 +73,7 @@ namespace Rigtool
             List<Placement> fighters = history.Now.InOrder();
             Reserve(fighters.Count);
             Roster? before = history.Ago(1);
-            foreach (Placement each in fighters)
-                each.Earlier = before?.Find(each.Id) is Placement earlier && each.Follows(earlier, TeleportM) ? earlier : null;
+            foreach (Placement each in fighters) each.ComeFrom(before?.Find(each.Id), TeleportM);
             landedSet.Clear();
             foreach (Strike strike in landed) landedSet.Add(strike);
 

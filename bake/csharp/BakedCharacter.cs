@@ -69,7 +69,7 @@ namespace Rigtool
                 // Git and editors add these to text, and they must not change the hash.
                 var utf8 = new UTF8Encoding(false, throwOnInvalidBytes: true);
                 string plain = utf8.GetString(json).TrimStart('\uFEFF').Replace("\r\n", "\n");
-                DataValue whole = DataValue.Parse(plain);
+                DataValue whole = JsonText.Parse(plain);
                 if ((int)whole["format_version"] != 1)
                     throw new InvalidDataException($"it has format version {whole["format_version"]}; upgrade these readers");
                 Skel bake = Checked(whole, BinEnding, skeletonBin), joints = Checked(whole, JointsEnding, jointsDat);

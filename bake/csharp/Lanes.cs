@@ -37,7 +37,8 @@ namespace Rigtool
         {
             // Taylor's series in the square of half the angle, for its cosine, and its sine over itself.
             Vector<float> half = weight * All(0.5f), x = turn.X * half, y = turn.Y * half, z = turn.Z * half;
-            Vector<float> s = x * x + y * y + z * z, ss = s * s;
+            // The 1e-9 is too small to show, and keeps a still joint from denormal numbers, which are slow.
+            Vector<float> s = (x * x + y * y) + (z * z + All(1e-9f)), ss = s * s;
             Vector<float> sinc = All(1) + s * All(-1 / 6f)
                 + ss * (All(1 / 120f) + s * All(-1 / 5040f) + ss * (All(1 / 362880f) + s * All(-1 / 39916800f)));
             Vector<float> cos = All(1) + s * All(-1 / 2f) + ss * (All(1 / 24f) + s * All(-1 / 720f)

@@ -1,6 +1,5 @@
 #nullable enable
 using System;
-using System.IO;
 using System.Linq;
 using System.Text;
 
@@ -28,9 +27,6 @@ namespace Rigtool
             headerBytes = HeaderBytes + (rules.ConditionNames.Count + 6) / 7;
             refusal = $"These bytes are not a playhead of {rules.Name}: they are damaged, or from another character"
                 + " or build. Compare Hash on both sides.";
-            int layers = Math.Max(rules.States.Select(state => state.LayerIndex).Distinct().Count(), 1);
-            if (headerBytes + layers * (StackBytes + numberBytes) > Playhead.MostBytes)
-                throw new InvalidDataException("its layers don't fit a playhead");
         }
 
         /// <summary>Whether the stacks will fit, however the dials are set and however long they play.</summary>

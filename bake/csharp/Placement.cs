@@ -27,18 +27,23 @@ namespace Rigtool
         public Vec Feet;
         public double YawRad;
         public bool IsTeleported;
-        /// <summary>While its tick is judged: the tick before, if it came from there in the ordinary way.</summary>
-        public Placement? Earlier;
         public Playhead Playhead;
         Cast? cast;
         Vector3[] points = Array.Empty<Vector3>();
         bool isPosed;
+        Bounds? body;
 
         public Cast Cast => cast ?? throw new InvalidOperationException("This placement holds no fighter.");
         public BakedCharacter Hero => Cast.Hero;
 
         /// <summary>No shape got further than this from where the feet are now, since the tick before.</summary>
-        public double SpanM => Hero.ExtentM + (Earlier == null ? 0 : (Feet - Earlier.Feet).Length);
+        public double SpanM { get; private set; }
+
+        /// <summary>While its tick is judged: the tick before, if it came from there in the ordinary way.</summary>
+        public Placement? Earlier { get; private set; }
+
+        /// <summary>Around all its hurtboxes, now and on the tick before, from where its feet are now.</summary>
+        public Bounds Body => body ??= AroundHurtboxes();
 
         /// <summary>From its feet, along the world's axes. So they are as exact far from the origin as near it.</summary>
         public Vector3[] Points
@@ -66,8 +71,16 @@ namespace Rigtool
 
         public bool IsOnTeam(ArenaId? team) => team != null && team == Team;
 
+        /// <summary>Before its tick is judged.</summary>
+        public void ComeFrom(Placement? before, double teleportM)
+        {
+            Earlier = before != null && Follows(before, teleportM) ? before : null;
+            SpanM = Hero.ExtentM + (Earlier == null ? 0 : (Feet - Earlier.Feet).Length);
+            body = null;
+        }
+
         /// <summary>Whether it came from there by one ordinary tick, with no teleport, seek or restore.</summary>
-        public bool Follows(Placement earlier, double teleportM)
+        bool Follows(Placement earlier, double teleportM)
         {
             bool isNear = (Feet - earlier.Feet).Length <= teleportM && Math.Abs(TurnRad(earlier)) <= MostTurnRad;
             if (IsTeleported || cast != earlier.cast || !isNear) return false;
@@ -100,6 +113,16 @@ namespace Rigtool
             Cast.Poser.PoseRecipe(aimPitchRad, Earlier.YawRad + TurnRad(Earlier) * share, into);
             Vector3 behind = ((Earlier.Feet - Feet) * (1 - share)).Rounded();
             foreach (ref Vector3 point in into) point += behind;
+        }
+
+        Bounds AroundHurtboxes()
+        {
+            Placement earlier = Earlier ?? this;
+            (Vector3[] starts, Vector3[] ends, Vector3 behind) = (earlier.Points, Points, (earlier.Feet - Feet).Rounded());
+            Bounds around = default;
+            foreach (Shape each in Hero.Hurtboxes)
+                around = around.With(new Bounds(each.Placed(starts, behind))).With(new Bounds(each.Placed(ends)));
+            return around;
         }
 
         double TurnRad(Placement earlier) => Angle.Wrapped(YawRad - earlier.YawRad);

@@ -204,7 +204,14 @@ namespace Rigtool
             for (int layer = 0; layer < layers; layer++)
                 Stacks.Settle(layer);
             if (Dials.Step == 0) return;
+            if (Conditions.Bits != 0) RunWithConditions(layers);
+            else
+                for (int layer = 0; layer < layers; layer++)
+                    Run(layer, goesOn: true);
+        }
 
+        void RunWithConditions(int layers)
+        {
             Span<int> wanted = stackalloc int[Stacks.MostLayers];
             for (int layer = 0; layer < layers; layer++)
                 wanted[layer] = GuardedTarget(layer)?.Number ?? 0;
@@ -232,7 +239,7 @@ namespace Rigtool
         /// <summary>Where a condition leads on the coming tick.</summary>
         State? GuardedTarget(int layer)
         {
-            if (Conditions.Bits == 0 || !(Current(layer) is State current)) return null;
+            if (!(Current(layer) is State current)) return null;
             long lapTime = current.Loops ? Stacks[layer].Time % current.Length : Stacks[layer].Time;
             bool ends = lapTime + Dials.Step >= current.Length;
             foreach (var (to, needed, atEnd) in current.Guards)

@@ -50,8 +50,7 @@ namespace Rigtool
         public Vector3 Point(string name) => Points[character.Bake.PointIndex(name)];
 
         /// <summary>One of the character's Hurtboxes, or of a state's Hits.</summary>
-        public Capsule Capsule(Shape shape) =>
-            new Capsule { A = Points[shape.A], B = Points[shape.B], Radius = shape.Radius };
+        public Capsule Capsule(Shape shape) => shape.Placed(Points);
 
         /// <summary>The index of the first hurtbox that is on and that a capsule touches, or -1.</summary>
         public int HurtboxTouching(Capsule capsule)

@@ -96,12 +96,12 @@ namespace Rigtool
             {
                 JointKeys keys = slot.Track.Keys;
                 long time = Math.Min(slot.Time, (keys.Count - 1L) * Units.Subticks);
-                int at = (int)(time / Units.Subticks) * locals.Length;
+                int key = (int)(time / Units.Subticks), at = key * locals.Length;
                 float along = time % Units.Subticks / (float)Units.Subticks;
                 if (along == 0) AddTurns(slot, at);
                 else AddTurnsBetweenKeys(slot, at, along);
-                if (keys.Moves.Length > 0) AddOffsets(translations, keys.Moves, slot, at, along);
-                if (keys.Growths.Length > 0) AddOffsets(scales, keys.Growths, slot, at, along);
+                if (keys.Moves.Blocks > 0) AddOffsets(translations, keys.Moves, slot, key, along);
+                if (keys.Growths.Blocks > 0) AddOffsets(scales, keys.Growths, slot, key, along);
             }
             for (int block = 0; block < locals.Length; block++)
             {
@@ -157,13 +157,13 @@ namespace Rigtool
             }
         }
 
-        void AddOffsets(VectorLanes[] sums, VectorLanes[] offsets, in Slot slot, int at, float along)
+        void AddOffsets(VectorLanes[] sums, (VectorLanes[] Offsets, int Blocks) keys, in Slot slot, int key, float along)
         {
-            for (int block = 0; block < sums.Length; block++)
+            for (int block = 0, at = key * keys.Blocks; block < keys.Blocks; block++)
             {
                 Vector<float> weight = Weight(slot, block);
-                sums[block].Add(offsets[at + block], weight * (1 - along));
-                if (along > 0) sums[block].Add(offsets[at + sums.Length + block], weight * along);
+                sums[block].Add(keys.Offsets[at + block], weight * (1 - along));
+                if (along > 0) sums[block].Add(keys.Offsets[at + keys.Blocks + block], weight * along);
             }
         }
 

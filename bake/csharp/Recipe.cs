@@ -19,6 +19,7 @@ namespace Rigtool
     {
         Slot[] slots = new Slot[(Stacks.MostLayers + Stacks.MostOutgoing) * TrackWeight.Most];
         int count;
+        readonly TrackWeight[] weights = new TrackWeight[TrackWeight.Most];
 
         public ReadOnlySpan<Slot> Slots => slots.AsSpan(0, count);
 
@@ -38,6 +39,7 @@ namespace Rigtool
             for (int layer = 0; layer < rules.LayerCount; layer++)
             {
                 ref LayerStack stack = ref playhead.Stacks[layer];
+                if (stack.IsIdle) continue;
                 double weight = stack.Weight(back);
                 if (weight > 0) AddState(rules.Numbered(stack.State), stack.Time - back, blend, weight);
                 if (weight == 1) continue;
@@ -51,12 +53,13 @@ namespace Rigtool
         void AddState(State? state, long time, Steps blend, double weight)
         {
             if (state == null) return;
-            Span<TrackWeight> weights = stackalloc TrackWeight[TrackWeight.Most];
-            foreach (TrackWeight each in weights.Slice(0, state.Weigh(blend, weights)))
-            {
-                Track track = state.Tracks[each.Index];
-                Add(track, track.TimeWithin(Math.Max(time, 0), state.Loops), weight * each.Weight, state.LayerIndex);
-            }
+            if (state.Tracks.Length == 1) AddTrack(state, state.Tracks[0], time, weight);
+            else
+                foreach (TrackWeight each in weights.AsSpan(0, state.Weigh(blend, weights)))
+                    AddTrack(state, state.Tracks[each.Index], time, weight * each.Weight);
         }
+
+        void AddTrack(State state, Track track, long time, double weight) =>
+            Add(track, track.TimeWithin(Math.Max(time, 0), state.Loops), weight, state.LayerIndex);
     }
 }

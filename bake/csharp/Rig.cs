@@ -58,56 +58,8 @@ namespace Rigtool
             Span<float> floats = MemoryMarshal.Cast<T, float>(blocks.AsSpan());
             for (int joint = 0; joint < Parents.Length; joint++)
                 for (int part = 0; part < width; part++)
-                    floats[Lane(joint, width) + part * Vector<float>.Count] = value(joint, part);
+                    floats[Lane(joint, width) + part * Vector<float>.Count] = value(joint, part) + 0f; // never -0, so adding 0 changes no bit
             return blocks;
-        }
-    }
-
-    /// <summary>One track of the joints file, in lanes: a rig's blocks for the first key, then for the next.</summary>
-    sealed class JointKeys
-    {
-        public readonly int Count;
-        /// <summary>Offsets from the rig's pose. Moves and Growths are empty if the track has none.</summary>
-        public readonly VectorLanes[] Moves, Turns, Growths;
-        /// <summary>From each key's rotation to the next one's, as axis times angle.</summary>
-        public readonly VectorLanes[] Arcs;
-
-        public JointKeys(Rig rig, Skel joints, string track)
-        {
-            Count = joints.Frames(track);
-            Moves = UnlessZero(Read(rig, joints, track, Rig.Translation));
-            Turns = Read(rig, joints, track, Rig.Rotation);
-            Growths = UnlessZero(Read(rig, joints, track, Rig.Scale));
-            Arcs = new VectorLanes[Turns.Length];
-            for (int at = 0; at < Turns.Length - rig.Blocks; at++)
-                Arcs[at] = QuaternionLanes.FromRotationVector(Turns[at], -Vector<float>.One)
-                    .Times(QuaternionLanes.FromRotationVector(Turns[at + rig.Blocks], Vector<float>.One)).ToRotationVector();
-        }
-
-        VectorLanes[] Read(Rig rig, Skel joints, string track, int kind)
-        {
-            var blocks = new VectorLanes[checked(Count * rig.Blocks)];
-            for (int key = 0; key < Count; key++)
-            {
-                ReadOnlySpan<Vector3> channels = joints.Points(track, key);
-                Span<float> floats = MemoryMarshal.Cast<VectorLanes, float>(blocks.AsSpan(key * rig.Blocks, rig.Blocks));
-                for (int joint = 0; joint < rig.Channels.Length; joint++)
-                {
-                    int channel = rig.Channels[joint][kind], lane = Rig.Lane(joint, 3);
-                    if (channel < 0) continue;
-                    floats[lane] = channels[channel].X;
-                    floats[lane + Vector<float>.Count] = channels[channel].Y;
-                    floats[lane + 2 * Vector<float>.Count] = channels[channel].Z;
-                }
-            }
-            return blocks;
-        }
-
-        static VectorLanes[] UnlessZero(VectorLanes[] blocks)
-        {
-            foreach (float value in MemoryMarshal.Cast<VectorLanes, float>(blocks.AsSpan()))
-                if (value != 0) return blocks;
-            return Array.Empty<VectorLanes>();
         }
     }
 }

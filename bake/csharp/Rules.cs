@@ -44,6 +44,9 @@ namespace Rigtool
             foreach (State state in States)
                 if (json["states"][state.Name].OptionalString("next") is string next) state.Next = State(next);
             FirstState = State((string)json["first_state"]);
+            if (FirstState.Layer != null || States.Any(state => state.Next != null && state.Next.Layer != state.Layer)
+                || States.Any(state => state.Layer == null && (state.Stops || state.EndedBy.Length > 0)))
+                throw new InvalidDataException("a state leads off its own layer");
             foreach (DataValue link in json["transitions"].Values)
                 AddLink(link);
             Fades = States.SelectMany(state => state.Fades.Values).Union(layerFades).OrderBy(fade => fade).ToArray();

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Numerics;
 
 namespace Rigtool
 {
@@ -43,6 +44,9 @@ namespace Rigtool
         }
 
         public override string ToString() => Name;
+
+        internal Capsule Placed(Vector3[] points, Vector3 offset = default) =>
+            new Capsule { A = points[A] + offset, B = points[B] + offset, Radius = Radius };
 
         internal static Shape[] ReadAll(DataValue json, string key, int pointCount)
         {

@@ -50,11 +50,12 @@ namespace Rigtool
     [StructLayout(LayoutKind.Sequential)]
     struct Stacks
     {
-        public const int MostLayers = 8;
+        /// <summary>The base, and the four that a manifest may add.</summary>
+        public const int MostLayers = 5;
         /// <summary>On all layers together. A playhead's bytes have no room for more.</summary>
         public const int MostOutgoing = 11;
 
-        LayerStack s0, s1, s2, s3, s4, s5, s6, s7;
+        LayerStack s0, s1, s2, s3, s4;
         // Layer by layer, newest first. The last holds one more, until room is made.
         Outgoing o0, o1, o2, o3, o4, o5, o6, o7, o8, o9, o10, o11;
 

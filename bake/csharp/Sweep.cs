@@ -31,29 +31,6 @@ namespace Rigtool
             public Vec OnHitbox, OnHurtbox;
         }
 
-        /// <summary>Only for leaving out what is too far to touch, so it errs on the large side.</summary>
-        readonly struct Bounds
-        {
-            const float MarginM = 1e-3f;
-            readonly Vector3 least, most;
-
-            Bounds(Vector3 least, Vector3 most) => (this.least, this.most) = (least, most);
-
-            public Bounds(in Capsule capsule)
-            {
-                var around = new Vector3(capsule.Radius + MarginM);
-                (least, most) = (Vector3.Min(capsule.A, capsule.B) - around, Vector3.Max(capsule.A, capsule.B) + around);
-            }
-
-            public Bounds With(in Bounds other) => new Bounds(Vector3.Min(least, other.least), Vector3.Max(most, other.most));
-
-            public double DistanceTo(Vector3 point) => ((Vec)(Vector3.Min(Vector3.Max(point, least), most) - point)).Length;
-
-            public bool Meets(in Bounds other) =>
-                least.X <= other.most.X && other.least.X <= most.X && least.Z <= other.most.Z && other.least.Z <= most.Z
-                && least.Y <= other.most.Y && other.least.Y <= most.Y;
-        }
-
         /// <summary>Makes room for a character's swings, at up to the highest speed that a playhead takes.</summary>
         public void Reserve(BakedCharacter hero)
         {
@@ -90,7 +67,7 @@ namespace Rigtool
             attacker.PointsAt(Share(0, lastSample), PoseAt(0));
             int count = 0;
             foreach (Shape hitbox in hitboxes)
-                arc[count++] = new Capsule { A = poses[hitbox.A], B = poses[hitbox.B], Radius = hitbox.Radius };
+                arc[count++] = hitbox.Placed(poses);
             for (int piece = 0; piece < lastSample / Samples; piece++)
             {
                 for (int pose = 1; pose <= Poses; pose++)
@@ -121,13 +98,14 @@ namespace Rigtool
         {
             Placement earlier = target.Earlier ?? target;
             Vector3 endFeet = (target.Feet - attacker.Feet).Rounded(), startFeet = (earlier.Feet - attacker.Feet).Rounded();
-            if (whole.DistanceTo(endFeet) > target.SpanM || target.Playhead.Invulnerable) return 0;
+            // The first test poses nothing.
+            bool isNear = whole.IsWithin(target.SpanM, endFeet) && whole.Meets(target.Body.Moved(endFeet));
+            if (!isNear || target.Playhead.Invulnerable) return 0;
             Vector3[] starts = earlier.Points, ends = target.Points;
             int count = 0;
             foreach (Shape shape in target.Hero.Hurtboxes)
             {
-                var start = new Capsule { A = starts[shape.A] + startFeet, B = starts[shape.B] + startFeet, Radius = shape.Radius };
-                var end = new Capsule { A = ends[shape.A] + endFeet, B = ends[shape.B] + endFeet, Radius = shape.Radius };
+                Capsule start = shape.Placed(starts, startFeet), end = shape.Placed(ends, endFeet);
                 Bounds bounds = new Bounds(start).With(new Bounds(end));
                 if (bounds.Meets(whole) && target.Playhead.IsOn(shape)) near[count++] = (shape, start, end, bounds);
             }

@@ -1,4 +1,4 @@
-// Prints the CPU seconds of one of Manki's ticks: `plain`, `fading` on every tick, `aiming` with a layer over
+// Prints the CPU seconds of one of Manki's ticks: `plain`, `fading`, `aiming` with a layer over
 // that fade, or a crowd of that many fighters with their hits.
 using System;
 using System.Diagnostics;
@@ -38,8 +38,8 @@ static class TimeReader
         return tick =>
         {
             playhead.Advance();
-            // A fade lasts 9 ticks, so two states always show.
-            if (fades && tick % 8 == 0) playhead.Play(tick % 16 != 0 ? "Run" : "lmb_1");
+            // A fade lasts 9 ticks, so one starts as the last one ends.
+            if (fades && tick % 9 == 0) playhead.Play(tick % 18 != 0 ? "Run" : "lmb_1");
 #if !RELEASED
             if (aims && tick % 24 == 0) playhead.Play("swing");
             if (aims) playhead.AimPitchRad = 0.4;
