@@ -5,7 +5,7 @@ import numpy as np
 from rigtool.edit.nodes import add_node, remove_meshes, start_hidden
 from rigtool.errors import InputError, Key, about_key
 from rigtool.formats import sidecar
-from rigtool.gltf.meshes import MeshCopier
+from rigtool.gltf.meshes import MeshCopier, rigid_copy
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Manifest, Names, PropTable, listed
 from rigtool.maths import affine, quat
@@ -119,7 +119,7 @@ def _move(manifest: Manifest, name: str, model: Model, bone: int | None, forward
         grip = holding_frame(skeleton, body, bone, forward, for_shield=form.is_shield)
     change = grip @ _adjustment(manifest, name, 1.0) @ affine.invert(old_grip)
     for node, matrix in placed.items():
-        mesh = model.document.items("nodes")[node]["mesh"]
+        mesh = rigid_copy(model.document, model.document.items("nodes")[node]["mesh"])
         _hang(model, body, name, skeleton.label(node), carrier, change @ matrix, mesh)
     remove_meshes(model, list(placed))
 

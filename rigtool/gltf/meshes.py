@@ -40,6 +40,7 @@ class MeshCopier:
 
     def _renumber(self, kind: str, item: Json) -> None:
         if kind == "meshes":
+            _drop_skin(item)
             for primitive in item["primitives"]:
                 self._renumber_primitive(primitive)
         elif kind == "materials":
@@ -58,11 +59,8 @@ class MeshCopier:
     def _renumber_primitive(self, primitive: Json) -> None:
         primitive.pop("extensions", None)
         for group in (primitive["attributes"], *primitive.get("targets", [])):
-            for name in list(group):
-                if name.startswith(("JOINTS_", "WEIGHTS_")):
-                    del group[name]
-                else:
-                    group[name] = self._accessor(group[name], vertex_data=True)
+            for name, index in group.items():
+                group[name] = self._accessor(index, vertex_data=True)
         if primitive.get("indices") is not None:
             primitive["indices"] = self._accessor(primitive["indices"], vertex_data=False)
         if primitive.get("material") is not None:
@@ -75,6 +73,21 @@ class MeshCopier:
         self._target.accessors.append(new)
         self._target.store(len(self._target.accessors) - 1, values, vertex_data=vertex_data)
         return len(self._target.accessors) - 1
+
+
+def rigid_copy(document: Document, index: int) -> int:
+    """A new mesh that shares this one's vertices. Godot would take its weights for a skin."""
+    decode_meshes(document)
+    mesh = deepcopy(document.items("meshes")[index])
+    _drop_skin(mesh)
+    document.items("meshes").append(mesh)
+    return len(document.items("meshes")) - 1
+
+
+def _drop_skin(mesh: Json) -> None:
+    for attributes in (primitive["attributes"] for primitive in mesh["primitives"]):
+        for name in [name for name in attributes if name.startswith(("JOINTS_", "WEIGHTS_"))]:
+            del attributes[name]
 
 
 def _tables(table: dict[str, Any]) -> Iterator[tuple[str, Json]]:

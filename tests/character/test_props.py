@@ -161,6 +161,14 @@ def test_a_mesh_of_its_own_can_change_hands(manifest, armed):
     assert vertices_of(oracle, name)[-8:].mean(axis=0) == pytest.approx([0.8, 1.5, 0.49], abs=0.04)
 
 
+def test_a_skinned_mesh_that_is_moved_becomes_rigid(manifest, tmp_path):
+    source = humanoid().skin("RightHand").save(tmp_path / "a.glb")
+    oracle, _ = built(manifest("[props.a]\nmesh = 'Mesh1'\nbone = 'LeftHand'", source))
+    [node] = [node for node in oracle.gltf.nodes if node.name == "Mesh1" and node.mesh is not None]
+    assert node.skin is None
+    assert oracle.gltf.meshes[node.mesh].primitives[0].attributes.JOINTS_0 is None
+
+
 def test_one_prop_is_drafted_for_each_hand(armed):
     props, hidden = choose_props(load_gltf(armed))
     assert [(p.name, p.mesh) for p in props] == [
