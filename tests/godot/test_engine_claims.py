@@ -110,7 +110,7 @@ func run():
     tree.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
     tree.advance(0)
     var found = []
-    for run in [["Run", 45], ["Tight", 30]]:
+    for run in [["Run", 42], ["Tight", 30]]:
         tree.get("parameters/playback").start(run[0])
         tree.advance(1.0 / 60)
         var moved = Vector3.ZERO
@@ -149,5 +149,5 @@ def test_text_files_survive_writing_and_reading(tmp_path):
     }
     [section] = parse(format_sections([Section("node", {"name": "]"}, values)]), tmp_path)
     assert (section.attributes, section.properties) == ({"name": "]"}, values)
-    with pytest.raises(rigtool.InputError, match="line 3"):
+    with pytest.raises(rigtool.InputError, match=":3: "):
         parse("[a]\nx = 1\ny = [1 2]", tmp_path)
