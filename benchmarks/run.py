@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import report
+from brawls import BRAWLS
 from cases import CASES
 from measure import measure
 from tools import Tools
@@ -20,9 +21,11 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="runs of each job (5)")
     parser.add_argument("--rigtool", type=Path, help="time this executable, and install none")
     options = parser.parse_args()
-    cases = [case for case in CASES if options.only.lower() in case.name.lower()]
+    cases = [case for case in (*CASES, *BRAWLS) if options.only.lower() in case.name.lower()]
     if not cases:
-        parser.error("no such case; there are:\n  " + "\n  ".join(case.name for case in CASES))
+        parser.error(
+            "no such case; there are:\n  " + "\n  ".join(case.name for case in (*CASES, *BRAWLS))
+        )
     if options.runs < 1:
         parser.error("--runs must be at least 1")
 

@@ -47,7 +47,8 @@ func _place(index: int) -> Transform3D:
 	var pair := index >> 1
 	var across := ceili(sqrt(_count / 2.0))
 	var feet := Vector3(pair % across, 0, floorf(float(pair) / across)) * PAIRS_APART_M
-	return Transform3D(Basis(Vector3.UP, PI * (index % 2)), feet + Vector3.BACK * PAIR_GAP_M * (index % 2))
+	feet.z += PAIR_GAP_M * (index % 2)
+	return Transform3D(Basis(Vector3.UP, PI * (index % 2)), feet)
 
 
 func _spawn(place: Transform3D) -> Node3D:
