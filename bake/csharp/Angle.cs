@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>A sine and cosine with the same bits everywhere, which Math.Sin doesn't promise.</summary>
     readonly struct Angle
@@ -15,7 +15,8 @@ namespace Rigtool
             double sin = x * (1 + s * (-1 / 6.0)
                 + ss * (1 / 120.0 + s * (-1 / 5040.0) + ss * (1 / 362880.0 + s * (-1 / 39916800.0))));
             double cos = 1 + s * (-1 / 2.0)
-                + ss * (1 / 24.0 + s * (-1 / 720.0) + ss * (1 / 40320.0 + s * (-1 / 3628800.0) + ss * (1 / 479001600.0)));
+                + ss * (1 / 24.0 + s * (-1 / 720.0)
+                    + ss * (1 / 40320.0 + s * (-1 / 3628800.0) + ss * (1 / 479001600.0)));
             (sin, cos) = (2 * sin * cos, 1 - 2 * sin * sin);
             (Sin, Cos) = (2 * sin * cos, 1 - 2 * sin * sin);
         }

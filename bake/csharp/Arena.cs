@@ -6,13 +6,17 @@ using System.Numerics;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>
     /// The one judge of what touched what. Each tick, Put every fighter, then call FindHits once.
     /// One that isn't put has left. Use an arena from one thread at a time.
     /// </summary>
     public sealed class Arena
     {
-        /// <summary>How many hits and open windows there is room for, for each fighter, before a list must grow.</summary>
+        /// <summary>
+        /// How many hits and open windows there is room for, for each fighter, before a list must grow.
+        /// </summary>
         const int RoomPerFighter = 8;
 
         /// <summary>How far back a ray can look.</summary>
@@ -100,7 +104,8 @@ namespace Rigtool
         {
             if (ticksAgo < 0 || ticksAgo > HistoryTicks)
                 throw new ArgumentOutOfRangeException(
-                    nameof(ticksAgo), $"A ray can look 0 to {HistoryTicks} ticks back, not {ticksAgo}. Raise the arena's historyTicks.");
+                    nameof(ticksAgo),
+                    $"A ray can look 0 to {HistoryTicks} ticks back, not {ticksAgo}. Raise the arena's historyTicks.");
             var ray = new RayCast(origin, direction, metres, radius);
             if (!(history.Ago(history.Now.Count > 0 ? ticksAgo : ticksAgo + 1) is Roster tick)) return null;
             foreach (Placement target in tick.InOrder())
@@ -111,7 +116,9 @@ namespace Rigtool
         /// <summary>It holds the caller's ids, so another peer's C# arena can restore it.</summary>
         public byte[] Snapshot() => snapshots.Write(history, landed).ToArray();
 
-        /// <summary>Adds the same bytes to a buffer of yours, such as an ArrayBufferWriter that you clear and use again.</summary>
+        /// <summary>
+        /// Adds the same bytes to a buffer of yours, such as an ArrayBufferWriter that you clear and use again.
+        /// </summary>
         public void Snapshot(IBufferWriter<byte> into) => into.Write(snapshots.Write(history, landed));
 
         /// <summary>Goes back to a snapshot. The heroes are those in it that this arena has never been given.</summary>
@@ -142,7 +149,8 @@ namespace Rigtool
             if (hits.Capacity >= RoomPerFighter * fighterCount) return;
             int room = 2 * RoomPerFighter * fighterCount;
             (hits.Capacity, swings.Capacity) = (room, Math.Max(swings.Capacity, 2 * RoomPerFighter));
-            (landed.Capacity, spareLanded.Capacity) = (Math.Max(landed.Capacity, room), Math.Max(spareLanded.Capacity, room));
+            landed.Capacity = Math.Max(landed.Capacity, room);
+            spareLanded.Capacity = Math.Max(spareLanded.Capacity, room);
             open.EnsureCapacity(room);
             landedSet.EnsureCapacity(room);
         }

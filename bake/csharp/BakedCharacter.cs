@@ -2,7 +2,6 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
-using System.Globalization;
 using System.IO;
 using System.Linq;
 using System.Security.Cryptography;
@@ -10,6 +9,8 @@ using System.Text;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>NAME.json and the two binary files beside it. Share one between threads.</summary>
     public sealed class BakedCharacter
     {
@@ -27,7 +28,9 @@ namespace Rigtool
         public readonly Skel Bake;
         internal readonly Rules Rules;
         internal readonly Rig Rig;
-        /// <summary>No part of any shape gets further than this from the feet. Infinite if the build doesn't say.</summary>
+        /// <summary>
+        /// No part of any shape gets further than this from the feet. Infinite if the build doesn't say.
+        /// </summary>
         internal readonly double ExtentM;
 
         BakedCharacter(DataValue json, string hash, Skel bake, Skel joints)
@@ -62,7 +65,8 @@ namespace Rigtool
             Load(AllBytes(json), AllBytes(skeletonBin), AllBytes(jointsDat), label);
 
         /// <summary>From the three files' contents. The label names them in errors.</summary>
-        public static BakedCharacter Load(byte[] json, byte[] skeletonBin, byte[] jointsDat, string label = "The character")
+        public static BakedCharacter Load(
+            byte[] json, byte[] skeletonBin, byte[] jointsDat, string label = "The character")
         {
             try
             {
@@ -71,7 +75,7 @@ namespace Rigtool
                 string plain = utf8.GetString(json).TrimStart('\uFEFF').Replace("\r\n", "\n");
                 DataValue whole = JsonText.Parse(plain);
                 if ((int)whole["format_version"] != 1)
-                    throw new InvalidDataException($"it has format version {whole["format_version"]}; upgrade these readers");
+                    throw new InvalidDataException($"it has format version {whole["format_version"]}, not 1");
                 Skel bake = Checked(whole, BinEnding, skeletonBin), joints = Checked(whole, JointsEnding, jointsDat);
                 return new BakedCharacter(whole, Sha256(utf8.GetBytes(plain)), bake, joints);
             }
@@ -100,7 +104,9 @@ namespace Rigtool
 
         public double FadeTicks(State from, State to) => Rules.Fade(to.LayerIndex, from, to) / (double)Units.Subticks;
 
-        /// <summary>Copies a playhead. One from another Load goes through its bytes, which refuses a stranger's.</summary>
+        /// <summary>
+        /// Copies a playhead. One from another Load goes through its bytes, which refuses a stranger's.
+        /// </summary>
         internal void Adopt(in Playhead playhead, out Playhead own)
         {
             own = playhead;
@@ -124,7 +130,7 @@ namespace Rigtool
         static string Sha256(byte[] bytes)
         {
             using var sha = SHA256.Create();
-            return string.Concat(sha.ComputeHash(bytes).Select(each => each.ToString("x2", CultureInfo.InvariantCulture)));
+            return BitConverter.ToString(sha.ComputeHash(bytes)).Replace("-", "").ToLowerInvariant();
         }
 
         static byte[] AllBytes(Stream stream)

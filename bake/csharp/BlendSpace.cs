@@ -4,7 +4,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>One of a state's tracks, and how much of it shows.</summary>
     readonly struct TrackWeight
@@ -48,7 +48,8 @@ namespace Rigtool
         {
             const double Room = 1 << 19;
             var corners = states.SelectMany(state => state.Get("blend")?["bounds"].Values ?? Array.Empty<DataValue>());
-            double widest = corners.SelectMany(corner => corner.Values).Select(v => Math.Abs((double)v)).Append(0).Max();
+            double widest =
+                corners.SelectMany(corner => corner.Values).Select(v => Math.Abs((double)v)).Append(0).Max();
             double steps = Room;
             while (widest * steps > Room) steps /= 2;
             return steps;

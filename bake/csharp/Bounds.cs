@@ -1,7 +1,7 @@
 #nullable enable
 using System.Numerics;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>Only for leaving out what is too far to touch, so it errs on the large side.</summary>
     readonly struct Bounds

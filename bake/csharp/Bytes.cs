@@ -3,7 +3,7 @@ using System;
 using System.Buffers.Binary;
 using System.IO;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>Seven bits a byte, lowest first, with the top bit set on all but the last.</summary>
     static class Varint
@@ -29,7 +29,8 @@ namespace Rigtool
 
         public void Byte(byte value) => Take(1)[0] = value;
         public void Long(long value) => BinaryPrimitives.WriteInt64LittleEndian(Take(8), value);
-        public void Float(float value) => BinaryPrimitives.WriteInt32LittleEndian(Take(4), BitConverter.SingleToInt32Bits(value));
+        public void Float(float value) =>
+            BinaryPrimitives.WriteInt32LittleEndian(Take(4), BitConverter.SingleToInt32Bits(value));
         public void Double(double value) => Long(BitConverter.DoubleToInt64Bits(value));
 
         public void Number(long value)
@@ -40,7 +41,8 @@ namespace Rigtool
 
         public Span<byte> Take(int size)
         {
-            if (size > into.Length - Count) throw new ArgumentException("There is no room: pass Playhead.MostBytes bytes.");
+            if (size > into.Length - Count)
+                throw new ArgumentException("There is no room: pass Playhead.MostBytes bytes.");
             Count += size;
             return into.Slice(Count - size, size);
         }

@@ -7,6 +7,8 @@ using System.Linq;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>A JSON value, such as the manifest's `data`. Cast it to read it: (int)hit.Data["damage"].</summary>
     public sealed class DataValue
     {
@@ -34,7 +36,8 @@ namespace Rigtool
         public DataValue this[int index] => Values[index];
 
         /// <exception cref="KeyNotFoundException"/>
-        public DataValue this[string key] => Member(key) ?? throw new KeyNotFoundException($"there is no key \"{key}\"");
+        public DataValue this[string key] =>
+            Member(key) ?? throw new KeyNotFoundException($"there is no key \"{key}\"");
 
         public bool ContainsKey(string key) => Member(key) != null;
 

@@ -6,6 +6,8 @@ using System.Runtime.InteropServices;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>One of the manifest's events, or a foot plant.</summary>
     public sealed class Event
     {
@@ -80,7 +82,8 @@ namespace Rigtool
             while (true)
             {
                 long next = Math.Min(
-                    Earliest(state.Events, after, state.Length, state.Loops), Earliest(plants, after, period, state.Loops));
+                    Earliest(state.Events, after, state.Length, state.Loops),
+                    Earliest(plants, after, period, state.Loops));
                 if (next > until) return;
                 foreach (Event each in state.Events)
                     if (each.NextAfter(after, state.Length, state.Loops) == next) Add(each);

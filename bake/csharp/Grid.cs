@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>Square cells on the ground, each as wide as the furthest that two fighters can touch.</summary>
     sealed class Grid
@@ -49,7 +49,8 @@ namespace Rigtool
                     for (int other = Last(Cell(feet, x, z)); other >= 0; other = entries[other].Previous)
                     {
                         double mostM = spanM + entries[other].SpanM;
-                        if (other != fighter && (entries[other].Feet - feet).Squared <= mostM * mostM) near[count++] = other;
+                        if (other != fighter && (entries[other].Feet - feet).Squared <= mostM * mostM)
+                            near[count++] = other;
                     }
             return near.AsSpan(0, count);
         }

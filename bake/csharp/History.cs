@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>The fighters of one tick.</summary>
     sealed class Roster

@@ -4,6 +4,8 @@ using System.Numerics;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>A hitbox's first touch of a fighter.</summary>
     public readonly struct Hit
     {
@@ -16,7 +18,8 @@ namespace Rigtool
         /// <summary>In which the hitbox was going there; if it was still, from attacker to target.</summary>
         public readonly Vector3 Direction;
 
-        internal Hit(ArenaId attacker, ArenaId target, State state, Shape hitbox, Shape hurtbox, Vec point, Vec direction)
+        internal Hit(
+            ArenaId attacker, ArenaId target, State state, Shape hitbox, Shape hurtbox, Vec point, Vec direction)
         {
             (Attacker, Target, State, Hitbox, Hurtbox) = (attacker, target, state, hitbox, hurtbox);
             (Point, Direction) = (point.Rounded(), direction.Rounded());

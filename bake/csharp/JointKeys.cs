@@ -3,7 +3,7 @@ using System;
 using System.Numerics;
 using System.Runtime.InteropServices;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>One track of the joints file, in lanes: the blocks of the first key, then those of the next.</summary>
     sealed class JointKeys
@@ -25,7 +25,8 @@ namespace Rigtool
             Arcs = new VectorLanes[Turns.Length];
             for (int at = 0; at < Turns.Length - rig.Blocks; at++)
                 Arcs[at] = QuaternionLanes.FromRotationVector(Turns[at], -Vector<float>.One)
-                    .Times(QuaternionLanes.FromRotationVector(Turns[at + rig.Blocks], Vector<float>.One)).ToRotationVector();
+                    .Times(QuaternionLanes.FromRotationVector(Turns[at + rig.Blocks], Vector<float>.One))
+                    .ToRotationVector();
         }
 
         (VectorLanes[], int) Trimmed(Rig rig, Skel joints, string track, int kind)

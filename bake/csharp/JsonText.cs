@@ -4,7 +4,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Text.RegularExpressions;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>Reads JSON. The only reader in netstandard2.1 takes damaged text without a word.</summary>
     sealed class JsonText
@@ -81,7 +81,8 @@ namespace Rigtool
 
         void Require(bool holds)
         {
-            if (!holds) throw new InvalidDataException($"this JSON is damaged at character {Math.Min(at, text.Length)}");
+            if (!holds)
+                throw new InvalidDataException($"this JSON is damaged at character {Math.Min(at, text.Length)}");
         }
     }
 }

@@ -5,7 +5,7 @@ using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     [StructLayout(LayoutKind.Sequential)]
     struct VectorLanes

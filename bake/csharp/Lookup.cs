@@ -1,7 +1,7 @@
 #nullable enable
 using System.Collections.Generic;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>An unknown name is an error that lists the known ones.</summary>
     static class Lookup

@@ -3,7 +3,7 @@ using System;
 using System.Linq;
 using System.Text;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>A playhead's bytes. PLAYBACK.md is their specification.</summary>
     sealed class Packer

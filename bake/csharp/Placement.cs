@@ -2,7 +2,7 @@
 using System;
 using System.Numerics;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>A character as one arena knows it, with that arena's own room for posing it.</summary>
     sealed class Cast
@@ -16,7 +16,9 @@ namespace Rigtool
             (Hero, Poser, Key) = (hero, new Poser(hero.Rig), Convert.ToInt64(hero.Hash.Substring(0, 16), 16));
     }
 
-    /// <summary>One fighter on one tick. Poses are worked out only when asked for. It is used again for later ticks.</summary>
+    /// <summary>
+    /// One fighter on one tick. Poses are worked out only when asked for. It is used again for later ticks.
+    /// </summary>
     sealed class Placement
     {
         /// <summary>A larger turn in one tick is a change of facing, and sweeps nothing.</summary>
@@ -45,7 +47,9 @@ namespace Rigtool
         /// <summary>Around all its hurtboxes, now and on the tick before, from where its feet are now.</summary>
         public Bounds Body => body ??= AroundHurtboxes();
 
-        /// <summary>From its feet, along the world's axes. So they are as exact far from the origin as near it.</summary>
+        /// <summary>
+        /// From its feet, along the world's axes. So they are as exact far from the origin as near it.
+        /// </summary>
         public Vector3[] Points
         {
             get
@@ -118,7 +122,8 @@ namespace Rigtool
         Bounds AroundHurtboxes()
         {
             Placement earlier = Earlier ?? this;
-            (Vector3[] starts, Vector3[] ends, Vector3 behind) = (earlier.Points, Points, (earlier.Feet - Feet).Rounded());
+            Vector3[] starts = earlier.Points, ends = Points;
+            Vector3 behind = (earlier.Feet - Feet).Rounded();
             Bounds around = default;
             foreach (Shape each in Hero.Hurtboxes)
                 around = around.With(new Bounds(each.Placed(starts, behind))).With(new Bounds(each.Placed(ends)));

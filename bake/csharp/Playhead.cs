@@ -5,14 +5,7 @@ using System.Numerics;
 
 namespace Rigtool
 {
-    /// <summary>What all the layers share. Times are subticks.</summary>
-    struct Dials
-    {
-        /// <summary>A tick's worth; what the last Advance covered, or 0 after a seek; and what is still to wait.</summary>
-        public int Speed, Step, Frozen;
-        public int Aim;
-        public Steps Blend;
-    }
+    using Internal;
 
     /// <summary>The conditions of the manifest's transitions, by name.</summary>
     public struct ConditionSet
@@ -234,7 +227,9 @@ namespace Rigtool
 
         /// <summary>Another character's state is taken by its name.</summary>
         readonly State Own(State state) =>
-            state.Number <= Rules.States.Length && Rules.Numbered(state.Number) == state ? state : Rules.State(state.Name);
+            state.Number <= Rules.States.Length && Rules.Numbered(state.Number) == state
+                ? state
+                : Rules.State(state.Name);
 
         /// <summary>Where a condition leads on the coming tick.</summary>
         State? GuardedTarget(int layer)
@@ -271,7 +266,8 @@ namespace Rigtool
             if (step == 0) return;
             Stacks.Move(Rules, layer, step);
             long time = Stacks[layer].Time;
-            if (Current(layer) is State state && state.HasEvents) events.AddCrossed(state, Dials.Blend, time - step, time);
+            if (Current(layer) is State state && state.HasEvents)
+                events.AddCrossed(state, Dials.Blend, time - step, time);
             if (layer == Rules.Base && Rules.HasRootMotion) rootDelta = rootDelta.Then(BaseDelta(step));
         }
 

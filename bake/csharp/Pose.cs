@@ -4,6 +4,8 @@ using System.Numerics;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>One character's points in the world on one tick. Only its constructor allocates.</summary>
     public sealed class Pose
     {

@@ -4,7 +4,7 @@ using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>From a recipe to points: blend each joint as Godot does, then follow the chain of joints.</summary>
     sealed class Poser
@@ -63,7 +63,9 @@ namespace Rigtool
             var yaw = new Angle(yawRad);
             float scale = rig.PointScale, cos = (float)yaw.Cos * scale, sin = (float)yaw.Sin * scale;
             ref Transform world = ref transforms[0];
-            (world.X, world.Y, world.Z) = (new Vector4(cos, 0, -sin, 0), new Vector4(0, scale, 0, 0), new Vector4(sin, 0, cos, 0));
+            world.X = new Vector4(cos, 0, -sin, 0);
+            world.Y = new Vector4(0, scale, 0, 0);
+            world.Z = new Vector4(sin, 0, cos, 0);
 
             ReadOnlySpan<Slot> slots = Recipe.Slots;
             var wanted = rig.Points;
@@ -149,15 +151,16 @@ namespace Rigtool
             JointKeys keys = slot.Track.Keys;
             for (int block = 0; block < rotations.Length; block++)
             {
-                QuaternionLanes start = QuaternionLanes.FromRotationVector(keys.Turns[at + block], Vector<float>.One);
-                QuaternionLanes arc = QuaternionLanes.FromRotationVector(keys.Arcs[at + block], new Vector<float>(along));
+                var start = QuaternionLanes.FromRotationVector(keys.Turns[at + block], Vector<float>.One);
+                var arc = QuaternionLanes.FromRotationVector(keys.Arcs[at + block], new Vector<float>(along));
                 VectorLanes turn = start.Times(arc).ToRotationVector();
                 ref QuaternionLanes rotation = ref rotations[block];
                 rotation = rotation.Times(QuaternionLanes.FromRotationVector(turn, Weight(slot, block)));
             }
         }
 
-        void AddOffsets(VectorLanes[] sums, (VectorLanes[] Offsets, int Blocks) keys, in Slot slot, int key, float along)
+        void AddOffsets(
+            VectorLanes[] sums, (VectorLanes[] Offsets, int Blocks) keys, in Slot slot, int key, float along)
         {
             for (int block = 0, at = key * keys.Blocks; block < keys.Blocks; block++)
             {

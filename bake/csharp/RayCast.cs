@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>A ray against capsules. A moving sphere is a ray against capsules that are that much thicker.</summary>
     struct RayCast
@@ -30,17 +30,20 @@ namespace Rigtool
             {
                 var axis = new Segment(target.Feet + target.Points[hurtbox.A], target.Feet + target.Points[hurtbox.B]);
                 double metres = ToCapsule(axis, hurtbox.Radius + radius);
-                if (metres == Never || metres > mostM || !IsNearer(hurtbox, metres) || !target.Playhead.IsOn(hurtbox)) continue;
+                if (metres == Never || metres > mostM) continue;
+                if (!IsNearer(hurtbox, metres) || !target.Playhead.IsOn(hurtbox)) continue;
                 Vec centre = origin + heading * metres, outward = centre - axis.NearestTo(centre);
                 Vec normal = outward.Squared > 0 ? outward.Unit : heading * -1;
-                Nearest = new RayHit(target.Id, hurtbox, metres, centre - normal * Math.Min(radius, outward.Length), normal);
+                Vec point = centre - normal * Math.Min(radius, outward.Length);
+                Nearest = new RayHit(target.Id, hurtbox, metres, point, normal);
             }
         }
 
         readonly bool IsNearer(Shape hurtbox, double metres)
         {
             if (!(Nearest is RayHit best)) return true;
-            return Math.Abs(metres - best.Metres) <= SameDistanceM ? hurtbox.Priority > best.Hurtbox.Priority : metres < best.Metres;
+            bool isLevel = Math.Abs(metres - best.Metres) <= SameDistanceM;
+            return isLevel ? hurtbox.Priority > best.Hurtbox.Priority : metres < best.Metres;
         }
 
         /// <summary>0 from inside.</summary>
@@ -53,7 +56,9 @@ namespace Rigtool
             double toSide = ToSphere(offset - unit * startsAt, heading - unit * rate, thickness);
             double along = startsAt + rate * toSide;
             if (!(along >= 0 && along <= axis.Span.Length)) toSide = Never;
-            return Math.Min(toSide, Math.Min(ToSphere(offset, heading, thickness), ToSphere(offset - axis.Span, heading, thickness)));
+            double toStart = ToSphere(offset, heading, thickness);
+            double toEnd = ToSphere(offset - axis.Span, heading, thickness);
+            return Math.Min(toSide, Math.Min(toStart, toEnd));
         }
 
         /// <summary>When a point that starts at an offset from the centre enters the sphere.</summary>

@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>One track's share of a pose.</summary>
     struct Slot

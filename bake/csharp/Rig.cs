@@ -4,7 +4,7 @@ using System.Linq;
 using System.Numerics;
 using System.Runtime.InteropServices;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>The joints that the points hang from. Those in lanes come in blocks of Vector.Count.</summary>
     sealed class Rig
@@ -13,7 +13,9 @@ namespace Rigtool
 
         public readonly int Blocks;
         public readonly int[] Parents;
-        /// <summary>Where the joints file has each one's translation, rotation and scale; -1 if never animated.</summary>
+        /// <summary>
+        /// Where the joints file has each one's translation, rotation and scale; -1 if never animated.
+        /// </summary>
         public readonly int[][] Channels;
         /// <summary>The pose that Godot blends from.</summary>
         public readonly VectorLanes[] Translations, Scales;
@@ -32,7 +34,8 @@ namespace Rigtool
             int count = joints.Length;
             Blocks = (count + Vector<float>.Count - 1) / Vector<float>.Count;
             Parents = joints.Select((joint, index) => joint["parent"].Between(-1, index - 1)).ToArray();
-            Channels = Array.ConvertAll(joints, joint => joint.List("channels", each => each.Between(-1, channelCount - 1)));
+            Channels =
+                Array.ConvertAll(joints, joint => joint.List("channels", each => each.Between(-1, channelCount - 1)));
             Translations = InLanes<VectorLanes>(3, (joint, axis) => (float)joints[joint]["translation"][axis]);
             Rotations = InLanes<QuaternionLanes>(4, (joint, axis) => (float)joints[joint]["rotation"][axis]);
             Scales = InLanes<VectorLanes>(3, (joint, axis) => (float)joints[joint]["scale"][axis]);
@@ -41,7 +44,8 @@ namespace Rigtool
 
             int[] JointsOf(DataValue part) => part.List("joints", each => each.Index(count));
             Masks = json.List("layers", JointsOf).Prepend(Enumerable.Range(0, count).ToArray())
-                .Select(held => InLanes<Vector<float>>(1, (joint, _) => Array.IndexOf(held, joint) >= 0 ? 1 : 0)).ToArray();
+                .Select(held => InLanes<Vector<float>>(1, (joint, _) => Array.IndexOf(held, joint) >= 0 ? 1 : 0))
+                .ToArray();
             Aims = new bool[count];
             if (!(json.Get("aim") is DataValue aim)) return;
             (AimAxis, AimCount) = (aim["axis"].ToVec().Unit, aim["joints"].Count);
@@ -58,7 +62,8 @@ namespace Rigtool
             Span<float> floats = MemoryMarshal.Cast<T, float>(blocks.AsSpan());
             for (int joint = 0; joint < Parents.Length; joint++)
                 for (int part = 0; part < width; part++)
-                    floats[Lane(joint, width) + part * Vector<float>.Count] = value(joint, part) + 0f; // never -0, so adding 0 changes no bit
+                    // Adding 0 turns -0 into 0, so that a block of zeros that is left out changes no bit.
+                    floats[Lane(joint, width) + part * Vector<float>.Count] = value(joint, part) + 0f;
             return blocks;
         }
     }

@@ -5,6 +5,8 @@ using System.Numerics;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>What was taken out of a track, in game metres and radians, for each key of its clip.</summary>
     public sealed class RootMotion
     {

@@ -4,7 +4,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>A character's JSON, as the tables that a playhead looks things up in. It never changes.</summary>
     sealed class Rules
@@ -92,7 +92,8 @@ namespace Rigtool
         {
             State from = State((string)link["from"]), to = State((string)link["to"]);
             from.Fades[to] = FadeOf(link);
-            long needed = AddCondition(link.OptionalString("condition")) | AddCondition(link.OptionalString("expression"));
+            long needed = AddCondition(link.OptionalString("condition"));
+            needed |= AddCondition(link.OptionalString("expression"));
             if (needed != 0) from.Guards.Add((to, needed, link.Flag("at_end")));
             if (!link.Flag("at_end")) from.Requests.Add(to);
         }

@@ -1,5 +1,4 @@
 #nullable enable
-using System;
 using System.Collections.Generic;
 using System.Numerics;
 
@@ -52,27 +51,6 @@ namespace Rigtool
         {
             int index = 0;
             return json.List(key, each => new Shape(each, index++, pointCount));
-        }
-    }
-
-    sealed class CancelWindow : Window
-    {
-        readonly string[] into;
-
-        public CancelWindow(DataValue json) : base(json) => into = json.Strings("into");
-
-        public bool Names(string state) => Array.IndexOf(into, state) >= 0;
-    }
-
-    /// <summary>Turns hurtboxes off and then on, by index.</summary>
-    sealed class HurtboxSwitch : Window
-    {
-        public readonly int[] Off, On;
-
-        public HurtboxSwitch(DataValue json, int hurtboxCount) : base(json)
-        {
-            Off = json.List("off", each => each.Index(hurtboxCount));
-            On = json.List("on", each => each.Index(hurtboxCount));
         }
     }
 }

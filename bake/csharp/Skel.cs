@@ -8,6 +8,8 @@ using System.Text;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>A .bin by itself: each point's position on each frame, in the model's units.</summary>
     public sealed class Skel
     {

@@ -7,7 +7,7 @@ using System.IO;
 using System.Numerics;
 using System.Runtime.InteropServices;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>An arena's bytes: its ticks, oldest first; the hits that have landed; and a check.</summary>
     sealed class Snapshots
@@ -20,7 +20,9 @@ namespace Rigtool
         enum Tag : byte { None, Number, Name }
 
         readonly ArrayBufferWriter<byte> buffer = new ArrayBufferWriter<byte>();
-        /// <summary>Those written or read so far, by their checks, so that reading one again makes no new string.</summary>
+        /// <summary>
+        /// Those written or read so far, by their checks, so that reading one again makes no new string.
+        /// </summary>
         readonly Dictionary<long, string> names = new Dictionary<long, string>(256);
         char[] units = new char[256];
 
@@ -46,9 +48,10 @@ namespace Rigtool
 
         public void Read(ReadOnlySpan<byte> saved, Dictionary<long, Cast> casts, History history, List<Strike> landed)
         {
-            if (saved.Length < CheckBytes || Check(saved[..^CheckBytes]) != BinaryPrimitives.ReadInt64LittleEndian(saved[^CheckBytes..]))
-                throw new InvalidDataException(Refusal);
-            var reader = new ByteReader(saved[..^CheckBytes], Refusal);
+            var whole = new ByteReader(saved, Refusal);
+            ReadOnlySpan<byte> body = whole.Take(Math.Max(saved.Length - CheckBytes, 0));
+            whole.Require(whole.Long() == Check(body));
+            var reader = new ByteReader(body, Refusal);
             reader.Require(reader.Int(Version) == Version);
             history.Clear();
             for (int ago = reader.Int(reader.Left); ago >= 0; ago--)
@@ -94,7 +97,8 @@ namespace Rigtool
             ReadOnlySpan<byte> playhead = reader.Take(size);
             long key = reader.Long();
             if (!casts.TryGetValue(key, out Cast? cast))
-                throw new InvalidDataException($"The snapshot holds a character whose hash starts {key:x16}. Pass it to Restore.");
+                throw new InvalidDataException(
+                    $"The snapshot holds a character whose hash starts {key:x16}. Pass it to Restore.");
             Vec feet = new Vector3(reader.Float(), reader.Float(), reader.Float());
             double yawRad = reader.Double();
             reader.Require(feet.IsFinite && double.IsFinite(yawRad) && tick.Find(id) == null);
@@ -120,7 +124,8 @@ namespace Rigtool
             const int Most = int.MaxValue;
             ArenaId target = ReadId(ref reader), attacker = ReadId(ref reader);
             string state = ReadName(ref reader);
-            return new Strike(new Opening(attacker, state, reader.Int(Most), reader.Int(Most), reader.Int(Most), reader.Int(Most)), target);
+            int serial = reader.Int(Most), lap = reader.Int(Most), start = reader.Int(Most), ticks = reader.Int(Most);
+            return new Strike(new Opening(attacker, state, serial, lap, start, ticks), target);
         }
 
         void WriteId(ArenaId? optional)

@@ -2,7 +2,7 @@
 using System;
 using System.Runtime.InteropServices;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>A state that is fading out. It plays on, in the blend position where it was left.</summary>
     struct Outgoing

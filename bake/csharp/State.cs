@@ -6,6 +6,8 @@ using System.Linq;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>A state or move.</summary>
     public sealed class State
     {
@@ -73,7 +75,8 @@ namespace Rigtool
 
             Event[] EventsOf(DataValue owner) => owner.List("events", each => rules.AddEvent(each, name));
             Events = EventsOf(json);
-            FootPlants = Array.ConvertAll(Tracks, t => EventsOf(Layer == null ? whole["tracks"][t.Name] : DataValue.Empty));
+            FootPlants =
+                Array.ConvertAll(Tracks, t => EventsOf(Layer == null ? whole["tracks"][t.Name] : DataValue.Empty));
             HasEvents = Events.Length > 0 || FootPlants.Any(plants => plants.Length > 0);
         }
 
@@ -99,7 +102,9 @@ namespace Rigtool
                 Track track = Tracks[each.Index];
                 if (!(track.RootMotion is RootMotion motion)) continue;
                 long first = track.TimeWithin(start, Loops);
-                RootDelta delta = Loops ? motion.AroundLoop(track.Length, first, first + end - start) : motion.Between(start, end);
+                RootDelta delta = Loops
+                    ? motion.AroundLoop(track.Length, first, first + end - start)
+                    : motion.Between(start, end);
                 sum = sum.Plus(delta, weight * each.Weight);
             }
             return sum;

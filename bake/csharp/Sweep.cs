@@ -2,12 +2,16 @@
 using System;
 using System.Numerics;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
-    /// <summary>Follows a swing along its arc, to where it first touches a target. Places are from the attacker's feet.</summary>
+    /// <summary>
+    /// Follows a swing along its arc, to where it first touches a target. Places are from the attacker's feet.
+    /// </summary>
     sealed class Sweep
     {
-        /// <summary>In each tick of the clip. The samples lie on the polynomial through the poses and the one before.</summary>
+        /// <summary>
+        /// In each tick of the clip. The samples lie on the polynomial through the poses and the one before.
+        /// </summary>
         const int Samples = 16, Poses = 4;
         const double StillM = 1e-4, SameDepthM = 1e-5;
 
@@ -21,7 +25,8 @@ namespace Rigtool
         /// <summary>The hitboxes at the first sample, then at the next.</summary>
         Capsule[] arc = Array.Empty<Capsule>();
         /// <summary>The target's hurtboxes that come near the arc.</summary>
-        (Shape Shape, Capsule Start, Capsule End, Bounds Bounds)[] near = Array.Empty<(Shape, Capsule, Capsule, Bounds)>();
+        (Shape Shape, Capsule Start, Capsule End, Bounds Bounds)[] near =
+            Array.Empty<(Shape, Capsule, Capsule, Bounds)>();
 
         struct Touch
         {
@@ -97,7 +102,8 @@ namespace Rigtool
         int FindNear(Placement attacker, Placement target)
         {
             Placement earlier = target.Earlier ?? target;
-            Vector3 endFeet = (target.Feet - attacker.Feet).Rounded(), startFeet = (earlier.Feet - attacker.Feet).Rounded();
+            Vector3 startFeet = (earlier.Feet - attacker.Feet).Rounded();
+            Vector3 endFeet = (target.Feet - attacker.Feet).Rounded();
             // The first test poses nothing.
             bool isNear = whole.IsWithin(target.SpanM, endFeet) && whole.Meets(target.Body.Moved(endFeet));
             if (!isNear || target.Playhead.Invulnerable) return 0;
@@ -125,11 +131,16 @@ namespace Rigtool
                 {
                     if (!bounds.Meets(hurt.Bounds)) continue;
                     // Hurtboxes move little, so straight lines serve for them.
-                    var axis = new Segment(Vec.Lerp(hurt.Start.A, hurt.End.A, share), Vec.Lerp(hurt.Start.B, hurt.End.B, share));
+                    Vec a = Vec.Lerp(hurt.Start.A, hurt.End.A, share), b = Vec.Lerp(hurt.Start.B, hurt.End.B, share);
+                    var axis = new Segment(a, b);
                     new Segment(hitbox.A, hitbox.B).NearestPoints(axis, out Vec onHitbox, out Vec onHurtbox);
                     double depthM = (double)hitbox.Radius + hurt.Shape.Radius - (onHitbox - onHurtbox).Length;
                     if (depthM >= 0 && (best == null || Outranks(hurt.Shape, depthM, best.Value)))
-                        best = new Touch { Hurtbox = hurt.Shape, Hitbox = index, DepthM = depthM, OnHitbox = onHitbox, OnHurtbox = onHurtbox };
+                        best = new Touch
+                        {
+                            Hitbox = index, OnHitbox = onHitbox,
+                            Hurtbox = hurt.Shape, OnHurtbox = onHurtbox, DepthM = depthM,
+                        };
                 }
             }
             return best;
@@ -142,7 +153,8 @@ namespace Rigtool
         Hit Describe(in Touch touch, int sample, Placement attacker, Placement target)
         {
             Shape hitbox = swing.Hitboxes[touch.Hitbox], hurtbox = touch.Hurtbox;
-            Vec point = Vec.Lerp(touch.OnHurtbox, touch.OnHitbox, hurtbox.Radius / ((double)hurtbox.Radius + hitbox.Radius));
+            double radii = (double)hurtbox.Radius + hitbox.Radius;
+            Vec point = Vec.Lerp(touch.OnHurtbox, touch.OnHitbox, hurtbox.Radius / radii);
             Capsule placed = arc[sample * swing.Hitboxes.Length + touch.Hitbox];
             double along = new Segment(placed.A, placed.B).ShareAlong(touch.OnHitbox);
             Vec At(double share)
@@ -159,7 +171,8 @@ namespace Rigtool
         }
 
         /// <summary>The share of the tick, at one of the swing's even steps.</summary>
-        double Share(int index, int last) => index == last ? swing.Last : swing.First + index * ((swing.Last - swing.First) / last);
+        double Share(int index, int last) =>
+            index == last ? swing.Last : swing.First + index * ((swing.Last - swing.First) / last);
 
         static void Grow<T>(ref T[] array, int length)
         {

@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>One opening of one of a fighter's hit windows.</summary>
     readonly struct Opening : IEquatable<Opening>
@@ -55,7 +55,8 @@ namespace Rigtool
                 if (!goesOn && earlier?.Playhead.Current(layer) is State ended && !ended.Loops)
                 {
                     LayerStack then = earlier.Playhead.Stacks[layer];
-                    if (then.Time + step >= ended.Length) AddWindows(fighter, ended, then.Serial, then.Time + step, true, swings);
+                    if (then.Time + step >= ended.Length)
+                        AddWindows(fighter, ended, then.Serial, then.Time + step, true, swings);
                 }
                 if (fighter.Playhead.Current(layer) is State state && state.Hits.Length > 0)
                     AddWindows(fighter, state, now.Serial, now.Time, goesOn || (earlier != null && step > 0), swings);
@@ -66,7 +67,8 @@ namespace Rigtool
         {
             int step = fighter.Playhead.Dials.Step;
             long since = isSwept ? time - step : time;
-            long firstLap = state.Loops ? Math.Max(since, 0) / state.Length : 0, lastLap = state.Loops ? time / state.Length : 0;
+            long firstLap = state.Loops ? Math.Max(since, 0) / state.Length : 0;
+            long lastLap = state.Loops ? time / state.Length : 0;
             for (long lap = firstLap; lap <= lastLap; lap++)
                 foreach (Shape[] hitboxes in state.HitWindows)
                 {
@@ -77,8 +79,8 @@ namespace Rigtool
                     bool closedWithinStep = since < lastOpen && lastOpen <= time;
                     if (!isOpen && !closedWithinStep) continue;
                     var opening = new Opening(fighter.Id, state.Name, serial, (int)lap, window.Start, window.Ticks);
-                    // When frozen, only the body moves.
-                    var swing = new Swing { State = state, Opening = opening, Hitboxes = hitboxes, First = isSwept ? 0 : 1, Last = 1 };
+                    var swing = new Swing { State = state, Opening = opening, Hitboxes = hitboxes };
+                    (swing.First, swing.Last) = (isSwept ? 0 : 1, 1); // when frozen, only the body moves
                     if (time > since)
                     {
                         swing.First = (Math.Max(opens, since) - since) / (double)step;

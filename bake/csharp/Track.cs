@@ -5,6 +5,8 @@ using System.Numerics;
 
 namespace Rigtool
 {
+    using Internal;
+
     /// <summary>One baked clip.</summary>
     public sealed class Track
     {

@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>The integers that a playhead is made of. They are equal in every language.</summary>
     static class Units
@@ -37,5 +37,16 @@ namespace Rigtool
         public static Steps Nearest(double x, double y, double stepsPerUnit) => new Steps(
             (int)Units.ToSteps(x, stepsPerUnit, -Units.MostBlendSteps, Units.MostBlendSteps),
             (int)Units.ToSteps(y, stepsPerUnit, -Units.MostBlendSteps, Units.MostBlendSteps));
+    }
+
+    /// <summary>What all the layers share. Times are subticks.</summary>
+    struct Dials
+    {
+        /// <summary>
+        /// A tick's worth; what the last Advance covered, or 0 after a seek; and what is still to wait.
+        /// </summary>
+        public int Speed, Step, Frozen;
+        public int Aim;
+        public Steps Blend;
     }
 }

@@ -3,7 +3,7 @@ using System;
 using System.Numerics;
 using System.Runtime.CompilerServices;
 
-namespace Rigtool
+namespace Rigtool.Internal
 {
     /// <summary>
     /// A vector of doubles. The library's dot products, lerps and transforms round differently from one

@@ -52,9 +52,10 @@ class Sdk:
             f"packs/{pack or f'Microsoft.NETCore.App.Ref/{self.major}.*'}/ref/*"
         )
         references = [f"-r:{library}" for library in libraries.glob("*.dll")]
+        since = [f"-define:NET{major}_0_OR_GREATER" for major in range(5, self.major + 1)]
         # In a file, since Windows allows no command line so long.
         listed = out.with_suffix(".rsp")
-        words = [*STRICT, *options, f"-out:{out}", *references, *sources]
+        words = [*STRICT, *options, *([] if pack else since), f"-out:{out}", *references, *sources]
         listed.write_text("\n".join(f'"{word}"' for word in words), encoding="utf-8")
         compiler = self.newest(f"sdk/{self.major}.*/Roslyn/bincore/csc.dll")
         done = self.dotnet(compiler, "-noconfig", f"@{listed}")
