@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import steps
+from add_cases import ADD_CASES
 from csharp_cases import CSHARP_CASES
 from game_cases import GAME_CASES
 from measure import Job
@@ -54,7 +55,6 @@ REBUILD = replace(BUILD, setup=(BUILD.command,), between=())
 CHECK = Job("rigtool check", "$rigtool check rigs", setup=(BUILD.command,), between=())
 VERIFY = Job("rigtool verify", "$rigtool verify rigs --godot $godot", setup=(BUILD.command,))
 INSPECT = Job("rigtool inspect", "$rigtool inspect $models")
-ADD = Job("rigtool add", "$rigtool add $models --out $out")
 TIMESCALES = Job("rigtool timescales", "$rigtool timescales $manifests", setup=(BUILD.command,))
 FIT = Job("rigtool fit", "$rigtool fit $manifests", setup=(BUILD.command,))
 PREVIEW = Job("rigtool preview", "$rigtool preview $manifests", setup=(BUILD.command,))
@@ -170,7 +170,7 @@ CASES = (
     *(Case(f"fit {name}", name, FIT, (under_seconds(2),)) for name in ("Manki", *SINGLES)),
     *(
         Case(f"{job.label.removeprefix('rigtool ')} {name}", name, job)
-        for job in (BUILD, CHECK, VERIFY, INSPECT, ADD, TIMESCALES, PREVIEW)
+        for job in (BUILD, CHECK, VERIFY, INSPECT, TIMESCALES, PREVIEW)
         for name in SINGLES
     ),
     *(
@@ -184,6 +184,7 @@ CASES = (
         for first, *others in [[reader(language, mode) for language in READERS]]
     ),
     *(Case(name, "none", job, targets) for name, job, targets in GAME_CASES),
+    *(Case(*case) for case in ADD_CASES),
     *(Case(name, "Manki", job, targets) for name, job, targets in CSHARP_CASES),
     # Through the API, since a process's start-up would hide the growth.
     *(

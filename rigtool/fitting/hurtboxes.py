@@ -8,14 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool.character.shapes import PointSet, shape_growth
-from rigtool.fitting.anchors import anchored, inner_radius
+from rigtool.fitting.anchors import anchored, inner_radius, is_in_the_open
 from rigtool.fitting.guess import first_guess
 from rigtool.fitting.inherit import may_stay
 from rigtool.fitting.poses import Poses
 from rigtool.fitting.refine import refine
 from rigtool.fitting.revise import hold_share, rebind, survey, without_spares
 from rigtool.fitting.samples import Samples, sample_surface
-from rigtool.fitting.target import Capsules, Target
+from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, Target
 from rigtool.manifest.bone_name import bone_name
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hurtbox, Manifest, Offset
@@ -107,7 +107,7 @@ def fit_hurtboxes(
     first = [
         writer.anchored(capsules, held.index(bone))
         if bone in held
-        else writer.sphere(bone, min(inner_radius(unseen, bone), float(np.median(capsules.radii))))
+        else writer.sphere(unseen, capsules, bone)
         for bone in starts
     ]
     return first + writer.free(unseen, capsules, range(len(held), len(capsules.radii)))
@@ -187,8 +187,11 @@ class _Writer:
         self._digits = max(3, 3 - math.floor(math.log10(unit_m * 3)))
         self._taken: set[str] = set()
 
-    def sphere(self, bone: int, radius: float) -> Hurtbox:
-        return self._entry(bone, (bone, _ORIGIN), (bone, _ORIGIN), radius)
+    def sphere(self, target: Target, capsules: Capsules, bone: int) -> Hurtbox:
+        """One that only keeps its point in the .bin is switched off."""
+        radius = min(inner_radius(target, bone), float(np.median(capsules.radii)))
+        box = self._entry(bone, (bone, _ORIGIN), (bone, _ORIGIN), max(radius, SMALLEST_RADIUS))
+        return replace(box, enabled=False) if is_in_the_open(target, capsules, bone) else box
 
     def anchored(self, capsules: Capsules, index: int) -> Hurtbox:
         start, end = self._ends(capsules, index)

@@ -22,7 +22,7 @@ from rigtool.ticks import tick_count
 Keys = dict[str, object]
 
 _BLOW = 2.0
-"""The `Strike.force` that makes an attack of a clip whose name doesn't."""
+"""The `Strike.force` that makes an attack of a clip whose name doesn't, by the body's size."""
 _CREATURE_RADIUS = 0.045
 """A hitbox's, as a share of the size of a body that is far longer than it is tall."""
 
@@ -165,7 +165,7 @@ class _Attacks:
             return None
         times_s = warp_times(0.0, use.clip.duration_s, ticks, None)[:ticks]
         strike = self._striker.find(name, use.clip, times_s)
-        if not is_named and strike.force < _BLOW:
+        if not is_named and strike.force * (body.height / self._size) ** 2 < _BLOW:
             return None
 
         shape: Keys = {"bone": bone_name(model, strike.node)}
