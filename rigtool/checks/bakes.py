@@ -100,6 +100,8 @@ class Pair(Struct):
     """Set by `check`: how far above the model's own space the .bin lies."""
     size_ratio: float = 1.0
     """Set by `check`: how much larger than the model the .bin is."""
+    is_exact: bool = False
+    """Set by `check`: whether nothing but `lift_m` parts the two."""
 
     def check(self, *, any_height: bool) -> list[Finding]:
         nodes = _nodes_of(self.model, self.bake.points)
@@ -107,7 +109,7 @@ class Pair(Struct):
         if (pair := self._compare(nodes)) is None:
             return findings
         if (offset_m := pair.only_offset_m()) is not None and any_height:
-            self.lift_m = offset_m
+            self.lift_m, self.is_exact = offset_m, not findings
             return findings
         self.size_ratio = ratio = pair.size_ratio()
         if ratio != 1:

@@ -11,9 +11,9 @@ from rigtool.checks.bakes import Pair, point_order
 from rigtool.checks.findings import BUILD, Finding, found, from_error
 from rigtool.checks.importing import clips_in_godot, usable_import_settings
 from rigtool.checks.manifest_lines import ManifestLines
-from rigtool.checks.models import Shown
 from rigtool.checks.requests import check_requests
 from rigtool.checks.scenes import SceneReport, check_scene
+from rigtool.checks.shown import Shown
 from rigtool.errors import InputError
 from rigtool.formats.sidecar import Point
 from rigtool.formats.skel import read_bake
@@ -63,16 +63,16 @@ class ExistingCheck:
             return
 
         shown = Shown(model, placement, manifest.tick_rate)
-        self.height_m = shown.body.height * manifest.visual_scale
+        self.height_m = shown.standing_height * manifest.visual_scale
         yield from shown.import_findings()
-        pair = yield from self._bake(shown, self.height_m)
-        yield from shown.body_findings(manifest.visual_scale, pair)
+        pair = yield from self._bake(shown)
+        yield from shown.body_findings(manifest.visual_scale, shown.standing_height, pair)
         if capsule_m := manifest.capsule.height:
             yield from uses.wrong_capsules(code, capsule_m, self._tolerance_mm)
         if capsule_m := self._numbers.capsule_height:
             yield from stance.capsule_height(project.path, self.height_m, capsule_m)
 
-    def _bake(self, shown: Shown, height_m: float) -> Generator[Finding, None, Pair | None]:
+    def _bake(self, shown: Shown) -> Generator[Finding, None, Pair | None]:
         project, numbers = self._project, self._numbers
         if numbers.is_scale_stated:
             because = f"{project.path.name} has visual_scale = {numbers.visual_scale:g}"
@@ -88,6 +88,7 @@ class ExistingCheck:
             return None
         points: list[Point] = []
         if project.manifest.hurtboxes:
+            height_m = shown.body.height * numbers.visual_scale
             with suppress(InputError):  # a missing bone is a finding already
                 points = named_points(shown.model, PointSet(project, shown.model, height_m))
         yield from point_order(project.bin, bake.points, [p.bone for p in points], shown.model)

@@ -1,41 +1,25 @@
 """A model that no manifest speaks for, with its .bin if one is given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rigtool.checks import stance
-from rigtool.checks.bakes import Pair, Shots, built_shots, point_order, sidecar_beside
-from rigtool.checks.drawn import check_drawn
+from rigtool.checks.bakes import Pair, built_shots, point_order, sidecar_beside
 from rigtool.checks.findings import Finding, found, from_error
 from rigtool.checks.importing import (
     check_built_import,
-    check_clip_names,
-    check_import_settings,
-    usable_import_settings,
 )
-from rigtool.checks.motion import loop_pop, root_travel
-from rigtool.checks.resources import found_in
+from rigtool.checks.shown import Shown
 from rigtool.errors import InputError
-from rigtool.formats.sidecar import Point
-from rigtool.formats.skel import Skel, read_bake
-from rigtool.godot.import_settings import ImportSettings
-from rigtool.godot.names import imported_nodes
-from rigtool.godot.placement import Placement, find_placement, show_as_placed
+from rigtool.formats.skel import read_bake
+from rigtool.godot.placement import Placement, find_placement
 from rigtool.godot.resources import Files
-from rigtool.godot.shots import godot_shots
-from rigtool.rig.body import Body, idle_clip, measure_body
-from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.load import load_gltf
-from rigtool.rig.model import Model
-from rigtool.rig.sampler import START, parent_scales, scene_positions
-from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import NEED_BLENDER
 from rigtool.ticks import DEFAULT_TICK_RATE
 
-_WRITE_A_COPY = "Write a copy with `rigtool fix`."
 _LIKELY_HEIGHTS_M = (0.2, 10)
 """A model outside these is taken to be scaled by the game to a person's height."""
 
@@ -64,59 +48,6 @@ def check_lone_bin(game: Game, path: Path) -> list[Finding]:
     message = "no one model has its name, so its poses and scale were not compared"
     fix = "Pass its manifest, or its model with --model and this file with --bin."
     return list(point_order(path, points, wanted)) or [found("not-checked", path, message, fix)]
-
-
-class Shown:
-    """A model that rigtool didn't build, as the game shows it."""
-
-    def __init__(self, model: Model, placement: Placement, tick_rate: int) -> None:
-        self.model, self._placement, self._tick_rate = model, placement, tick_rate
-        self._settings, self._faults = usable_import_settings(model.path)
-        self._carriers = _carriers(model)
-        self._drawn = list(check_drawn(model, _WRITE_A_COPY))
-        self.armature_scale = (
-            parent_scales(model.skeleton)[model.bones()[0]] if model.bones() else 1
-        )
-        show_as_placed(model, self._settings, placement)
-        self.shots = godot_shots(model, self._settings, tick_rate)
-        self.body = measure_body(model)
-
-    def import_findings(self) -> Iterator[Finding]:
-        settings = self._settings
-        yield from self._faults or check_import_settings(settings, self._tick_rate, self._carriers)
-        yield from self._drawn
-        yield from _clip_names(self.model, settings)
-
-    def pair(
-        self,
-        file: Path,
-        bake: Skel,
-        points: Sequence[Point],
-        visual_scale: float,
-        hurtbox_scale: float,
-        tolerance_mm: float,
-    ) -> Pair:
-        numbers = self._tick_rate, visual_scale, hurtbox_scale, tolerance_mm
-        return Pair(file, bake, self.model, self.shots, points, *numbers)
-
-    def moved_off_its_bake(self, pair: Pair, capsule_m: float | None) -> Iterator[Finding]:
-        """Code may make up for a bake's floor, but is unlikely to undo what a scene does."""
-        tolerance_m, height_m = pair.tolerance_mm / 1000, self.body.height * pair.model_scale
-        raised_m, mover = self._placement.matrix[1, 3] * pair.model_scale, self._placement.mover
-        # A scene whose origin is the capsule's centre hangs the model half a capsule below.
-        is_hung = abs(pair.lift_m - (capsule_m or height_m) / 2) < (
-            tolerance_m if capsule_m else height_m / 5
-        )
-        if mover and min(abs(raised_m), abs(pair.lift_m)) > tolerance_m and not is_hung:
-            mm, side = abs(pair.lift_m) * 1000, "below" if pair.lift_m > 0 else "above"
-            message = f"this scene draws {self.model.path.name} {mm:.0f} mm {side} {pair.file.name}"
-            fix = "Move it back, or bake the scene as it is: see `rigtool adopt`."
-            finding = found_in(mover, "pose-drift", "transform", message, fix)
-            yield replace(finding, measured=round(mm, 1), unit="mm")
-
-    def body_findings(self, scale: float, pair: Pair | None) -> Iterator[Finding]:
-        yield from _stance(self.model, self.body, scale, pair.lift_m if pair else 0.0)
-        yield from _motion(self.model, self.body, self.shots, scale)
 
 
 def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding], float]:
@@ -162,7 +93,7 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
     if game.capsule_height:
         findings += stance.capsule_height(path, height_m, game.capsule_height)
     if not sidecar and height_m:  # else its manifest knows better, and holds the waivers
-        findings += shown.body_findings(scale, pair)
+        findings += shown.body_findings(scale, shown.body.height, pair)
     return findings, height_m
 
 
@@ -171,39 +102,6 @@ def _at_likely_scales(shown: Shown, pair: Pair) -> list[Finding]:
     if not _LIKELY_HEIGHTS_M[0] < shown.body.height < _LIKELY_HEIGHTS_M[1]:
         pair.model_scale = pair.hurtbox_scale = stance.PERSON_M / shown.body.height
     findings = pair.check(any_height=True)
-    if abs(pair.size_ratio * shown.armature_scale - 1) < 0.01:
+    if abs(pair.size_ratio * shown.armature_scale() - 1) < 0.01:
         return [each for each in findings if each.rule != "scale-mismatch"]
     return findings
-
-
-def _clip_names(model: Model, settings: ImportSettings) -> Iterator[Finding]:
-    names = [clip.name for clip in model.clips]
-    return check_clip_names(model.path, names, settings, set(filter(sounds_looped, names)))
-
-
-def _carriers(model: Model) -> list[str]:
-    names = imported_nodes(model.skeleton)
-    return [names[node] for node in model.skeleton.with_ancestors(model.bones())]
-
-
-def _stance(model: Model, body: Body, scale: float, lift_m: float) -> Iterator[Finding]:
-    clip = idle_clip(model) or next(iter(model.clips), None)
-    feet_m = stance.feet_height(model, clip, lift_m / scale) * scale
-    fix = "Move the model by that much in its scene; `rigtool bake` prints the offset."
-    name, height_m = clip.name if clip else None, body.height * scale
-    yield from stance.feet_off_ground(model.path, name, feet_m, height_m, fix)
-    [start] = scene_positions(model.skeleton, [(clip, START)], standard_nodes(model)[0])
-    fix = "Move it to the origin with `rigtool fix`."
-    yield from stance.off_origin(model.path, name, start[0] * scale, height_m, fix)
-    yield from stance.wrong_facing(model.path, model, body, "+Z", "Turn it with `rigtool fix`.")
-
-
-def _motion(model: Model, body: Body, shots: Shots, scale: float) -> Iterator[Finding]:
-    nodes, height_m = [body.centre, *standard_nodes(model)[0]], body.height * scale
-    points, fix = list(map(model.skeleton.label, nodes)), "Take it out with `rigtool fix`."
-    tracks = scene_positions(model.skeleton, list(shots.values()), nodes)
-    for (name, (clip, _)), positions in zip(shots.items(), tracks, strict=True):
-        travel = list(root_travel(model.path, name, positions[:, :1] * scale, height_m, fix))
-        yield from travel
-        if sounds_looped(clip.name) and not travel:
-            yield from loop_pop(model.path, name, positions * scale, points, height_m)

@@ -1,7 +1,7 @@
 """How a character stands: its height, its feet, its place and its facing."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from rigtool.checks.findings import BUILD, Finding, found
 from rigtool.edit.ground import floor_height
 from rigtool.edit.orient import find_orientation
-from rigtool.maths.arrays import Floats, length
+from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES
-from rigtool.rig.anatomy import in_hands
+from rigtool.rig.anatomy import in_hands, parse_name
 from rigtool.rig.body import Body
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.props import body_surface
@@ -112,6 +112,16 @@ def feet_off_ground(
         mm, side = abs(feet_m) * 1000, "above" if feet_m > 0 else "below"
         message = f"its feet are {mm:.0f} mm {side} the ground" + (f" in {clip!r}" if clip else "")
         yield found("feet-off-ground", file, message, fix, clip=clip, figure=(feet_m * 1000, "mm"))
+
+
+def plainly_faces(points: Sequence[str], tracks: Iterable[Floats], wanted: str) -> bool:
+    """Whether the left and right points of a bake say so. Then the model needn't be measured."""
+    parts = list(map(parse_name, points))
+    sides = [{p: i for i, (s, p) in enumerate(parts) if s == side} for side in ("Left", "Right")]
+    left, right = ([side[part] for part in sides[0] if part in sides[1]] for side in sides)
+    firsts = np.array([frames[0] for frames in tracks], float)
+    across = (firsts[:, left] - firsts[:, right]).sum(axis=(0, 1))
+    return bool(unit(np.cross(across, AXES["+Y"])) @ AXES[wanted] >= 0.7)
 
 
 def wrong_facing(file: Path, model: Model, body: Body, wanted: str, fix: str) -> Iterator[Finding]:
