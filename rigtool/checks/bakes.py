@@ -173,7 +173,8 @@ class Pair(Struct):
             self.file,
             [self.bake.points[point] for point in known],
             {
-                name: tracks[name][: len(times_s), list(known)].astype(float) * self.hurtbox_scale
+                name: tracks[name][: len(times_s)].take(list(known), axis=1).astype(float)
+                * self.hurtbox_scale
                 for name, (_, times_s) in shots.items()
             },
             {name: frames * self.model_scale for name, frames in zip(shots, drawn, strict=True)},

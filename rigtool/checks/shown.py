@@ -1,7 +1,6 @@
 """A model that rigtool didn't build, as a game imports it and its scene shows it."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 
@@ -25,10 +24,12 @@ from rigtool.godot.import_settings import ImportSettings
 from rigtool.godot.names import imported_nodes
 from rigtool.godot.placement import Placement, show_as_placed
 from rigtool.godot.shots import godot_shots
+from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import in_hands, parse_name
-from rigtool.rig.body import Body, idle_clip, measure_body
+from rigtool.rig.body import Body, measure_body
 from rigtool.rig.clip_roles import sounds_looped
+from rigtool.rig.clip_uses import idle_clip
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import START, parent_scales, pose_matrices, scene_positions
 from rigtool.rig.standard_points import standard_nodes
@@ -41,7 +42,6 @@ class Shown:
         self._settings, self._faults = usable_import_settings(model.path)
         self._carriers = _carriers(model)
         self._drawn = list(check_drawn(model, "Write a copy with `rigtool fix`."))
-        self._file_skeleton = deepcopy(model.skeleton)
         show_as_placed(model, self._settings, placement)
         self.shots = godot_shots(model, self._settings, tick_rate)
 
@@ -51,18 +51,23 @@ class Shown:
 
     @cached_property
     def standing_height(self) -> float:
-        """Of the meshes in idle, which takes a fraction of the time of measuring the body."""
+        """Of the meshes in idle, roughly, which takes a fraction of the time of measuring the body."""
         model, held = self.model, in_hands(self.model)
-        surface = [part for part in load_surface(model) if part.node not in held]
+        surface = [part.thinned(2000) for part in load_surface(model) if part.node not in held]
         if not surface or (idle := idle_clip(model)) is None:
             return self.body.height
         low, high = vertical_extent(model, surface, pose_matrices(model.skeleton, idle))
         return (high - low) or 1.0
 
     def armature_scale(self) -> float:
-        """Of the units of its bones, in the file as it was loaded."""
-        bones = [bone for bone in self.model.bones() if bone < len(self._file_skeleton.names)]
-        return float(parent_scales(self._file_skeleton)[bones[0]]) if bones else 1.0
+        """Of the units of its bones, in the model's file."""
+        placed = affine.mean_scale(self._placement.matrix) * self._settings.get("nodes/root_scale")
+        bones = self.model.skeleton.root_joints()
+        return (
+            float(parent_scales(self.model.skeleton)[bones[0]] / placed)
+            if bones and placed
+            else 1.0
+        )
 
     def import_findings(self) -> Iterator[Finding]:
         settings = self._settings

@@ -28,7 +28,8 @@ from rigtool.manifest.code import COMMENT_BY_SUFFIX, read_code
 from rigtool.manifest.draft_uses import UsesDraft, Vocabulary, draft_uses
 from rigtool.manifest.load import SUFFIX, load_project
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
-from rigtool.rig.body import idle_clip, measure_body
+from rigtool.rig.body import measure_body
+from rigtool.rig.clip_uses import idle_clip
 from rigtool.rig.load import load_gltf
 from rigtool.writing import write_outputs
 

@@ -5,6 +5,7 @@ which is what makes numpy fast on them.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -93,12 +94,12 @@ def _local(
         path: skeleton.rest[path][list(nodes)].T[..., None].astype(dtype).repeat(total, axis=2)
         for path in TRS
     }
-    wanted = [(node, path) for node in nodes for path in TRS]
+    wanted = {(node, path) for node in nodes for path in TRS}
     start = 0
     for clip, times_s in shots:
         frames = slice(start, start := start + len(times_s))
         if clip is not None:
-            curves = [(key, clip.curves[key]) for key in wanted if key in clip.curves]
+            curves = compress(clip.curves.items(), map(wanted.__contains__, clip.curves))
             for path, animated, values in sample_curves(curves, times_s, dtype):
                 pose[path][:, [rows[node] for node in animated], frames] = values
     return pose

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -63,6 +64,7 @@ def imported_clips(names: Iterable[str], *, use_name_suffixes: bool = True) -> l
     return clips
 
 
+@lru_cache(maxsize=4096)
 def _without_suffix(name: str, mark: str) -> str | None:
     stem = name.rstrip(_TAIL)
     tail = name[len(stem) :]
