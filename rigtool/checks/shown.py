@@ -51,7 +51,7 @@ class Shown:
 
     @cached_property
     def standing_height(self) -> float:
-        """Of the meshes in idle, roughly, which takes a fraction of the time of measuring the body."""
+        """Of the meshes in idle, roughly, in a fraction of the time of measuring the body."""
         model, held = self.model, in_hands(self.model)
         surface = [part.thinned(2000) for part in load_surface(model) if part.node not in held]
         if not surface or (idle := idle_clip(model)) is None:
