@@ -7,7 +7,7 @@ const RigPlacement := preload("placement.gd")
 const RigPlayhead := preload("playhead.gd")
 const RigTick := preload("tick.gd")
 
-## For each fighter, its feet's x and z, and how far from them its hurtboxes reach across the ground.
+## For each fighter, its feet's x and z, and how far from them its hurtboxes reach.
 var footprints: Dictionary[Variant, Vector3] = {}
 ## The stacks of those whose states have hitboxes that are yet to close.
 var armed: Dictionary[Variant, Array] = {}

@@ -4,8 +4,17 @@ extends SceneTree
 
 const RATE := 60.0
 const POINTS: PackedStringArray = [
-	"Head", "Spine2", "Hips", "RightHand", "LeftHand", "RightFoot", "LeftFoot",
-	"RightToeBase", "LeftToeBase", "RightToe_End", "LeftToe_End",
+	"Head",
+	"Spine2",
+	"Hips",
+	"RightHand",
+	"LeftHand",
+	"RightFoot",
+	"LeftFoot",
+	"RightToeBase",
+	"LeftToeBase",
+	"RightToe_End",
+	"LeftToe_End",
 ]
 
 
