@@ -167,7 +167,8 @@ namespace Rigtool
                 foreach (int other in near)
                 {
                     Placement target = fighters[other];
-                    if (target.IsOnTeam(attacker.Team) || !(sweep.Contact(attacker, target) is Hit hit)) continue;
+                    if (!sweep.MayTouch(attacker, target) || target.IsOnTeam(attacker.Team)) continue;
+                    if (!(sweep.Contact(attacker, target) is Hit hit)) continue;
                     var strike = new Strike(swing.Opening, target.Id);
                     if (!landedSet.Add(strike)) continue;
                     landed.Add(strike);

@@ -32,8 +32,8 @@ namespace Rigtool.Internal
         public Playhead Playhead;
         Cast? cast;
         Vector3[] points = Array.Empty<Vector3>();
-        bool isPosed;
-        Bounds? body;
+        Bounds body;
+        bool isPosed, hasBody;
 
         public Cast Cast => cast ?? throw new InvalidOperationException("This placement holds no fighter.");
         public BakedCharacter Hero => Cast.Hero;
@@ -45,7 +45,14 @@ namespace Rigtool.Internal
         public Placement? Earlier { get; private set; }
 
         /// <summary>Around all its hurtboxes, now and on the tick before, from where its feet are now.</summary>
-        public Bounds Body => body ??= AroundHurtboxes();
+        public ref readonly Bounds Body
+        {
+            get
+            {
+                if (!hasBody) (body, hasBody) = (AroundHurtboxes(), true);
+                return ref body;
+            }
+        }
 
         /// <summary>
         /// From its feet, along the world's axes. So they are as exact far from the origin as near it.
@@ -80,7 +87,7 @@ namespace Rigtool.Internal
         {
             Earlier = before != null && Follows(before, teleportM) ? before : null;
             SpanM = Hero.ExtentM + (Earlier == null ? 0 : (Feet - Earlier.Feet).Length);
-            body = null;
+            hasBody = false;
         }
 
         /// <summary>Whether it came from there by one ordinary tick, with no teleport, seek or restore.</summary>

@@ -53,10 +53,17 @@ namespace Rigtool.Internal
             lastSample = swing.Last > swing.First ? pieces * Samples : 0;
         }
 
-        /// <summary>The first touch. Of several at once, that of the highest priority, then the deepest.</summary>
-        public Hit? Contact(Placement attacker, Placement target)
+        /// <summary>Rules out most of a crowd. It poses only those whose feet are near enough.</summary>
+        public bool MayTouch(Placement attacker, Placement target)
         {
             if (!isTraced) Trace(attacker);
+            Vector3 feet = (target.Feet - attacker.Feet).Rounded();
+            return whole.IsWithin(target.SpanM, feet) && whole.Meets(target.Body.Moved(feet));
+        }
+
+        /// <summary>After MayTouch: the first touch. Of several, the highest priority, then the deepest.</summary>
+        public Hit? Contact(Placement attacker, Placement target)
+        {
             int nearCount = FindNear(attacker, target);
             for (int sample = 0; nearCount > 0 && sample <= lastSample; sample++)
                 if (Foremost(sample, nearCount) is Touch touch) return Describe(touch, sample, attacker, target);
@@ -104,9 +111,7 @@ namespace Rigtool.Internal
             Placement earlier = target.Earlier ?? target;
             Vector3 startFeet = (earlier.Feet - attacker.Feet).Rounded();
             Vector3 endFeet = (target.Feet - attacker.Feet).Rounded();
-            // The first test poses nothing.
-            bool isNear = whole.IsWithin(target.SpanM, endFeet) && whole.Meets(target.Body.Moved(endFeet));
-            if (!isNear || target.Playhead.Invulnerable) return 0;
+            if (target.Playhead.Invulnerable) return 0;
             Vector3[] starts = earlier.Points, ends = target.Points;
             int count = 0;
             foreach (Shape shape in target.Hero.Hurtboxes)
