@@ -87,7 +87,9 @@ def adopt(
     drafts, texts = draft_uses([each.words for each in cast], code, root), {}
     for each, draft in zip(cast, drafts, strict=True):
         adopted = each.adopted
-        adopted.code = list(dict.fromkeys(Path(table.files[0]) for table in draft.tables))
+        adopted.code = list(
+            dict.fromkeys(Path(file) for table in draft.tables for file in table.files)
+        )
         if not draft.tables:
             adopted.notes.append("no code that names its clips was found; add [[uses]] by hand")
         for path, match in reroots[:1]:
@@ -127,7 +129,10 @@ def _find_cast(files: list[Path], folder: Path, notes: list[str]) -> list[_Found
         bin = bin_of.get(path) or (bake_folder or path.parent) / f"{name}{BIN_ENDING}"
         adopted = Adopted(name, folder / f"{name}{SUFFIX}", path, None, bin)
         try:
-            if found := _study(adopted, [s for s, text in scenes.items() if path.name in text]):
+            # A scene that has another model's name holds this one as a weapon or a mount.
+            holders = [scene for scene, text in scenes.items() if path.name in text]
+            own = [scene for scene in holders if namesakes.nearest(scene) in (None, path)]
+            if found := _study(adopted, own):
                 cast.append(found)
         except InputError as error:
             notes.append(f"left out: {error}")
@@ -166,7 +171,7 @@ def _study(adopted: Adopted, scenes: list[Path]) -> _Found | None:
 
 
 def _own_scene(adopted: Adopted, scenes: list[Path]) -> tuple[Path | None, Placement]:
-    """The scene of its name that instances it; else the only one that does and has a tree."""
+    """The scene of its name that instances it; else the only one that has it at its origin."""
     placements = {}
     for path in scenes:
         try:
@@ -174,9 +179,10 @@ def _own_scene(adopted: Adopted, scenes: list[Path]) -> tuple[Path | None, Place
                 placements[path] = placement
         except InputError as error:
             adopted.notes.append(str(error))
-    with_trees = [path for path in placements if "AnimationTree" in _text(path)]
+    centred = [path for path, each in placements.items() if not each.matrix[::2, 3].any()]
+    with_trees = [path for path in centred if "AnimationTree" in _text(path)]
     chosen = Namesakes(placements).nearest(adopted.model)
-    if chosen is None and len(likely := with_trees or list(placements)) == 1:
+    if chosen is None and len(likely := with_trees or centred) == 1:
         chosen = likely[0]
     if placements and chosen is None:
         adopted.notes.append(f"set `scene` to its own, of: {', '.join(map(str, placements))}")
@@ -217,8 +223,9 @@ def _toml(found: _Found, draft: UsesDraft, *, is_rerooted: bool) -> str:
         return relative_path(Path(path), adopted.manifest.parent)
 
     def spelt(key: str, value: Any) -> Any:
-        is_literal = key != "files" and "'" not in value
-        return tomlkit.string(value, literal=True) if is_literal else value
+        if key == "files":
+            return tomlkit.item(value).multiline(len(value) > 1)
+        return tomlkit.string(value, literal="'" not in value)
 
     data: dict[str, Any] = {"name": adopted.name, "source": near(adopted.model)}
     if numbers.get("visual_scale", 0) > 0:
@@ -232,7 +239,7 @@ def _toml(found: _Found, draft: UsesDraft, *, is_rerooted: bool) -> str:
         data["existing"]["player_root"] = "skeleton"
     if found.hurtbox_bones:
         data["hurtboxes"] = [{"bone": bone} for bone in found.hurtbox_bones]
-    if tables := [replace(each, files=[near(each.files[0])]) for each in draft.tables]:
+    if tables := [replace(each, files=list(map(near, each.files))) for each in draft.tables]:
         data["uses"] = [
             {key: spelt(key, value) for key, value in table.items()}
             for table in msgspec.to_builtins(tables)

@@ -37,6 +37,7 @@ from rigtool.verification.staging import Staging
 TOLERANCE_MM = 1.0
 _MOST_LISTED = 5
 _MOVES_POINTS = ("import-settings", "import-unknown", "scale-mismatch", "pose-drift", "point-order")
+_IMPORTING = "while importing"
 _STOPPED = "Godot stopped before it had played everything"
 
 
@@ -203,7 +204,7 @@ class _Run(Struct):
             )
         return {
             trial.plan.id: [
-                *(f"while importing: {e.text}" for e in importing if e.is_about(trial.files)),
+                *(f"{_IMPORTING}: {e.text}" for e in importing if e.is_about(trial.files)),
                 *(f"while playing: {text}" for text in playing.get(trial.plan.id, [])),
             ]
             for trial in trials
@@ -220,6 +221,10 @@ class _Run(Struct):
             self._judge_built(trial, played, recorded)
         elif not played.faults:
             self._judge_own(trial, recorded)
+            # The game's model may have faults of its meshes. Its bones were measured.
+            importing = [error for error in printed if error.startswith(_IMPORTING)]
+            report.notes += _first_few([f"Godot printed {error}" for error in importing])
+            printed = [error for error in printed if error not in importing]
         report.failures += _first_few([f"Godot printed {error}" for error in printed])
         report.passed = not report.failures
         if not report.passed:

@@ -99,12 +99,13 @@ def _draft(
         names = [name for slot in slots for name in slot.names]
         if 2 * sum(name in known for name in names) >= max(len(names), 1):
             shares.append(_Share(share.path, slots, []))
+    files: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for share in shares:
         draft.numbers = {each.key: each.number for each in share.numbers} | draft.numbers
+        bounds = {key: text for key, text in (("start", share.start), ("end", share.end)) if text}
         for patterns in _pattern_tables(share, telling):
-            draft.tables.append(
-                Uses(files=[str(share.path)], start=share.start, end=share.end, **patterns)
-            )
+            files.setdefault(tuple((bounds | patterns).items()), []).append(str(share.path))
+    draft.tables = [Uses(files=paths, **dict(keys)) for keys, paths in files.items()]
     return draft
 
 

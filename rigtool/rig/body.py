@@ -5,8 +5,7 @@ from msgspec import Struct
 
 from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import find_body, find_roles
-from rigtool.rig.clip_roles import best_for
-from rigtool.rig.model import Clip, Model
+from rigtool.rig.model import Model
 from rigtool.rig.props import body_surface
 from rigtool.rig.reference_pose import plain_clip, reference_pose
 from rigtool.rig.sampler import pose_matrices
@@ -43,8 +42,3 @@ def measure_body(model: Model, bones: list[int] | None = None) -> Body:
             tallest = standing
     low, high = vertical_extent(model, surface, tallest)
     return Body(bones or model.bones(), roles, centre, surface, matrices, (high - low) or 1.0)
-
-
-def idle_clip(model: Model) -> Clip | None:
-    name = best_for("idle", (clip.name for clip in model.clips))
-    return next((clip for clip in model.clips if clip.name == name), None)

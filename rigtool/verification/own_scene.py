@@ -1,6 +1,7 @@
 """Playing the scene of an `[existing]` character, and comparing it with the game's .bin."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,12 @@ from msgspec import Struct
 from rigtool.character.existing import placement_of
 from rigtool.character.existing_bake import bake_existing
 from rigtool.checks.findings import BUILD
+from rigtool.errors import InputError
 from rigtool.files import read_text
 from rigtool.formats.sidecar import Point
 from rigtool.formats.skel import read_bake
+from rigtool.gltf.read import read_document
+from rigtool.gltf.uris import read_image
 from rigtool.godot.import_settings import import_path
 from rigtool.godot.resources import Files, TextFile
 from rigtool.godot.text import Section, format_sections, quote
@@ -61,8 +65,9 @@ class OwnScene:
                     f"{project.bin.name} has no track as long as {clip!r}. {BUILD}"
                 )
 
+        self._folder = Path(name)
         self._texts, self._copies = dict(_STAND_INS), dict[Path, Path]()
-        for path in (project.source, *fresh.side_files):
+        for path in (project.source, *_side_files(project.source)):
             self._copy(path)
         scene = project.existing_scene
         entry = self._rewrite(self._resources.open(scene)) if scene else self._place(project.source)
@@ -105,7 +110,8 @@ class OwnScene:
 
     def _rewrite(self, file: TextFile) -> Path:
         """Note the text of a scene or resource, and all that it needs. Returns its place."""
-        if (place := self._place(file.path)) in self._texts:
+        # Each character has its own copy, since what stands in depends on its model.
+        if (place := self._folder / self._place(file.path)) in self._texts:
             return place
         self._texts[place], lines = "", read_text(file.path).split("\n")
         for reference in file.outer.values():
@@ -130,3 +136,12 @@ class OwnScene:
         if path.samefile(self.project.source):
             return self._place(self.project.source)
         return _NO_MODEL if kind == "PackedScene" else self._copy(path)
+
+
+def _side_files(model: Path) -> list[Path]:
+    """Its buffers and its textures."""
+    document, _ = read_document(model)
+    for image in document.items("images"):
+        with suppress(InputError):  # Godot will say so
+            read_image(document, image.get("uri", "data:"))
+    return document.side_files
