@@ -7,7 +7,7 @@ from rigtool.maths.arrays import Floats, length, unit
 from rigtool.retarget.humanoid import Humanoid
 from rigtool.retarget.soles import Soles
 from rigtool.retarget.tpose import Y, swing
-from rigtool.rig.anatomy import SIDES
+from rigtool.rig.body_map import SIDES
 
 Pose = dict[int, Floats]
 """(F, 4, 4) transforms in body space, by bone."""
@@ -32,11 +32,11 @@ def stand(
     ratio = target.leg / source.leg
     gaps, rises, misfits = [], [], []
     for side in SIDES:
-        ankle_y = played[source.parts.roles[side + "Foot"]][:, 1, 3]
+        ankle_y = played[source.anatomy.roles[side + "Foot"]][:, 1, 3]
         lowest = theirs.lowest(played, side)
         gaps.append((lowest - theirs.floor) * ratio)
         rises.append((ankle_y - lowest - theirs.ankle_height) * ratio)
-        misfits.append(posed[target.parts.roles[side + "Foot"]][:, 1, 3] - ankle_y * ratio)
+        misfits.append(posed[target.anatomy.roles[side + "Foot"]][:, 1, 3] - ankle_y * ratio)
     nearness = [_nearness(gap, target.leg) for gap in gaps]
     for one, other in ((0, 1), (1, 0)):
         # Other proportions of thigh to shin leave one ankle lower: its heel comes down to suit.
@@ -65,7 +65,7 @@ def _nearness(gap: Floats, leg: float) -> Floats:
 
 
 def _hip_joints(rig: Humanoid, pose: Pose) -> Floats:
-    left, right = (pose[rig.parts.roles[side + "UpLeg"]][:, :3, 3] for side in SIDES)
+    left, right = (pose[rig.anatomy.roles[side + "UpLeg"]][:, :3, 3] for side in SIDES)
     return (left + right) / 2
 
 
@@ -76,7 +76,7 @@ def _ease_foot(
 
     A long foot at the source's angle would jack the body up, and leave the other foot in the air.
     """
-    ankle, toe = rig.parts.roles[side + "Foot"], rig.parts.roles.get(side + "ToeBase")
+    ankle, toe = rig.anatomy.roles[side + "Foot"], rig.anatomy.roles.get(side + "ToeBase")
     bones = [bone for bone in rig.reference.subtree(ankle) if bone in posed]
     ups = {
         b: posed[b][:, :3, :3] @ affine.invert(rig.tpose_basis(b))[:, 1]

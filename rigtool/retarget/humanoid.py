@@ -6,15 +6,15 @@ from msgspec import Struct
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
 from rigtool.retarget import stance
-from rigtool.retarget.parts import Parts
 from rigtool.retarget.tpose import Link, links_of, straighten
+from rigtool.rig.body_map import Anatomy
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.sampler import pose_matrices
 
 
 class Humanoid(Struct):
     model: Model
-    parts: Parts
+    anatomy: Anatomy
     links: list[Link]
     reference: Skeleton
     """The model's skeleton, at rest in its bind pose if that is the better one."""
@@ -35,29 +35,26 @@ class Humanoid(Struct):
         return basis
 
 
-def measure_humanoid(model: Model, parts: Parts) -> Humanoid | str:
+def measure_humanoid(model: Model, anatomy: Anatomy) -> Humanoid | str:
     """The measurements, or the reason why this is no humanoid."""
-    if missing := parts.missing():
+    if anatomy.kind == "creature":
+        return "it has the shape of an animal"
+    if missing := anatomy.missing():
         return f"no bone was found for {', '.join(missing)}"
-    reference = stance.reference_skeleton(model, parts)
+    reference = stance.reference_skeleton(model, anatomy)
     matrices = pose_matrices(reference)
     positions = matrices[:, :3, 3]
-    leg = stance.leg_length(parts, positions)
-    if not leg > 0 or not affine.mean_scale(matrices[list(parts.roles.values())]).all():
+    leg = stance.leg_length(anatomy, positions)
+    if not leg > 0 or not affine.mean_scale(matrices[list(anatomy.roles.values())]).all():
         return "its legs have no length, or a bone has no size"
-    is_standing = stance.is_standing(parts, positions)
-    if stance.is_quadruped(parts, positions) and model.document.items("meshes"):
-        return "it stands on four legs"
-    if is_standing and stance.toes_point_back(model, parts, positions):
-        parts = parts.mirrored()
-
-    turn = stance.body_turn(parts, positions, is_standing)
+    is_standing = stance.is_standing(anatomy, positions)
+    turn = stance.body_turn(anatomy, positions, is_standing)
     matrices = affine.compose(np.zeros(3), turn) @ matrices
-    links = links_of(parts)
+    links = links_of(anatomy)
     positions, rotations, _ = affine.decompose(matrices)
-    to_tpose = straighten(parts, links, positions, rotations, is_standing)
-    clips_turn = stance.clip_turn(model, parts, turn if is_standing else None)
+    to_tpose = straighten(anatomy, links, positions, rotations, is_standing)
+    clips_turn = stance.clip_turn(model, anatomy, turn if is_standing else None)
     clips_to_body = affine.compose(np.zeros(3), clips_turn)
     return Humanoid(
-        model, parts, links, reference, matrices, is_standing, to_tpose, clips_to_body, leg
+        model, anatomy, links, reference, matrices, is_standing, to_tpose, clips_to_body, leg
     )

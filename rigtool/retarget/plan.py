@@ -10,10 +10,10 @@ from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.retarget.copy import Copy, plan_copy
 from rigtool.retarget.humanoid import Humanoid, measure_humanoid
-from rigtool.retarget.parts import NEEDED, find_parts
 from rigtool.retarget.soles import Soles, measure_soles
 from rigtool.retarget.transfer import Transfer, match_drives
-from rigtool.rig.anatomy import match_bone, strip_prefix
+from rigtool.rig.anatomy import find_anatomy, match_bone, strip_prefix
+from rigtool.rig.body_map import NEEDED, Anatomy
 from rigtool.rig.model import Model
 from rigtool.rig.surface import Part, deforming_nodes, load_surface
 
@@ -30,18 +30,22 @@ class Rig:
         below = model.skeleton.subtree(*bones)
         self.bones = bones
         self.nodes = [node for node in below if node in bones or "mesh" not in items[node]]
-        self.parts = find_parts(model, bones, {})
+        self.given: dict[str, int] = {}
 
     def with_roles(self, given: Mapping[int, str]) -> "Rig":
         if not given:
             return self
         rig = Rig(self.model, self.bones, is_character=self.is_character)
-        rig.parts = find_parts(self.model, self.bones, given)
+        rig.given = {role: node for node, role in given.items()}
         return rig
 
     @cached_property
+    def anatomy(self) -> Anatomy:
+        return find_anatomy(self.model, self.bones, self.given)
+
+    @cached_property
     def humanoid(self) -> Humanoid | str:
-        return measure_humanoid(self.model, self.parts)
+        return measure_humanoid(self.model, self.anatomy)
 
     @cached_property
     def surface(self) -> list[Part]:
@@ -124,28 +128,38 @@ def _share_roles(source: Rig, target: Rig, mapped: dict[int, int]) -> tuple[Rig,
     """A mapped bone takes the role of its partner."""
     theirs, ours = {}, {}
     for node, other in mapped.items():
-        if role := source.parts.role_of(other) or target.parts.role_of(node):
+        if role := source.anatomy.role_of(other) or target.anatomy.role_of(node):
             theirs[other] = ours[node] = role
     return source.with_roles(theirs), target.with_roles(ours)
 
 
 def _covers(target: Rig, pairs: dict[int, int]) -> bool:
     """Whether names alone account for the character's body."""
-    if not target.parts.missing():
-        return all(target.parts.roles[role] in pairs for role in NEEDED)
+    if not target.anatomy.missing():
+        return all(target.anatomy.roles[role] in pairs for role in NEEDED)
     return sum(bone in pairs for bone in target.bones) >= _MOST * len(target.bones)
+
+
+def _loose_twists(rig: Humanoid) -> dict[int, str]:
+    """Those that a flattened hierarchy has cut off from their limb, with their joint's role."""
+    return {
+        bone: role
+        for limb in rig.anatomy.limbs
+        for bone, joint in limb.twists.items()
+        if joint not in rig.reference.lineage(bone) and (role := rig.anatomy.role_of(joint))
+    }
 
 
 def _riders(rig: Rig, humanoid: Humanoid) -> dict[int, str]:
     """Twist bones go with their limb; whatever else shows but hangs off no limb, with the hips."""
-    helpers = humanoid.parts.helpers
+    helpers = _loose_twists(humanoid)
     carried = set(humanoid.reference.subtree(*humanoid.to_tpose, *helpers))
     return helpers | dict.fromkeys(sorted(rig.showing - carried) if rig.surface else [], "Hips")
 
 
 def _extras(source: Humanoid, target: Humanoid, pairs: dict[int, int]) -> dict[int, int]:
     """Paired bones with no role that hang from the body on both rigs, and carry no part of it."""
-    carrying = set(target.reference.with_ancestors(target.to_tpose)) | target.parts.helpers.keys()
+    carrying = set(target.reference.with_ancestors(target.to_tpose)) | _loose_twists(target).keys()
     their_carrying = set(source.reference.with_ancestors(source.to_tpose))
     extras: dict[int, int] = {}
     for node, other in pairs.items():

@@ -8,7 +8,7 @@ from msgspec import Struct
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
 from rigtool.retarget.humanoid import Humanoid
-from rigtool.rig.anatomy import SIDES
+from rigtool.rig.body_map import SIDES
 from rigtool.rig.model import Clip
 from rigtool.rig.reference_pose import plain_clip
 from rigtool.rig.sampler import START, pose_matrices, scene_matrices
@@ -42,7 +42,7 @@ class Soles(Struct):
 
 
 def measure_soles(rig: Humanoid, surface: list[Part], *, is_character: bool) -> Soles:
-    roles, soles = rig.parts.roles, Soles({})
+    roles, soles = rig.anatomy.roles, Soles({})
     for side in SIDES:
         foot = [roles[side + r] for r in ("Foot", "ToeBase", "Toe_End") if side + r in roles]
         soles.points[side] = _shoes(rig, surface, foot[:2]) or _bare(rig, foot)

@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from rigtool.edit.orient import find_orientation
 from rigtool.edit.rest_pose import bound_skeleton
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.maths.axes import AXES, nearest_axis
-from rigtool.retarget.parts import Parts
+from rigtool.maths.axes import nearest_axis
 from rigtool.retarget.tpose import X, Y, Z, to_body_space
-from rigtool.rig.anatomy import SIDES
-from rigtool.rig.body import measure_body
+from rigtool.rig.body_map import SIDES, Anatomy
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.reference_pose import plain_clip, standing_clip
 from rigtool.rig.sampler import START, pose_matrices, scene_positions
@@ -19,72 +16,58 @@ _SQUARE = np.cos(np.radians(25))
 """A standing pose this near to an axis is meant to be on it."""
 
 
-def span(parts: Parts, positions: Floats, start: str, end: str) -> Floats:
+def span(anatomy: Anatomy, positions: Floats, start: str, end: str) -> Floats:
     """From one role to another in (..., N, 3) positions, as the mean of both sides."""
-    starts, ends = ([parts.roles[side + role] for side in SIDES] for role in (start, end))
+    starts, ends = ([anatomy.roles[side + role] for side in SIDES] for role in (start, end))
     mean: Floats = (positions[..., ends, :] - positions[..., starts, :]).mean(axis=-2)
     return mean
 
 
-def leg_length(parts: Parts, positions: Floats) -> float:
-    joints = [[parts.roles[side + role] for role in ("UpLeg", "Leg", "Foot")] for side in SIDES]
+def leg_length(anatomy: Anatomy, positions: Floats) -> float:
+    joints = [[anatomy.roles[side + role] for role in ("UpLeg", "Leg", "Foot")] for side in SIDES]
     return float(length(np.diff(positions[joints], axis=1)).sum() / 2)
 
 
-def _across(parts: Parts, positions: Floats, role: str) -> Floats:
-    left, right = (positions[..., parts.roles[side + role], :] for side in SIDES)
+def _across(anatomy: Anatomy, positions: Floats, role: str) -> Floats:
+    left, right = (positions[..., anatomy.roles[side + role], :] for side in SIDES)
     return unit(left - right)
 
 
-def body_turn(parts: Parts, positions: Floats, is_standing: bool) -> Floats:
+def body_turn(anatomy: Anatomy, positions: Floats, is_standing: bool) -> Floats:
     """From the scene into body space, for one pose."""
-    left = _across(parts, positions, "UpLeg")
-    up = unit(span(parts, positions, "Foot" if is_standing else "UpLeg", "Arm"))
+    left = _across(anatomy, positions, "UpLeg")
+    up = unit(span(anatomy, positions, "Foot" if is_standing else "UpLeg", "Arm"))
     if is_standing and nearest_axis(up) @ up > _SQUARE:
         up = nearest_axis(up)
     return to_body_space(left, up)
 
 
-def is_standing(parts: Parts, positions: Floats) -> bool:
+def is_standing(anatomy: Anatomy, positions: Floats) -> bool:
     """Whether the pose is symmetric, with legs that are nearly straight: a T-pose or its kin."""
-    leg, left = leg_length(parts, positions), _across(parts, positions, "UpLeg")
+    leg, left = leg_length(anatomy, positions), _across(anatomy, positions, "UpLeg")
     for role in ("Leg", "Foot", "Arm", "ForeArm"):
-        gap = positions[parts.roles["Left" + role]] - positions[parts.roles["Right" + role]]
+        gap = positions[anatomy.roles["Left" + role]] - positions[anatomy.roles["Right" + role]]
         if length(gap - left * (gap @ left)) > 0.2 * leg:
             return False
-    legs, trunk = span(parts, positions, "Foot", "UpLeg"), span(parts, positions, "UpLeg", "Arm")
+    legs, trunk = (
+        span(anatomy, positions, "Foot", "UpLeg"),
+        span(anatomy, positions, "UpLeg", "Arm"),
+    )
     return bool(length(legs) > 0.75 * leg and unit(legs) @ unit(trunk) > 0.6)
 
 
-def is_quadruped(parts: Parts, positions: Floats) -> bool:
-    """Whether all four limbs hang side by side from a level spine."""
-    hind, fore = span(parts, positions, "UpLeg", "Foot"), span(parts, positions, "Arm", "ForeArm")
-    trunk = span(parts, positions, "UpLeg", "Arm")
-    return bool(unit(hind) @ unit(fore) > 0.6 and abs(unit(hind) @ unit(trunk)) < 0.5)
-
-
-def toes_point_back(model: Model, parts: Parts, positions: Floats) -> bool:
-    """In a standing pose, the sign of a rig whose sides are named the wrong way round."""
-    if any(side + "ToeBase" not in parts.roles for side in SIDES):
-        found = find_orientation(model, measure_body(model))
-        mesh, names = found.forward_cues.get("mesh"), found.forward_cues.get("left and right")
-        return found.sides_swapped or bool(mesh and names and AXES[mesh] @ AXES[names] < 0)
-    toes = quat.rotate(body_turn(parts, positions, True), span(parts, positions, "Foot", "ToeBase"))
-    return bool(unit(toes)[2] < -0.3)
-
-
-def reference_skeleton(model: Model, parts: Parts) -> Skeleton:
+def reference_skeleton(model: Model, anatomy: Anatomy) -> Skeleton:
     """The skeleton in its bind pose, if that stands: a file's default pose is often mid-clip."""
     skeleton, bound = model.skeleton, bound_skeleton(model)
     at_bind = pose_matrices(bound)[:, :3, 3]
     played = pose_matrices(skeleton, standing_clip(model))[:, :3, 3]
     # Some exporters bind in other units or spaces than they animate in.
-    same_size = abs(leg_length(parts, at_bind) - leg_length(parts, played))
-    fits = same_size < 0.02 * leg_length(parts, played)
-    return bound if fits and is_standing(parts, at_bind) else skeleton
+    same_size = abs(leg_length(anatomy, at_bind) - leg_length(anatomy, played))
+    fits = same_size < 0.02 * leg_length(anatomy, played)
+    return bound if fits and is_standing(anatomy, at_bind) else skeleton
 
 
-def clip_turn(model: Model, parts: Parts, rest_turn: Floats | None) -> Floats:
+def clip_turn(model: Model, anatomy: Anatomy, rest_turn: Floats | None) -> Floats:
     """From the scene into body space, for the model's clips. They need not face as its rest does.
 
     A gait settles it. Other clips may start side on or lying down, so they only choose between
@@ -99,8 +82,8 @@ def clip_turn(model: Model, parts: Parts, rest_turn: Floats | None) -> Floats:
     )
     nodes = range(len(model.skeleton.names))
     poses = np.concatenate(scene_positions(model.skeleton, shots, nodes))
-    up = unit(span(parts, poses, "Foot", "Arm")).mean(axis=0)
-    left = (_across(parts, poses, "UpLeg") + _across(parts, poses, "Arm")).mean(axis=0)
+    up = unit(span(anatomy, poses, "Foot", "Arm")).mean(axis=0)
+    left = (_across(anatomy, poses, "UpLeg") + _across(anatomy, poses, "Arm")).mean(axis=0)
 
     if gait and rest_turn is None and nearest_axis(up) @ up > _SQUARE:
         rest_up = up

@@ -11,8 +11,7 @@ from msgspec import Struct
 
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, dot, length, unit
-from rigtool.retarget.parts import FINGERS, Parts
-from rigtool.rig.anatomy import SIDES
+from rigtool.rig.body_map import FINGERS, SIDES, Anatomy
 
 X, Y, Z = np.eye(3)
 _BENT = np.cos(np.radians(25))
@@ -49,10 +48,13 @@ def to_body_space(left: Floats, up: Floats) -> Floats:
     return quat.from_matrix(np.stack([np.cross(unit(up), forward), unit(up), forward], axis=-2))
 
 
-def links_of(parts: Parts) -> list[Link]:
+def links_of(anatomy: Anatomy) -> list[Link]:
     """Parents first."""
-    roles = parts.roles
-    trunk = [(roles["Hips"], "Hips"), *((bone, parts.role_of(bone) or "") for bone in parts.spine)]
+    roles = anatomy.roles
+    trunk = [
+        (roles["Hips"], "Hips"),
+        *((bone, anatomy.role_of(bone) or "") for bone in anatomy.spine),
+    ]
 
     def present(*wanted: str) -> list[tuple[int, str]]:
         return [(roles[role], role) for role in wanted if role in roles]
@@ -74,7 +76,7 @@ def links_of(parts: Parts) -> list[Link]:
 
 
 def straighten(
-    parts: Parts, links: list[Link], positions: Floats, rotations: Floats, is_standing: bool
+    anatomy: Anatomy, links: list[Link], positions: Floats, rotations: Floats, is_standing: bool
 ) -> dict[int, Floats]:
     """For each linked bone, the turn from the given pose, in body space, to the T-pose.
 
@@ -91,9 +93,9 @@ def straighten(
             axis: Floats = out if "Arm" in role else -Y
             turn = _aim(turn, along, axis)
             if role in ("Arm", "UpLeg"):
-                turn = _face_hinge(parts, side, role, positions, turn, axis)
+                turn = _face_hinge(anatomy, side, role, positions, turn, axis)
         elif role == "Hand":
-            turn = _flatten_hand(parts, side, positions, turn, out)
+            turn = _flatten_hand(anatomy, side, positions, turn, out)
         elif role.startswith("Hand"):
             turn = _aim(turn, along, _THUMB * [out[0], 1, 1] if "Thumb" in role else out)
         elif role == "Foot" and is_standing:
@@ -122,24 +124,26 @@ def _roll(turn: Floats, axis: Floats, have: Floats, want: Floats) -> Floats:
 
 
 def _face_hinge(
-    parts: Parts, side: str, role: str, positions: Floats, turn: Floats, axis: Floats
+    anatomy: Anatomy, side: str, role: str, positions: Floats, turn: Floats, axis: Floats
 ) -> Floats:
     """Elbows bend forwards and knees backwards."""
     middle, end, bend = ("ForeArm", "Hand", Z) if role == "Arm" else ("Leg", "Foot", -Z)
-    if side + end not in parts.roles:
+    if side + end not in anatomy.roles:
         return turn
-    lower = positions[parts.roles[side + end]] - positions[parts.roles[side + middle]]
+    lower = positions[anatomy.roles[side + end]] - positions[anatomy.roles[side + middle]]
     lower = quat.rotate(turn, unit(lower))
     return _roll(turn, axis, lower, bend) if lower @ axis < _BENT else turn
 
 
-def _flatten_hand(parts: Parts, side: str, positions: Floats, turn: Floats, out: Floats) -> Floats:
+def _flatten_hand(
+    anatomy: Anatomy, side: str, positions: Floats, turn: Floats, out: Floats
+) -> Floats:
     """Palm down, judged by the knuckles. A hand with too few stays in line with its forearm."""
     roles = (f"{side}Hand{finger}1" for finger in ("Index", "Middle", "Ring", "Pinky"))
-    knuckles = positions[[parts.roles[role] for role in roles if role in parts.roles]]
+    knuckles = positions[[anatomy.roles[role] for role in roles if role in anatomy.roles]]
     if len(knuckles) < 3:
         return turn
-    turn = _aim(turn, knuckles.mean(axis=0) - positions[parts.roles[side + "Hand"]], out)
+    turn = _aim(turn, knuckles.mean(axis=0) - positions[anatomy.roles[side + "Hand"]], out)
     return _roll(turn, out, quat.rotate(turn, knuckles[0] - knuckles[-1]), Z)
 
 

@@ -9,7 +9,7 @@ from rigtool.retarget.footing import stand
 from rigtool.retarget.humanoid import Humanoid
 from rigtool.retarget.soles import Soles
 from rigtool.retarget.tpose import Link, swing
-from rigtool.rig.anatomy import SIDES
+from rigtool.rig.body_map import SIDES
 from rigtool.rig.model import TRS, Clip, constant_curve
 from rigtool.rig.posed import curves_from_scene
 from rigtool.rig.sampler import scene_matrices
@@ -44,7 +44,7 @@ class Transfer(Struct):
     def used(self) -> set[int]:
         """The source's bones that count."""
         ends = {bone for drive in self.drives.values() for bone in (drive.first, drive.second)}
-        return ends | set(self.extras.values()) | set(self.source.parts.spine)
+        return ends | set(self.extras.values()) | set(self.source.anatomy.spine)
 
     def apply(self, clip: Clip, times_s: Floats) -> Clip:
         source, target = self.source, self.target
@@ -88,8 +88,8 @@ class Transfer(Struct):
                 moves[link.bone] = moves[link.parent]
             place(link.bone, link.parent)
         for bone, role in self.riders.items():
-            moves[bone] = moves[target.parts.roles[role]]
-            place(bone, target.parts.roles[role])
+            moves[bone] = moves[target.anatomy.roles[role]]
+            place(bone, target.anatomy.roles[role])
         for bone, other in self.extras.items():
             basis = self.source.tpose_basis(other, _linked_above(self.source, other))
             to_tpose = target.to_tpose[_linked_above(target, bone)]
@@ -107,11 +107,11 @@ class Transfer(Struct):
 
 
 def match_drives(source: Humanoid, target: Humanoid) -> dict[int, Drive]:
-    theirs, ours = source.parts.roles, target.parts.roles
+    theirs, ours = source.anatomy.roles, target.anatomy.roles
     drives = {
         bone: Drive(theirs[role], theirs[role]) for role, bone in ours.items() if role in theirs
     }
-    trunk, own_trunk = ([rig.parts.roles["Hips"], *rig.parts.spine] for rig in (source, target))
+    trunk, own_trunk = ([rig.anatomy.roles["Hips"], *rig.anatomy.spine] for rig in (source, target))
     if "Neck" in ours and "Neck" not in theirs and "Head" in theirs:
         drives[ours["Neck"]] = Drive(trunk[-1], theirs["Head"], 0.5)
     # Spines of different lengths share their bend out by how far up each bone is.

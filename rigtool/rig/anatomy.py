@@ -1,118 +1,96 @@
-"""Which bone is which part of the body, from names in any common scheme and from the hierarchy."""
+"""Which bone is which part of the body, and which bone a name means."""
 
-import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Mapping
 
-from rigtool.errors import InputError, suggest
-from rigtool.rig.model import Model, Skeleton
+from msgspec.structs import replace
+
+from rigtool.errors import InputError, about_key, suggest
+from rigtool.rig.body_map import ROLES, SIDES, Anatomy, other_side
+from rigtool.rig.bone_names import hinted_roles, named_pairs, parse_name, strip_prefix
+from rigtool.rig.model import Model
 from rigtool.rig.spelling import spell_bone
 
-SIDES = ("Left", "Right")
+__all__ = ["SIDES", "parse_name", "strip_prefix"]
 
-_PREFIX = re.compile(
-    r"^(?:.*[:|]|mixamorig\d*_?|(?:DEF|ORG)[-_]|Bip\d+[ _]|J_Bip_(?:C_)?|CC_Base_)"
-)
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_JOINED_SIDE = re.compile("(^left|^right|left$|right$)")
-_SIDE_WORDS = {"l": "Left", "left": "Left", "r": "Right", "right": "Right"}
-_FILLER_WORDS = {"b", "c", "x", "def", "bone", "joint", "jnt", "skeleton", "stretch"}
-
-# Roles take Mixamo's names. For each, the spellings that can mean it, likeliest first.
-_CENTRE = {
-    "Hips": ("hips", "pelvis", "hip"),
-    "Neck": ("neck",),
-    "Head": ("head",),
-}
-_SIDED = {
-    "Shoulder": ("clavicle", "shoulder", "collar", "frontshoulder"),
-    "Arm": ("upperarm", "uparm", "arm", "frontupperleg"),
-    "ForeArm": ("forearm", "lowerarm", "elbow", "frontlowerleg"),
-    "Hand": ("hand", "wrist", "palm", "frontfoot"),
-    "UpLeg": ("upleg", "upperleg", "thigh", "backupperleg", "hip", "leg"),
-    "Leg": ("lowerleg", "calf", "shin", "knee", "backlowerleg", "leg"),
-    "Foot": ("foot", "ankle", "backfoot"),
-    "ToeBase": ("toebase", "toes", "toe", "ball"),
-}
-_CHESTS = ("upperchest", "chest", "spine", "torso")
-_RIGIFY_SPINE = {
-    "Hips": "DEF-spine",
-    "Spine2": "DEF-spine.003",
-    "Neck": "DEF-spine.004",
-    "Head": "DEF-spine.006",
-}
-_TRUNKS = ("body", "root", "torso", "spine")
+_ROLE_KEY = "rigtool_role"
+"""In a node's extras, so that a built model is read as its manifest had it."""
 
 
-@lru_cache(maxsize=4096)
-def strip_prefix(name: str) -> str:
-    """`mixamorig1:Hips` and `DEF-hips` without the rig's mark."""
-    return _PREFIX.sub("", name) or name
+def find_anatomy(
+    model: Model, bones: list[int] | None = None, given: Mapping[str, int] | None = None
+) -> Anatomy:
+    """Worked out once for a model, so don't edit it. `bones` picks one armature of several, and
+    `given` has roles that are known already."""
+    skeleton, bones = model.skeleton, bones or model.bones()
+    stated = _stated_roles(model, bones) | dict(given or {})
+    key = (tuple(bones), tuple(skeleton.names), tuple(stated.items()))
+    if key not in model.anatomies:
+        from rigtool.rig.figure import Figure
+        from rigtool.rig.recognise import recognise
 
-
-@lru_cache(maxsize=4096)
-def parse_name(name: str) -> tuple[str, str]:
-    """A bone name's side (or ""), and its other words run together without numbers."""
-    words = [word.lower() for word in _WORD.findall(strip_prefix(name))]
-    # `Lefthand` and `HANDLEFT` have no break to split them at.
-    words = [part for word in words for part in _JOINED_SIDE.split(word) if part]
-    side = next((_SIDE_WORDS[word] for word in words if word in _SIDE_WORDS), "")
-    return side, "".join(w for w in words if w not in _SIDE_WORDS and w not in _FILLER_WORDS)
+        figure = Figure(model, bones, _hints(model, bones, stated))
+        figure.stated = stated
+        model.anatomies[key] = recognise(figure)
+    return model.anatomies[key]
 
 
 def find_roles(model: Model, bones: list[int] | None = None) -> dict[str, int]:
     """The node for each role that the rig has, such as `Hips`, `Spine2` or `LeftToe_End`."""
-    skeleton = model.skeleton
-    bones = bones or model.bones()
-    roles: dict[str, int] = {}
-    by_name = {skeleton.names[bone]: bone for bone in bones}
-    if by_name.keys() >= set(_RIGIFY_SPINE.values()):
-        # Rigify only numbers its spine, and its controls have the names that bones usually do.
-        roles = {role: by_name[name] for role, name in _RIGIFY_SPINE.items()}
-        bones = [bone for bone in bones if skeleton.names[bone].startswith("DEF-")]
-    named: dict[tuple[str, str], list[int]] = {}
-    for node in bones:
-        named.setdefault(parse_name(skeleton.names[node]), []).append(node)
-
-    def assign(side: str, role: str, spellings: Iterable[str], *, last: bool = False) -> None:
-        for spelling in spellings if side + role not in roles else ():
-            if free := [n for n in named.get((side, spelling), []) if n not in roles.values()]:
-                roles[side + role] = free[-1 if last else 0]
-                return
-
-    for role, spellings in _CENTRE.items():
-        assign("", role, spellings)
-    for side in SIDES:
-        for role, spellings in _SIDED.items():
-            assign(side, role, spellings)
-        # Some rigs only number the bones of a limb: arm 1, 2, 3.
-        assign(side, "ForeArm", ["arm"])
-        assign(side, "Hand", ["arm"])
-        assign(side, "Foot", ["leg"])
-        if f"{side}Foot" in roles:
-            assign(side, "ToeBase", ["leg", "foot"])
-        if tips := skeleton.children(roles.get(f"{side}ToeBase", -2)):
-            roles[f"{side}Toe_End"] = tips[0]
-
-    arms = _fork(skeleton, roles, "Arm")
-    if arms is not None and arms in bones and arms != roles.get("Hips"):
-        roles.setdefault("Spine2", arms)
-    else:
-        assign("", "Spine2", _CHESTS, last=True)
-    if "Hips" not in roles:
-        legs = _fork(skeleton, roles, "UpLeg")
-        if legs is not None and legs in bones:
-            roles["Hips"] = legs
-        else:
-            assign("", "Hips", _TRUNKS)
-    assign("", "Head", ["neck"], last=True)
-    return roles
+    return dict(find_anatomy(model, bones).roles)
 
 
-def _fork(skeleton: Skeleton, roles: dict[str, int], limb: str) -> int | None:
-    """The node where the left and right limb part."""
-    left, right = (skeleton.lineage(roles.get(side + limb, -1)) for side in SIDES)
-    return next((node for node in left if node in right), None)
+def state_roles(model: Model, bones: Mapping[str, str]) -> None:
+    """Correct the model's anatomy with a manifest's `bones`: a bone for each standard name."""
+    nodes = model.document.items("nodes")
+    for role, name in bones.items():
+        with about_key("bones", role):
+            if role not in ROLES:
+                cause = f"{role!r} is not a standard bone name"
+                raise InputError(model.path, cause, suggest(role, ROLES))
+            bone = find_bone(model, name)
+            if bone not in model.bones():
+                raise InputError(model.path, f"{name!r} is not a bone", "Name a bone of its skin.")
+        for node in nodes:
+            if isinstance(node.get("extras"), dict) and node["extras"].get(_ROLE_KEY) == role:
+                del node["extras"][_ROLE_KEY]
+        if not isinstance(nodes[bone].get("extras"), dict):
+            nodes[bone]["extras"] = {}
+        nodes[bone]["extras"][_ROLE_KEY] = role
+
+
+def _stated_roles(model: Model, bones: list[int]) -> dict[str, int]:
+    nodes = model.document.items("nodes")
+    extras = {bone: nodes[bone].get("extras") for bone in bones if bone < len(nodes)}
+    return {
+        each[_ROLE_KEY]: bone
+        for bone, each in extras.items()
+        if isinstance(each, dict) and each.get(_ROLE_KEY) in ROLES
+    }
+
+
+def _hints(model: Model, bones: list[int], stated: dict[str, int]) -> dict[str, int]:
+    """The roles that names suggest. A VRM's own table counts for more than its bones' names."""
+    skeleton, listed = model.skeleton, _vrm_names(model, bones)
+    listed |= {bone: role for role, bone in stated.items()}
+    names = [listed.get(node, name) for node, name in enumerate(skeleton.names)]
+    deforming = [bone for bone in bones if bone in listed or names[bone].startswith("DEF-")]
+    has_controls = sum(names[bone].startswith("DEF-") for bone in bones) > 10
+    ranked = sorted(deforming if has_controls else bones, key=lambda bone: bone not in listed)
+    hints = hinted_roles(replace(skeleton, names=names), ranked)
+    if hints.get("Head", -1) == hints.get("Neck"):
+        del hints["Neck"]
+    return hints
+
+
+def _vrm_names(model: Model, bones: list[int]) -> dict[int, str]:
+    """The plain names that a VRM lists for its bones."""
+    try:
+        extensions = model.document.json["extensions"]
+        listed = (extensions.get("VRMC_vrm") or extensions["VRM"])["humanoid"]["humanBones"]
+        pairs = listed.items() if isinstance(listed, dict) else ((e["bone"], e) for e in listed)
+        return {entry["node"]: str(name) for name, entry in pairs if entry["node"] in bones}
+    except (KeyError, TypeError, AttributeError):
+        return {}
 
 
 def find_body(model: Model, roles: dict[str, int], bones: list[int] | None = None) -> int:
@@ -133,20 +111,35 @@ def in_hands(model: Model) -> set[int]:
 
 
 def mirrored_pairs(model: Model, bones: list[int] | None = None) -> list[tuple[int, int]]:
-    """(left, right) bones whose names differ only in their side and numbers."""
-    sides: dict[str, dict[str, list[int]]] = {}
-    for node in bones or model.bones():
-        side, part = parse_name(model.skeleton.names[node])
-        sides.setdefault(part, {}).setdefault(side, []).append(node)
-    return [
-        pair
-        for found in sides.values()
-        for pair in zip(found.get("Left", []), found.get("Right", []), strict=False)
-    ]
+    """(left, right) for every bone that has a mirror partner: by role, then shape, then name."""
+    from rigtool.rig.figure import Figure
+    from rigtool.rig.recognise import shaped_pairs
+
+    bones = bones or model.bones()
+    anatomy = find_anatomy(model, bones)
+    roles = anatomy.roles
+    lefts = [role for role in roles if role.startswith("Left") and other_side(role) in roles]
+    by_role = [(roles[role], roles[other_side(role)]) for role in lefts]
+    by_shape = shaped_pairs(Figure(model, bones, {}), by_role)
+    pairs, taken = [], set[int]()
+    for pair in by_role + by_shape + named_pairs(model.skeleton, bones):
+        if taken.isdisjoint(pair):
+            pairs.append(pair)
+            taken.update(pair)
+    return pairs
 
 
 def match_bone(model: Model, name: str) -> list[int]:
-    """The nodes that `name` means: exactly, in Godot's spelling, unprefixed, or as `#index`."""
+    """The nodes that `name` means: those so named, or else the one with that standard name."""
+    found = match_name(model, name)
+    if found or name not in ROLES:
+        return found
+    standard = find_anatomy(model).standard_names()
+    return [standard[name]] if name in standard else []
+
+
+def match_name(model: Model, name: str) -> list[int]:
+    """The nodes called `name`: exactly, in Godot's spelling, unprefixed, or as `#index`."""
     skeleton = model.skeleton
     for spell in (str, spell_bone, strip_prefix):
         found = [node for node in skeleton.order if spell(skeleton.label(node)) == name]
@@ -165,5 +158,6 @@ def find_bone(model: Model, name: str, asked_in: object = None) -> int:
         options = ", ".join(f"{label(node)} (#{node})" for node in found)
         cause = f"{name!r} matches {len(found)} bones of {model.path.name}"
         raise InputError(file, cause, f"Use one of: {options}.")
-    hint = suggest(name, (strip_prefix(label(bone)) for bone in model.bones()))
+    own = [strip_prefix(label(bone)) for bone in model.bones()]
+    hint = suggest(name, dict.fromkeys([*own, *find_anatomy(model).standard_names()]))
     raise InputError(file, f"there is no bone {name!r} in {model.path.name}", hint)

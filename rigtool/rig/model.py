@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from rigtool.gltf.document import Document
 from rigtool.gltf.schema import Channel, Interpolation, Json, Sampler
 from rigtool.maths.arrays import Floats
+from rigtool.rig.body_map import Anatomy
 
 TRS = ("translation", "rotation", "scale")
 """The glTF paths that pose a node. Lists of per-path values follow this order."""
@@ -110,6 +111,8 @@ class Model(Struct):
     clips: list[Clip]
     notes: list[str] = field(default_factory=list)
     """What loading found that the user should hear."""
+    anatomies: dict[object, Anatomy] = field(default_factory=dict)
+    """Those that `find_anatomy` has worked out."""
 
     def bones(self) -> list[int]:
         """The joints of the scene, parents first; with no skin, all of its nodes."""

@@ -9,7 +9,7 @@ from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import square_turns
 from rigtool.maths.chain import to_scene
-from rigtool.rig.anatomy import SIDES
+from rigtool.rig.body_map import SIDES
 from rigtool.rig.clip_roles import best_for, is_askew
 from rigtool.rig.model import TRS, Clip, Model, Skeleton
 from rigtool.rig.sampler import (
