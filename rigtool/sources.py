@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from rigtool.errors import RigtoolError
 from rigtool.files import StrPath
+from rigtool.rig.anatomy import state_roles
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
 
@@ -35,19 +36,30 @@ class Sources(Struct, frozen=True):
         return model
 
     def load_character(
-        self, source: Path, clip_files: Sequence[Path], bone_map: Mapping[str, str]
+        self,
+        source: Path,
+        clip_files: Sequence[Path],
+        bone_map: Mapping[str, str],
+        bones: Mapping[str, str] = {},
     ) -> Model:
-        """The source with the clips of the other files on its own skeleton."""
-        if not clip_files:
-            return self.load(source)
-        from rigtool.retarget.merge import merge_clips
+        """The source with the clips of the other files on its own skeleton.
 
+        `bones` corrects the source's body map, and `bone_map` pairs the files' bones with its own.
+        """
         self.fetch([source, *clip_files])
         model = self.load(source)
-        merge_clips(model, map(self._read, clip_files), bone_map)
+        state_roles(model, bones)
+        if clip_files:
+            from rigtool.retarget.merge import merge_clips
+
+            merge_clips(model, map(self._read, clip_files), bone_map)
         return model
 
     def _read(self, path: Path) -> Model:
+        if path.suffix.lower() == ".bvh":
+            from rigtool.rig.bvh import load_bvh
+
+            return load_bvh(path)
         if path.suffix.lower() not in NEED_BLENDER:
             return load_gltf(path)
         if path in self.failures:

@@ -51,6 +51,10 @@ def _show_model(info: "ModelInfo") -> None:
     say(f"  armature {', '.join(info.armatures)}: scale {info.armature_scale:.4g}, {turned}")
     cues = ", ".join(f"{cue} {axis}" for cue, axis in facing.forward_cues.items()) or "no cue"
     say(f"  up {facing.up or '?'}, forward {facing.forward or '?'}: {facing.confidence} ({cues})")
+    meshes = ", ".join(f"{name} {count:,}" for name, count in info.mesh_triangles.items())
+    say(f"  {info.triangles:,} triangles" + (f" ({meshes})" if info.triangles else ""))
+    body = info.body
+    say(f"  body: {body.kind}, {body.legs} legs: {body.confidence} (by {body.evidence})")
     say_each("note: ", info.notes)
     if info.clips:
         print_table(
@@ -68,8 +72,11 @@ def _show_model(info: "ModelInfo") -> None:
                 for c in info.clips
             ),
         )
+    parts = dict.fromkeys(body.tail, "(tail)") | dict.fromkeys(body.twists, "(twist)")
+    parts |= {bone: standard for standard, bone in body.bones.items()}
     print_table(
-        ["bone", "in Godot", "parent"], ([b.name, b.godot_name, b.parent or ""] for b in info.bones)
+        ["bone", "in Godot", "parent", "standard name"],
+        ([b.name, b.godot_name, b.parent or "", parts.get(b.name, "")] for b in info.bones),
     )
 
 

@@ -1,10 +1,16 @@
 """Files with several armatures, or with none."""
 
+import numpy as np
+
 from rigtool.errors import InputError, suggest
-from rigtool.rig.model import TRS, Model
+from rigtool.rig.model import TRS, Clip, Model
+from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.surface import load_surface
 
 _PROP_BONES = 12
 """An armature with fewer bones than this, beside a larger one, is a prop or a cape."""
+_SAME_PLACE = 0.25
+"""Of the smallest armature's size, along the ground."""
 
 
 def find_armatures(model: Model) -> dict[str, list[int]]:
@@ -38,7 +44,7 @@ def keep_armature(model: Model, name: str) -> int:
         cause = f"it has no armature {name!r}"
         raise InputError(model.path, cause, suggest(name, armatures), ("armature",))
     others = {bone for other, bones in armatures.items() if other != name for bone in bones}
-    _drop_nodes(model, set(model.skeleton.subtree(*others)))
+    drop_nodes(model, set(model.skeleton.subtree(*others)))
     return len(armatures) - 1
 
 
@@ -53,12 +59,12 @@ def keep_default_scene(model: Model) -> list[str]:
     animated = {node for clip in model.clips for node, _ in clip.curves}
     if not (stray := sorted(outside & (skinned | animated))):
         return []
-    _drop_nodes(model, outside)
+    drop_nodes(model, outside)
     names = ", ".join(map(skeleton.label, stray[:5])) + (", ..." if stray[5:] else "")
     return [f"left out what is not in its default scene, as Godot does: {names}"]
 
 
-def _drop_nodes(model: Model, gone: set[int]) -> None:
+def drop_nodes(model: Model, gone: set[int]) -> None:
     """With their meshes, skins and curves. `gone` holds all that is below each."""
     skeleton, document = model.skeleton, model.document
     nodes, skins = document.items("nodes"), document.items("skins")
@@ -89,8 +95,44 @@ def _drop_nodes(model: Model, gone: set[int]) -> None:
     model.clips = [clip for clip in model.clips if clip.curves]
 
 
+def _keep_one_of_overlapping(model: Model, armatures: dict[str, list[int]]) -> bool:
+    """Armatures that stand in one place are one character: its controls, or an earlier rig."""
+    positions = pose_matrices(model.skeleton)[:, :3, 3]
+    lows, highs = (
+        np.array([extreme(positions[bones], axis=0) for bones in armatures.values()])
+        for extreme in (np.min, np.max)
+    )
+    middles, smallest = (lows + highs) / 2, (highs - lows).max(axis=1).min()
+    if np.ptp(middles, axis=0)[[0, 2]].max() > _SAME_PLACE * smallest:
+        return False
+    surface = load_surface(model)
+
+    def worth(name: str) -> tuple[bool, int, int]:
+        own = set(model.skeleton.subtree(*armatures[name]))
+        vertices = sum(len(part.positions) for part in surface if not own.isdisjoint(part.bones))
+        clips = sum(not own.isdisjoint(moving_nodes(clip)) for clip in model.clips)
+        return vertices > 0, clips, vertices
+
+    kept = max(armatures, key=worth)
+    keep_armature(model, kept)
+    others = ", ".join(repr(name) for name in armatures if name != kept)
+    model.notes.append(f"kept armature {kept!r}, which overlaps {others}; `armature` picks another")
+    return True
+
+
+def moving_nodes(clip: Clip) -> set[int]:
+    return {
+        node
+        for (node, path), curve in clip.curves.items()
+        if path in TRS and not np.allclose(curve.values, curve.values[0], 1e-4, 1e-4)
+    }
+
+
 def require_one_character(model: Model) -> None:
+    """Of armatures that overlap, keep the one with a mesh and the most clips."""
     armatures, skeleton = find_armatures(model), model.skeleton
+    if len(armatures) > 1 and _keep_one_of_overlapping(model, armatures):
+        return
     if len(armatures) > 1:
         listed = ", ".join(f"{name!r} ({len(bones)} bones)" for name, bones in armatures.items())
         cause = f"it holds {len(armatures)} armatures, and a character has one: {listed}"

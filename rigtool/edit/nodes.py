@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rigtool.edit.armatures import _drop_nodes as drop_nodes
+from rigtool.edit.armatures import drop_nodes
 from rigtool.gltf.extensions import VISIBILITY
 from rigtool.gltf.meshes import drop_unused_meshes
 from rigtool.gltf.schema import Json

@@ -11,8 +11,9 @@ from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES, Facing, nearest_axis
-from rigtool.rig.anatomy import SIDES, mirrored_pairs
+from rigtool.rig.anatomy import SIDES, find_anatomy
 from rigtool.rig.body import Body
+from rigtool.rig.bone_names import named_pairs
 from rigtool.rig.model import Model
 from rigtool.rig.reference_pose import facing_shots, plain_clip
 from rigtool.rig.sampler import scene_positions
@@ -71,7 +72,7 @@ def find_orientation(
             return Orientation(None, forward, doubt, up_cues, {})
     up = up or _agreed(up_cues)
 
-    upward, pairs = AXES[up or "+Y"], mirrored_pairs(model, body.bones)
+    upward, pairs = AXES[up or "+Y"], _sided_pairs(model, body)
     left, right = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     directions = {
         "mesh": _feet_of_mesh(model, body, upward),
@@ -142,6 +143,16 @@ def _shortest_turn(start: Floats, end: Floats, half_turn_axis: Floats) -> Floats
     if start @ end < -0.999:
         return np.append(half_turn_axis, 0.0)
     return unit(np.append(np.cross(start, end), 1 + start @ end))
+
+
+def _sided_pairs(model: Model, body: Body) -> list[tuple[int, int]]:
+    """(left, right) bones as their names have it, or else as the body's shape plainly does."""
+    anatomy = find_anatomy(model, body.bones)
+    limbs = anatomy.limbs if anatomy.confidence != "unsure" else []
+    joints = (
+        [joint for limb in limbs if limb.side == side for joint in limb.joints] for side in SIDES
+    )
+    return named_pairs(model.skeleton, body.bones) or list(zip(*joints, strict=False))
 
 
 def _played_positions(model: Model) -> Floats:

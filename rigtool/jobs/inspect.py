@@ -1,12 +1,14 @@
 """`inspect`: what a model or a .bin really holds."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 
 from rigtool.edit.armatures import find_armatures
-from rigtool.edit.orient import Orientation, find_orientation
+from rigtool.edit.options import Repairs
+from rigtool.edit.orient import Orientation, facing_after, find_orientation
 from rigtool.edit.root_motion import centre_paths, net_and_furthest
 from rigtool.errors import InputError, suggest
 from rigtool.files import StrPath
@@ -15,12 +17,14 @@ from rigtool.godot.import_settings import LOOP_MODE, read_import_settings
 from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import length
+from rigtool.rig.anatomy import find_anatomy
 from rigtool.rig.body import measure_body
-from rigtool.rig.clip_roles import sounds_looped
+from rigtool.rig.body_map import BodyKind, Confidence
+from rigtool.rig.clip_uses import find_uses
 from rigtool.rig.model import Model
 from rigtool.rig.reference_pose import standing_clip
 from rigtool.rig.sampler import pose_matrices
-from rigtool.rig.surface import vertical_extent
+from rigtool.rig.surface import triangles, vertical_extent
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE, frame_count
 
@@ -45,6 +49,19 @@ class BoneInfo(Struct):
     parent: str | None
 
 
+class BodyInfo(Struct):
+    """The body map. A manifest's `bones` corrects it."""
+
+    kind: BodyKind
+    confidence: Confidence
+    evidence: str
+    bones: dict[str, str]
+    """By standard name."""
+    legs: int
+    tail: list[str]
+    twists: list[str]
+
+
 class ModelInfo(Struct, tag="model", tag_field="kind"):
     """Lengths are in the model's scene units."""
 
@@ -60,6 +77,10 @@ class ModelInfo(Struct, tag="model", tag_field="kind"):
     """The point below the body, level with the lowest vertex. (0, 0, 0) if it stands there."""
     orientation: Orientation
     notes: list[str]
+    body: BodyInfo
+    triangles: int
+    mesh_triangles: dict[str, int]
+    """By the name of each mesh's node."""
 
 
 class BinInfo(Struct, tag="bin", tag_field="kind"):
@@ -91,16 +112,23 @@ def _inspect_model(model: Model, tick_rate: int) -> ModelInfo:
     skeleton, body = model.skeleton, measure_body(model)
     settings = read_import_settings(model.path)
     imported = clips_as_imported((clip.name for clip in model.clips), settings)
+    orientation = find_orientation(model, body)
+    uses = find_uses(model, body, facing_after(Repairs(facing="keep"), orientation))
     clips = []
-    for clip, named, (_, path) in zip(
-        model.clips, imported, centre_paths(model, body.centre, tick_rate), strict=True
+    for clip, named, use, (_, path) in zip(
+        model.clips, imported, uses, centre_paths(model, body.centre, tick_rate), strict=True
     ):
         loop = bool(settings.subresources("animations", named.name).get(LOOP_MODE, named.loops))
         frames = frame_count(clip.duration_s, tick_rate)
-        looks = sounds_looped(clip.name)
         clips.append(
             ClipInfo(
-                clip.name, named.name, clip.duration_s, frames, loop, looks, *net_and_furthest(path)
+                clip.name,
+                named.name,
+                clip.duration_s,
+                frames,
+                loop,
+                use.loops,
+                *net_and_furthest(path),
             )
         )
 
@@ -117,6 +145,9 @@ def _inspect_model(model: Model, tick_rate: int) -> ModelInfo:
     matrix = standing[armature] if armature >= 0 else np.eye(4)
     degrees = np.degrees(length(quat.to_rotation_vector(affine.decompose(matrix)[1])))
     x, _, z = standing[body.centre, :3, 3].tolist()
+    counts = Counter[str]()
+    for part in body.surface:
+        counts[skeleton.label(part.node)] += len(triangles(model.document, part))
     return ModelInfo(
         file=model.path,
         clips=clips,
@@ -126,8 +157,24 @@ def _inspect_model(model: Model, tick_rate: int) -> ModelInfo:
         armature_degrees=float(degrees),
         height=body.height,
         origin=(x, vertical_extent(model, body.surface, standing)[0], z),
-        orientation=find_orientation(model, body),
+        orientation=orientation,
         notes=model.notes,
+        body=_body_info(model),
+        triangles=counts.total(),
+        mesh_triangles=dict(counts),
+    )
+
+
+def _body_info(model: Model) -> BodyInfo:
+    anatomy, label = find_anatomy(model), model.skeleton.label
+    return BodyInfo(
+        anatomy.kind,
+        anatomy.confidence,
+        anatomy.evidence,
+        bones={name: label(bone) for name, bone in anatomy.standard_names().items()},
+        legs=sum(limb.kind == "leg" for limb in anatomy.limbs),
+        tail=[label(bone) for bone in anatomy.tail],
+        twists=[label(bone) for limb in anatomy.limbs for bone in limb.twists],
     )
 
 

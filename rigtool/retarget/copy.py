@@ -14,6 +14,8 @@ from rigtool.rig.sampler import pose_matrices, scene_matrices
 
 _SAME = 1e-3
 """Of the rig's size: further apart than this, two joints are in different places."""
+_MOST_ODD = 0.25
+"""With a larger share of its bones on other axes, it is another rig."""
 _ALIKE = np.cos(np.radians(30))
 
 
@@ -34,10 +36,13 @@ class Copy(Struct):
     """The scene rotation that the clips get."""
     resting: tuple[Skeleton, Skeleton]
     """The source's skeleton and the character's, in the poses that were compared."""
+    has_odd_bones: bool = False
+    """Whether a few bones rest on other axes, though the joints are in the same places."""
 
     @property
     def is_same_rig(self) -> bool:
-        return self.is_exact and self.rest_turn is not None and abs(self.rest_turn[3]) > 1 - 1e-6
+        is_unturned = self.rest_turn is not None and abs(self.rest_turn[3]) > 1 - 1e-6
+        return self.is_exact and is_unturned and not self.has_odd_bones
 
     def driven(self) -> set[int]:
         return set(self.pairs)
@@ -121,13 +126,18 @@ def _compare(
     turns = quat.multiply(
         affine.decompose(our_rest)[1], quat.inverse(affine.decompose(their_rest)[1])
     )
-    axes_agree = bool(np.abs(turns @ turns[0]).min() > np.cos(np.radians(1)))
-    if len(pairs) > 3 and _same_shape(our_rest[:, :3, 3], their_rest[:, :3, 3]) and not axes_agree:
-        return None  # one pose, but the bones are rolled differently
-    rest_turn = turns[0] if axes_agree else None
-    return Copy(
+    agree = np.abs(turns @ turns[:: len(turns) // 16 + 1].T) > np.cos(np.radians(1))
+    usual = int(agree.sum(axis=0).argmax())
+    odd_share = 1 - float(agree[:, usual].mean())
+    is_one_pose = len(pairs) > 3 and _same_shape(our_rest[:, :3, 3], their_rest[:, :3, 3])
+    if is_one_pose and odd_share > _MOST_ODD:
+        return None  # the bones are rolled differently
+    rest_turn = turns[agree[:, usual].argmax()] if is_one_pose or not odd_share else None
+    copy = Copy(
         source, target, pairs, inner, ratio, is_exact, rest_turn, quat.IDENTITY, (theirs, ours)
     )
+    copy.has_odd_bones = is_one_pose and odd_share > 0
+    return copy
 
 
 def _slides(model: Model, node: int) -> bool:

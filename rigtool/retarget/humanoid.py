@@ -23,6 +23,8 @@ class Humanoid(Struct):
     is_standing: bool
     to_tpose: dict[int, Floats]
     """For each linked bone, the rotation from `matrices` to the T-pose."""
+    rest_to_body: Floats
+    """(4, 4) rotation that stands the reference pose up and faces it +Z."""
     clips_to_body: Floats
     """(4, 4) rotation that stands the model's clips up and faces them +Z."""
     leg: float
@@ -35,7 +37,7 @@ class Humanoid(Struct):
         return basis
 
 
-def measure_humanoid(model: Model, anatomy: Anatomy) -> Humanoid | str:
+def measure_humanoid(model: Model, anatomy: Anatomy, *, is_character: bool) -> Humanoid | str:
     """The measurements, or the reason why this is no humanoid."""
     if anatomy.kind == "creature":
         return "it has the shape of an animal"
@@ -49,12 +51,22 @@ def measure_humanoid(model: Model, anatomy: Anatomy) -> Humanoid | str:
         return "its legs have no length, or a bone has no size"
     is_standing = stance.is_standing(anatomy, positions)
     turn = stance.body_turn(anatomy, positions, is_standing)
-    matrices = affine.compose(np.zeros(3), turn) @ matrices
+    rest_to_body = affine.compose(np.zeros(3), turn)
+    matrices = rest_to_body @ matrices
     links = links_of(anatomy)
     positions, rotations, _ = affine.decompose(matrices)
     to_tpose = straighten(anatomy, links, positions, rotations, is_standing)
-    clips_turn = stance.clip_turn(model, anatomy, turn if is_standing else None)
+    clips_turn = stance.clip_turn(model, anatomy, turn if is_standing else None, is_character)
     clips_to_body = affine.compose(np.zeros(3), clips_turn)
     return Humanoid(
-        model, anatomy, links, reference, matrices, is_standing, to_tpose, clips_to_body, leg
+        model,
+        anatomy,
+        links,
+        reference,
+        matrices,
+        is_standing,
+        to_tpose,
+        rest_to_body,
+        clips_to_body,
+        leg,
     )

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-import numpy as np
 from msgspec.structs import replace
 
 from rigtool import limits
-from rigtool.edit.armatures import find_armatures
+from rigtool.edit.armatures import find_armatures, moving_nodes
 from rigtool.edit.options import ClipEdit
 from rigtool.edit.resample import dense_times
 from rigtool.edit.trim import trim_clip
@@ -17,7 +16,7 @@ from rigtool.retarget.properties import copy_properties
 from rigtool.retarget.transfer import Transfer
 from rigtool.rig.anatomy import find_bone, match_bone, strip_prefix
 from rigtool.rig.clip_names import kept_names
-from rigtool.rig.model import TRS, Clip, Model, keep_length
+from rigtool.rig.model import Clip, Model, keep_length
 from rigtool.rig.takes import name_clips
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -58,7 +57,7 @@ def _merge_file(
     """Returns remarks on the file. Each of several armatures gets the clips: one is kept later."""
     for clip in file.clips:
         trim_clip(file, clip, ClipEdit(), True, DEFAULT_TICK_RATE)
-    movers = [_moving_nodes(clip) for clip in file.clips]
+    movers = [moving_nodes(clip) for clip in file.clips]
     moving = set[int]().union(*movers)
     bones = max(_armatures(file), key=lambda bones: len(moving.intersection(bones)))
     source, plans, refusals = Rig(file, bones, is_character=False), [], []
@@ -89,14 +88,6 @@ def _merge_file(
         remarks.append(f"the character has no {_listed(sorted(set(unmatched)))} to animate")
     lost = [node for node in source.nodes if node in moving - used]
     return remarks + _matching(file, lost, plans[0], targets[0])
-
-
-def _moving_nodes(clip: Clip) -> set[int]:
-    return {
-        node
-        for (node, path), curve in clip.curves.items()
-        if path in TRS and not np.allclose(curve.values, curve.values[0], 1e-4, 1e-4)
-    }
 
 
 def _transferred(model: Model, file: Model, clip: Clip, plans: list[Copy | Transfer]) -> Clip:

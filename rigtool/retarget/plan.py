@@ -45,7 +45,14 @@ class Rig:
 
     @cached_property
     def humanoid(self) -> Humanoid | str:
-        return measure_humanoid(self.model, self.anatomy)
+        return measure_humanoid(self.model, self.anatomy, is_character=self.is_character)
+
+    @cached_property
+    def plays_turned(self) -> bool:
+        """Whether its own clips face another way than its rest pose does."""
+        if not self.model.clips or isinstance(rig := self.humanoid, str) or not rig.is_standing:
+            return False
+        return not np.allclose(rig.clips_to_body, rig.rest_to_body, atol=0.5)
 
     @cached_property
     def surface(self) -> list[Part]:
@@ -76,12 +83,12 @@ def plan_transfer(source: Rig, target: Rig, bone_map: Mapping[str, str]) -> Copy
     pairs = _pair_by_name(source, target, mapped)
     source, target = _share_roles(source, target, mapped)
     copy = plan_copy(source.model, target.model, pairs) if _covers(target, pairs) else None
-    if copy and copy.is_same_rig:
+    if copy and copy.is_same_rig and not target.plays_turned:
         return copy
 
     theirs, ours = source.humanoid, target.humanoid
     if isinstance(theirs, Humanoid) and isinstance(ours, Humanoid):
-        if copy and copy.is_exact:
+        if copy and copy.is_exact and not copy.has_odd_bones:
             copy.turn = quat.from_matrix((ours.clips_to_body.T @ theirs.clips_to_body)[:3, :3])
             return copy
         drives = match_drives(theirs, ours)
@@ -157,6 +164,15 @@ def _riders(rig: Rig, humanoid: Humanoid) -> dict[int, str]:
     return helpers | dict.fromkeys(sorted(rig.showing - carried) if rig.surface else [], "Hips")
 
 
+def _hung_from(rig: Humanoid, bone: int) -> str | None:
+    """The limb, or the end of the trunk, that carries a bone. Names like `Bone.012` say nothing."""
+    above = next((node for node in rig.reference.lineage(bone) if node in rig.to_tpose), None)
+    if above is None:
+        return None
+    role = rig.anatomy.role_of(above) or ""
+    return "trunk" if above in rig.anatomy.spine or role == "Hips" else role
+
+
 def _extras(source: Humanoid, target: Humanoid, pairs: dict[int, int]) -> dict[int, int]:
     """Paired bones with no role that hang from the body on both rigs, and carry no part of it."""
     carrying = set(target.reference.with_ancestors(target.to_tpose)) | _loose_twists(target).keys()
@@ -165,7 +181,11 @@ def _extras(source: Humanoid, target: Humanoid, pairs: dict[int, int]) -> dict[i
     for node, other in pairs.items():
         parent = target.reference.parents[node]
         hangs = parent in target.to_tpose or parent in extras
-        they_hang = not source.to_tpose.keys().isdisjoint(source.reference.lineage(other))
-        if hangs and they_hang and node not in carrying and other not in their_carrying:
+        if (
+            hangs
+            and _hung_from(source, other) == _hung_from(target, node)
+            and node not in carrying
+            and other not in their_carrying
+        ):
             extras[node] = other
     return extras

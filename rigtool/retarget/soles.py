@@ -43,16 +43,19 @@ class Soles(Struct):
 
 def measure_soles(rig: Humanoid, surface: list[Part], *, is_character: bool) -> Soles:
     roles, soles = rig.anatomy.roles, Soles({})
+    is_guessed = False
     for side in SIDES:
         foot = [roles[side + r] for r in ("Foot", "ToeBase", "Toe_End") if side + r in roles]
-        soles.points[side] = _shoes(rig, surface, foot[:2]) or _bare(rig, foot)
+        shoes = _shoes(rig, surface, foot[:2])
+        soles.points[side] = shoes or _bare(rig, foot)
+        is_guessed = not shoes and not rig.is_standing
     rest_floor, ankle = 0.0, roles["LeftFoot"]
     if rig.is_standing:
         rest_floor = float(soles.lowest({b: rig.matrices[None, b] for b in soles.bones()})[0])
         soles.ankle_height = float(rig.matrices[ankle, 1, 3] - rest_floor)
     elif ankle in soles.points["Left"]:
         soles.ankle_height = -float((soles.points["Left"][ankle] @ rig.tpose_basis(ankle)[1]).min())
-    soles.floor = _floor(rig, soles, rest_floor, is_character)
+    soles.floor = _floor(rig, soles, rest_floor, is_character, is_guessed)
     return soles
 
 
@@ -89,7 +92,10 @@ def _bare(rig: Humanoid, foot: list[int]) -> dict[int, Floats]:
     }
 
 
-def _floor(rig: Humanoid, soles: Soles, rest_floor: float, is_character: bool) -> float:
+def _floor(
+    rig: Humanoid, soles: Soles, rest_floor: float, is_character: bool, is_guessed: bool
+) -> float:
+    """`is_guessed` if neither a mesh nor a standing pose shows how thick the soles are."""
     model, bones = rig.model, soles.bones()
 
     def lowest(clip: Clip | None, times_s: Floats) -> Floats:
@@ -104,7 +110,11 @@ def _floor(rig: Humanoid, soles: Soles, rest_floor: float, is_character: bool) -
     # An idle on its own may be hanging or falling.
     if clip := (idle if is_character or model.clips[1:] else None) or gait:
         level = float(np.quantile(lowest(clip, np.arange(16) / 16 * clip.duration_s), 0.2))
-        return level if is_character or abs(level) > _ON_ORIGIN * rig.leg else 0.0
+        return level if is_character or is_guessed or abs(level) > _ON_ORIGIN * rig.leg else 0.0
+    if is_guessed:  # a foot that comes down this near to the origin is standing there
+        lows = [lowest(clip, np.arange(16) / 16 * clip.duration_s) for clip in model.clips[:16]]
+        if near := [y for y in np.concatenate(lows) if abs(y) < 2 * _ON_ORIGIN * rig.leg]:
+            return float(np.quantile(near, 0.2))
     # Any other clip may be in the air throughout, so it only chooses between the likely floors.
     level = float(np.median([lowest(clip, START)[0] for clip in model.clips[:16]]))
     return min((0.0, rest_floor), key=lambda floor: abs(floor - level))

@@ -1,6 +1,7 @@
 """How a humanoid stands: its reference pose, and which way its clips face."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from rigtool.edit.rest_pose import bound_skeleton
 from rigtool.maths import quat
@@ -9,8 +10,14 @@ from rigtool.maths.axes import nearest_axis
 from rigtool.retarget.tpose import X, Y, Z, to_body_space
 from rigtool.rig.body_map import SIDES, Anatomy
 from rigtool.rig.model import Model, Skeleton
-from rigtool.rig.reference_pose import plain_clip, standing_clip
-from rigtool.rig.sampler import START, pose_matrices, scene_positions
+from rigtool.rig.reference_pose import (
+    bind_poses,
+    facing_shots,
+    plain_clip,
+    reference_pose,
+    standing_clip,
+)
+from rigtool.rig.sampler import START, local_poses, pose_matrices, scene_positions
 
 _SQUARE = np.cos(np.radians(25))
 """A standing pose this near to an axis is meant to be on it."""
@@ -64,14 +71,23 @@ def reference_skeleton(model: Model, anatomy: Anatomy) -> Skeleton:
     # Some exporters bind in other units or spaces than they animate in.
     same_size = abs(leg_length(anatomy, at_bind) - leg_length(anatomy, played))
     fits = same_size < 0.02 * leg_length(anatomy, played)
-    return bound if fits and is_standing(anatomy, at_bind) else skeleton
+    if fits and is_standing(anatomy, at_bind):
+        return bound
+    if bound is not skeleton or skeleton.rest["rotation"][list(anatomy.roles.values()), :3].any():
+        return skeleton
+    # Motion capture with every angle at zero may be a bundle of sticks, and no pose at all.
+    first = local_poses(skeleton, [(standing_clip(model), START)], range(len(skeleton.names)))
+    return replace(skeleton, rest={path: values[:, 0] for path, values in first.items()})
 
 
-def clip_turn(model: Model, anatomy: Anatomy, rest_turn: Floats | None) -> Floats:
+def clip_turn(
+    model: Model, anatomy: Anatomy, rest_turn: Floats | None, is_character: bool
+) -> Floats:
     """From the scene into body space, for the model's clips. They need not face as its rest does.
 
     A gait settles it. Other clips may start side on or lying down, so they only choose between
-    the standing rest pose's directions (`rest_turn`) and the usual +Y and +Z.
+    the standing rest pose's directions (`rest_turn`) and the usual +Y and +Z, unless
+    they plainly face another way throughout.
     """
     rest_left, rest_up, _ = quat.to_matrix(quat.IDENTITY if rest_turn is None else rest_turn)
     if not model.clips:
@@ -93,4 +109,20 @@ def clip_turn(model: Model, anatomy: Anatomy, rest_turn: Floats | None) -> Float
     flat = unit(left - up * (left @ up))
     if gait and nearest_axis(flat) @ flat > _SQUARE:
         choices.append(nearest_axis(flat))
+    elif not gait:
+        choices += _plain_lefts(model, anatomy, up, choices, is_character)
     return to_body_space(max(choices, key=lambda axis: round(float(axis @ flat), 2)), up)
+
+
+def _plain_lefts(
+    model: Model, anatomy: Anatomy, up: Floats, usual: list[Floats], is_character: bool
+) -> list[Floats]:
+    """Other directions that the left of a body with no gait may plainly lie in."""
+    nodes = range(len(model.skeleton.names))
+    poses = np.concatenate(scene_positions(model.skeleton, facing_shots(model), nodes))
+    lefts = _across(anatomy, poses, "UpLeg")
+    found = [-axis for axis in usual if (lefts @ -axis).min() > 0.5]
+    if is_character and bind_poses(model):  # as it will be measured when it is turned to face +Z
+        standing = reference_pose(model, anatomy.roles, anatomy.roles["Hips"])[:, :3, 3]
+        found.append(nearest_axis(_across(anatomy, standing, "UpLeg")))
+    return [axis for axis in found if abs(axis @ up) < 0.5]

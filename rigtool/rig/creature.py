@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.rig.body_map import ARM, LEG, SIDES, TOES, Anatomy, Limb
+from rigtool.rig.body_map import ARM, LEG, SIDES, TOES, Anatomy, Confidence, Limb
 from rigtool.rig.figure import Figure, Tree
 from rigtool.rig.limbs import Strand, fit_leg, pick_head, tip_of
 from rigtool.rig.symmetry import Symmetry
@@ -111,7 +111,7 @@ def creature_of(
     is_plain = abs(lead) > 1
     evidence = "shape" if is_plain else "shape, with little to tell head from tail"
     spine, tail = line[start + 1 : end + 1], line[:start][::-1]
-    confidence = ("sure" if legs[1:] else "likely") if is_plain else "unsure"
+    confidence: Confidence = ("sure" if legs[1:] else "likely") if is_plain else "unsure"
     return Anatomy("creature", roles, spine, tail, limbs, confidence, evidence)
 
 

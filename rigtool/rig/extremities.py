@@ -53,7 +53,7 @@ def find_fingers(tree: Tree, positions: Floats, hand: int) -> dict[str, int]:
 
 def find_twists(positions: Floats, limb: Limb, candidates: Iterable[int]) -> dict[int, int]:
     """Those of the candidates that lie along the limb's upper or middle bone."""
-    bones, twists = list(candidates), {}
+    bones, twists = list(candidates), dict[int, int]()
     for start, end in zip(limb.joints, limb.joints[1:], strict=False):
         span = positions[end] - positions[start]
         offsets = (positions[bones] - positions[start]) / (length(span) or 1.0)

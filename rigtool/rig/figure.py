@@ -85,7 +85,8 @@ class Figure:
     @cached_property
     def is_bound(self) -> bool:
         """If not, `rest` is only a moment of some clip."""
-        return bool(bind_poses(self.model)) or not self.model.clips
+        has_skin = self.model.document.items("meshes") and bind_poses(self.model)
+        return bool(has_skin) or not self.model.clips
 
     @cached_property
     def matrices(self) -> Floats:
@@ -144,9 +145,9 @@ class Figure:
     @cached_property
     def _sweeps(self) -> Floats:
         played = self.poses[1:] if len(self.poses) > 1 else self.poses
-        sweeps = length(np.ptp(played, axis=0))
+        sweeps: Floats = length(np.ptp(played, axis=0))
         is_whole_body = (sweeps[self.bones] > 1e-3 * self.size).mean() > 0.6
-        return sweeps * is_whole_body
+        return sweeps if is_whole_body else np.zeros_like(sweeps)
 
     def gap(self, first: int, second: int) -> float:
         return float(length(self.rest[first] - self.rest[second]))

@@ -48,7 +48,7 @@ def find_strands(figure: Figure, tree: Tree, symmetry: Symmetry) -> list[Strand]
         above = tree.lineage(bone)[1:3]
         tip = figure.rest[tree.below(bone)[-1]] - figure.rest[above[0]]
         axis = unit(figure.rest[above[0]] - figure.rest[above[-1]])
-        return 0.4 * float(length(np.cross(tip, axis)))
+        return float(length(np.cross(tip, axis)))
 
     def runs(top: int) -> Iterator[list[int]]:
         line, stem = [top], 0.0
@@ -59,9 +59,8 @@ def find_strands(figure: Figure, tree: Tree, symmetry: Symmetry) -> list[Strand]
             if long[1:] and stem < 0.25 * most:
                 yield from (line + run for bone in long for run in runs(bone))
                 return
-            step = max(
-                below, key=lambda b: reaches[b] * (1.5 - 0.5 * (not tree.children[b])) - veer(b)
-            )
+            worth = {b: reaches[b] * (1.5 if tree.children[b] else 1) for b in below}
+            step = min((b for b in below if worth[b] >= 0.9 * max(worth.values())), key=veer)
             stem += figure.gap(line[-1], step)
             line.append(step)
         yield line
@@ -180,6 +179,5 @@ def pick_head(figure: Figure, tree: Tree, line: list[int], misplaced: list[float
 
 def _is_marker(figure: Figure, line: list[int]) -> bool:
     """Whether a last bone only marks the top of the head: it has no skin, or lies far out."""
-    if figure.flesh:
-        return figure.is_bare(line[-1])
-    return len(line) > 2 and figure.gap(*line[-2:]) > 1.25 * figure.gap(*line[-3:-1])
+    is_far = len(line) > 2 and figure.gap(*line[-2:]) > 1.25 * figure.gap(*line[-3:-1])
+    return is_far or figure.is_bare(line[-1])

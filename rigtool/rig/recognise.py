@@ -112,8 +112,8 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     retries = []
     if symmetry.across is not None and (not reading or reading.cost > 1):
         retries.append((rejoined(figure, tree, symmetry), symmetry, _REJOINING))
-        if not figure.is_bound:  # a moment of a clip may only seem to mirror
-            retries.append((tree, find_symmetry(figure, tree, by_pose=False), _UNPOSED))
+        # A moment of a clip may only seem to mirror.
+        retries.append((tree, find_symmetry(figure, tree, by_pose=False), _UNPOSED))
     for other_tree, other_symmetry, handicap in retries:
         other_strands, other = _read(figure, other_tree, other_symmetry)
         if other and (not reading or other.cost + handicap < reading.cost):

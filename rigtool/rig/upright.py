@@ -86,7 +86,7 @@ def _layout_cost(figure: Figure, tree: Tree, symmetry: Symmetry, leg: Fit, arm: 
 
 def _neck_line(figure: Figure, tree: Tree, arm: Fit, up: Floats) -> list[int]:
     """The middle bones from the chest to the top of the head."""
-    line, bone = [], arm.strand.base
+    line, bone = list[int](), arm.strand.base
     while below := [child for child in tree.children[bone] if child not in figure.twins]:
 
         def promise(child: int) -> float:

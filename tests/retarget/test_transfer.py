@@ -6,12 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.bodies import animal
 from support.oracle import Oracle, local_matrix
 from support.rigs import Rig, turn
 from support.tools import FIGHTER
 
 import rigtool
+from rigtool.edit.armatures import find_armatures, require_one_character
 from rigtool.maths import quat
+from rigtool.retarget.tpose import swing
 from rigtool.rig.anatomy import find_roles
 from rigtool.rig.sampler import scene_matrices, scene_positions, tick_times
 from rigtool.rig.surface import load_surface
@@ -235,10 +238,11 @@ def test_long_feet_stay_planted_together(merge):
     assert found["RightToeBase"][1, 3] == pytest.approx(0, abs=0.06)
 
 
-def test_a_map_pairs_unknown_bones_and_without_one_the_clip_is_refused(merge):
+def test_unknown_names_need_no_map_and_one_may_be_given(merge):
     plain, odd = Figure(), Figure("other", size=2, seed=5)
-    with pytest.raises(rigtool.InputError, match=r"'big_move' can't be put on hero.glb.*bone_map"):
-        merge(odd.skinned(), plain.rig(move=MOVE))
+    found, wanted = odd.read(merge(odd.skinned(), plain.rig(move=MOVE)), 1), odd.pose(*MOVE[1])
+    for bone in (bone for bone in BONES if "Index" not in bone):  # a lone finger could be any
+        assert found[bone] == pytest.approx(wanted[bone], abs=1e-3), bone
     assert_plays_the_move(odd, merge(odd.skinned(), plain.rig(move=MOVE), bone_map=odd.names))
     backwards = {name: bone for bone, name in odd.names.items()} | {"typo": "Hips"}
     model = merge(plain.skinned(), odd.rig(move=MOVE), bone_map=backwards)
@@ -365,5 +369,107 @@ def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, 
 
 
 def test_a_quadruped_is_refused(corpus):
-    with pytest.raises(rigtool.InputError, match="four legs"):
+    with pytest.raises(rigtool.InputError, match="shape of an animal"):
         Sources().load_character(corpus / "fox/Fox.gltf", [corpus / "ybot-clip/flair.glb"], {})
+
+
+def test_a_body_whose_only_clip_faces_backwards_takes_clips_facing_that_way(merge):
+    figure, back = Figure(), {"Hips": turn("y", 180)}
+    for source in (Figure(), Figure("unreal", seed=1)):
+        model = merge(figure.skinned(wave=[(back,), (back,)]), source.rig(move=MOVE))
+        assert_plays_the_move(Figure(facing=180), model)
+
+
+def test_a_creature_takes_its_own_clips_though_a_bone_rests_differently(merge):
+    (rig, names), (other, _) = animal(0, 2).rig(), animal(0, 2).rig()
+    other.json["nodes"][other.index(names["Tail4"])]["rotation"] = turn("x", 20)
+    nod = (names["Head"], "rotation", [0, 1], [turn("x", 0), turn("x", 40)])
+    [clip] = merge(rig, other.clip("nod", nod)).clips
+    assert clip.curves[rig.index(names["Head"]), "rotation"].values[-1] == pytest.approx(nod[3][1])
+
+
+def test_a_meshless_clip_that_rests_mid_stride_stands_on_the_floor(merge):
+    """Its toe joints are 4 cm above its floor, and nothing in the file shows its soles."""
+    stride, lifted = {"LeftUpLeg": turn("x", -40), "RightUpLeg": turn("x", 30)}, ({}, (0, 0.04, 0))
+    target = Figure("unreal", seed=2)
+    model = merge(target.skinned(), Figure().rig(stride, move=[lifted, lifted]))
+    assert target.read(model, 0)["LeftToeBase"][1, 3] == pytest.approx(0, abs=0.005)
+
+
+def test_of_armatures_in_one_place_the_one_with_a_mesh_and_clips_is_kept(tmp_path):
+    rig = Figure().skinned(move=MOVE).node("Old rig")
+    for bone, (parent, offset) in BONES.items():
+        rig.node(f"old {bone}", f"old {parent}" if parent else "Old rig", translation=list(offset))
+    rig.skin(*(f"old {bone}" for bone in BONES))
+    model = Sources().load(rig.save(tmp_path / "both.glb"))
+    require_one_character(model)
+    assert list(find_armatures(model)) == ["Armature"]
+    rig.json["nodes"][rig.index("Old rig")]["translation"] = [2, 0, 0]
+    with pytest.raises(rigtool.InputError, match="2 armatures"):
+        require_one_character(Sources().load(rig.save(tmp_path / "apart.glb")))
+
+
+def bvh_text(order="ZXY", size=100.0, z_up=False, sticks=False):
+    """MOVE as mocap. With `sticks`, every bone lies along its own X when its angles are zero."""
+    world = quat.to_matrix(np.array(turn("x", 90 * z_up)))
+    figure, lines, rows = Figure(), ["HIERARCHY"], [[], []]
+    for bone in BONES if sticks else ():
+        child = next((offset for parent, offset in BONES.values() if parent == bone), (1, 0, 0))
+        figure.axes[bone] = swing(np.array([1.0, 0, 0]), np.array(child, float))
+
+    def write(bone):
+        is_root, offset = bone == "Hips", np.array(figure.locals({})[bone][0]) * size
+        channels = [f"{a}position" for a in "XYZ" * is_root] + [f"{a}rotation" for a in order]
+        lines.append(f"{'ROOT' if is_root else 'JOINT'} joint {len(lines)}\n{{")
+        lines.append("\tOFFSET\t" + "\t".join(map(str, offset * (not is_root))))
+        lines.append(f"CHANNELS {len(channels)} {' '.join(channels)}")
+        for row, pose in zip(rows, MOVE, strict=True):
+            place, rotation = figure.locals(*pose)[bone]
+            m = (world if is_root else np.eye(3)) @ quat.to_matrix(np.array(rotation))
+            i, j, k = ("XYZ".index(axis) for axis in order)
+            sign = 1 if (j - i) % 3 == 1 else -1
+            first = np.arctan2(-sign * m[j, k], m[k, k])
+            second = np.arctan2(sign * m[i, k], np.hypot(m[j, k], m[k, k]))
+            left = quat.to_matrix(np.array(turn(order[0].lower(), -np.degrees(first)))) @ m
+            third = np.arctan2(sign * left[j, i], left[j, j])
+            row += [*(world @ place * size if is_root else ()), *np.degrees([first, second, third])]
+        for child in (children := [b for b, (parent, _) in BONES.items() if parent == bone]):
+            write(child)
+        lines.append("}" if children else "End Site { OFFSET 0 0 0 }\n}")
+
+    write("Hips")
+    motion = ["MOTION", "Frames:\t2", "Frame Time: 1.0", *(" ".join(map(str, r)) for r in rows)]
+    return "\r\n".join([*lines, *motion, ""])
+
+
+@pytest.mark.parametrize(
+    "style",
+    [{}, {"order": "XYZ", "size": 0.4}, {"order": "ZYX", "z_up": True}, {"sticks": True}],
+    ids=str,
+)
+def test_nameless_bvh_is_a_clip_file_like_any_other(style, tmp_path):
+    (mocap := tmp_path / "Big Move.BVH").write_bytes(bvh_text(**style).encode())
+    target = Figure("unreal", seed=3)
+    model = Sources().load_character(target.skinned().save(tmp_path / "hero.glb"), [mocap], {})
+    assert [(clip.name, clip.duration_s) for clip in model.clips] == [("big_move", 1)]
+    for time_s, pose in enumerate(MOVE):
+        found, wanted = target.read(model, time_s), target.pose(*pose)
+        for bone in ("Head", "LeftHand", "RightHand", "RightFoot", "LeftToeBase"):
+            assert found[bone][:3, 3] == pytest.approx(wanted[bone][:3, 3], abs=0.02), bone
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause", "line"),
+    [
+        ("Zrotation", "Wrotation", "CHANNELS needs", 5),
+        ("OFFSET\t0.0", "OFFSET\t0,5", "'0,5' is not a number", 4),
+        ("OFFSET\t0.0", "OFFSET\tnan", "NaN", 4),
+        ("Frames:\t2", "Frames: 900", "ends after 2 of 900", None),
+        ("Time: 1.0", "Time: 1e9", "the limit is 3,600", None),
+    ],
+)
+def test_a_damaged_bvh_file_is_refused_at_its_line(old, new, cause, line, tmp_path):
+    (mocap := tmp_path / "a.bvh").write_bytes(bvh_text().replace(old, new, 1).encode())
+    with pytest.raises(rigtool.InputError, match=cause) as raised:
+        Sources().load(mocap)
+    assert line in (None, raised.value.line)
