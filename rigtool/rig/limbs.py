@@ -163,21 +163,24 @@ def _span_cost(figure: Figure, bones: list[int], start: int, end: int) -> float:
 
 def pick_head(figure: Figure, tree: Tree, line: list[int], misplaced: list[float]) -> int:
     """Of the bones from the neck outwards, given what speaks against each one's place."""
-    heaviest = max(map(figure.share, line)) or 1.0
+    shares = [figure.share(bone) for bone in line]
+    if line[1:] and _ends_in_marker(figure, tree, line, misplaced):
+        line, shares = line[:-1], [*shares[:-2], sum(shares[-2:])]
+    heaviest = max(shares) or 1.0
 
     def cost(index: int) -> float:
         bone = line[index]
         has_face = len(tree.children[bone]) > 1
-        is_tip = not tree.children[bone] and index > 0 and _is_marker(figure, line[: index + 1])
-        against = misplaced[index] + 0.6 * figure.is_bare(bone) + is_tip
-        return (
-            against - figure.share(bone) / heaviest - 0.6 * has_face - figure.favour(bone, "Head")
-        )
+        looks = shares[index] / heaviest + 0.6 * has_face + figure.favour(bone, "Head")
+        return misplaced[index] + 0.6 * figure.is_bare(bone) - looks
 
     return line[min(range(len(line)), key=cost)]
 
 
-def _is_marker(figure: Figure, line: list[int]) -> bool:
-    """Whether a last bone only marks the top of the head: it has no skin, or lies far out."""
+def _ends_in_marker(figure: Figure, tree: Tree, line: list[int], misplaced: list[float]) -> bool:
+    """Whether the last bone only marks the top of the head: it has no skin, or lies far out."""
+    last = line[-1]
+    if tree.children[last] or figure.favour(last, "Head"):
+        return False
     is_far = len(line) > 2 and figure.gap(*line[-2:]) > 1.25 * figure.gap(*line[-3:-1])
-    return is_far or figure.is_bare(line[-1])
+    return figure.is_bare(last) or (is_far and misplaced[-1] > misplaced[-2])
