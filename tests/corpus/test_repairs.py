@@ -164,14 +164,11 @@ def test_godot_imports_every_output(godot, fixed, tmp_path):
 
 def test_every_character_passes_add_and_verify(corpus, godot, tmp_path):
     for index, name in enumerate([*FILES, "vrm/cryptovoxels.vrm"]):
-        options = {}
-        if name.startswith(NOT_CHARACTERS):
+        if name.startswith(NOT_CHARACTERS) and not name.startswith("manki-wip"):
             with pytest.raises(rigtool.InputError, match=r"Pass (--armature|a model)"):
-                rigtool.add(corpus / name, out=tmp_path / str(index))
-            if not name.startswith("manki-wip"):
-                continue
-            options = {"armature": "Armature"}
-        rigtool.add(corpus / name, out=tmp_path / str(index), **options)
-    reports = rigtool.verify(tmp_path, godot=godot, tolerance_mm=0.1)
+                rigtool.add(corpus / name, out=tmp_path / "refused" / str(index))
+        else:
+            rigtool.add(corpus / name, out=tmp_path / "added" / str(index))
+    reports = rigtool.verify(tmp_path / "added", godot=godot, tolerance_mm=0.1)
     assert {report.name: report.failures for report in reports if not report.passed} == {}
     assert len(reports) == 26
