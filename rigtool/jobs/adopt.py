@@ -34,6 +34,8 @@ from rigtool.rig.load import load_gltf
 from rigtool.writing import write_outputs
 
 _REROOTS = re.compile(r"(?i)root_?node\s*[=(][^=\n]*skel")
+_NOT_CODE = ('"rigtool', "by rigtool.", 'type="Animation')
+"""The marks of rigtool's own files, and of trees and clips."""
 _MOST_CODE_BYTES = 2**20
 """A larger file is a mesh or a level, and not written by hand."""
 
@@ -209,7 +211,7 @@ def _read_code(files: list[Path], notes: list[str]) -> dict[Path, str]:
             except InputError as error:
                 notes.append(f"left out: {error}")
                 continue
-            if not any(mark in text for mark in ('"rigtool', 'type="Animation')):
+            if not any(mark in text for mark in _NOT_CODE):
                 code[path] = text
     return code
 

@@ -15,7 +15,7 @@ NUMBER_KEYS = ("visual_scale", "hurtbox_bone_scale", "model_y_offset", "capsule_
 # What only describes a character. Every other key asks for a change to its model or tree.
 _DESCRIBING = {
     "": "name source include existing uses visual_scale shapes_for_height tick_rate ground capsule"
-    " states moves hurtboxes waive",
+    " not_body states moves hurtboxes waive",
     "states": "clip loop role",
     "moves": "clip ticks hits invulnerable",
 }

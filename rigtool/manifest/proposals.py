@@ -28,11 +28,11 @@ _SPEAKS_OF = {
     "bones": re.compile("(?i)bone"),
 }
 _ENDS_AS_A_CLIP = re.compile("(?i)(?:anim|animation|clip)_?(?:name)?s?$")
-_OTHER_THINGS = re.compile(
-    "(?i)action|input|sound|audio|sfx|music|signal|print|log$|group|connect|node|path|effect"
-)
+_NEVER_NAMES = re.compile("(?i)sound|audio|sfx|music|^(?:has|add|find|remove)")
+"""Sounds are clips too, and code that asks whether a clip exists doesn't need it."""
+_OTHER_THINGS = re.compile("(?i)action|input|signal|print|log$|group|connect|node|path|effect")
 _NUMBER_KEYS = {
-    "hurtbox_bone_scale": re.compile("(?i)(?:hurtbox|bake|bone).*scale$"),
+    "hurtbox_bone_scale": re.compile("(?i)(?:hurtbox|baked?|bone)_?scale$"),
     "visual_scale": re.compile("(?i)(?:visual|model)_?scale$"),
     "model_y_offset": re.compile("(?i)model_?(?:y_?offset|offset_?y)$"),
     "capsule_height": re.compile("(?i)capsule_?height$"),
@@ -43,7 +43,7 @@ class Slot(Struct, frozen=True):
     """A place where code gives text: a field, a list, or an argument of a call."""
 
     key: str
-    """The name of the field or function."""
+    """The name of the field or function; then the argument's number, unless it is the first."""
     pattern: str
     """Finds it, and its like."""
     names: list[str]
@@ -76,7 +76,8 @@ def find_slots(code: str) -> Iterator[Slot]:
                 if index:
                     wanted = rf"(?:[^,()]*,){{{index}}}\s*&?(?P<{NAMES_GROUP}>{wanted})"
                 pattern = rf"\b{match['key']}\(" + (wanted if index else rf"\s*&?{wanted}")
-                yield Slot(match["key"], pattern + r"(?=\s*[,)])", _names(literal), match.start())
+                key = f"{match['key']} {index}" if index else match["key"]
+                yield Slot(key, pattern + r"(?=\s*[,)])", _names(literal), match.start())
 
 
 def find_numbers(code: str) -> Iterator[NumberSlot]:
@@ -97,10 +98,12 @@ def telling_patterns(slots: Iterable[Slot], kind: str, known: Collection[str]) -
 def _is_telling(slots: list[Slot], kind: str, known: Collection[str]) -> bool:
     labels = {slots[0].key, *(slot.table for slot in slots)}
     names = {name for slot in slots for name in slot.names}
-    if any(map(_OTHER_THINGS.search, labels)) or any("://" in name for name in names):
+    if any(map(_NEVER_NAMES.search, labels)) or any("://" in name for name in names):
         return False
     if kind == "clips" and any(map(_ENDS_AS_A_CLIP.search, labels)):
         return True  # even if each of its names is missing, which is what is to be found
+    if any(map(_OTHER_THINGS.search, labels)):
+        return False
     count = sum(name in known for name in names)
     least = 1 if any(map(_SPEAKS_OF[kind].search, labels)) else 2
     return count >= least and count >= len(names) / 2

@@ -20,6 +20,10 @@ LAYOUTS = {
         "Ape.cs": 'new Move("Jab", "jab", 3); new Move("Kick", "kick", 4); new Move("A", "a", 5);',
         "Hare.cs": 'tree.Travel("b"); tree.Travel("idle"); sound.Load("boing");',
     },
+    "names that mislead": {
+        "Ape.cs": 'HitReactionAnim = "a"; AudioClip = "c"; HasAnimation("d"); SetAnim("run", "e");',
+        "Hare.cs": 'Anim = "b"; Title = "idle"; InputActions = new[] { "jump", "run", "f" };',
+    },
     "a table": {
         "ape.gd": "const ANIMS = {'rest': 'idle', 'hurt': 'a'}\nconst SOUNDS = {'x': 'jab'}",
         "hare/kit.gd": '@export var hit_anim: StringName = &"b"\nvar title = "Hare"',
