@@ -137,7 +137,8 @@ func window_poser(window: Array[RigShape]) -> RigPoser:
 
 ## How far from the feet, across the ground, the hurtboxes get on a track's whole ticks.
 func girth_m(track: int) -> float:
-	if _girths_m[track] == 0.0:
+	if _girths_m[track] < 0.0:
+		_girths_m[track] = 0.0
 		for key in _joints.table.frame_counts[track]:
 			var ends := hurtbox_poser.pose_track(track, key * RigUnits.SUBTICKS)
 			for end in ends.size():
@@ -192,6 +193,7 @@ func _read(json: String, skeleton: PackedByteArray, joints: PackedByteArray) -> 
 	poser = RigPoser.new(_joints, range(sidecar.points.size()))
 	hurtbox_poser = _poser_of_ends(rules.hurtboxes)
 	_girths_m.resize(rules.tracks.size())
+	_girths_m.fill(-1.0)
 	return ""
 
 

@@ -278,7 +278,7 @@ func stop(layer: String) -> void:
 ## Shows any state and tick now, with no fade, event, root motion or sweep.
 func seek(state: String, tick: float) -> void:
 	if _open() and _playhead.seek(state, tick):
-		_show()
+		_show_another_tick()
 		state_changed.emit(state)
 
 
@@ -306,7 +306,7 @@ func advance(time_scale := Engine.time_scale) -> void:
 	_playhead.advance(time_scale)
 	if root_motion_body:
 		_move_body()
-	_show()
+	_show_another_tick()
 	if not is_same(before, _playhead.stacks):
 		var fired := _playhead.events
 		_announce_starts(before)
@@ -362,7 +362,7 @@ func restore(saved: Array) -> void:
 		_playhead.restore(bytes)
 		_earlier_blend = _playhead.blend_steps
 		_earlier_aim = _playhead.aim_steps
-		_show()
+		_show_another_tick()
 
 
 ## Shows one of the manifest's props. Its hitboxes are the move's, and strike either way.
@@ -449,10 +449,16 @@ func _set_up_areas() -> void:
 		_show()
 
 
+# play() stays within a tick, so a handler of one hit can call it while others are yet to be taken.
+func _show_another_tick() -> void:
+	if _referee:
+		_referee.is_stale = true
+		_show()
+
+
 func _show() -> void:
 	if _referee == null:
 		return
-	_referee.is_stale = true
 	var recipe := _playhead.packed_recipe(0, _playhead.blend_steps)
 	var aim_rad := _playhead.aim_pitch_rad if _playhead.aim_steps else 0.0
 	_draw_pose(recipe, aim_rad)
@@ -495,7 +501,10 @@ func _end_physics_tick() -> void:
 func _announce_starts(before: Array[RigStack]) -> void:
 	var now := _playhead.stacks
 	for layer in now.size():
-		if now[layer].playable and now[layer].serial != before[layer].serial:
+		var has_started := (
+			before[layer].playable == null or now[layer].serial != before[layer].serial
+		)
+		if now[layer].playable and has_started:
 			state_changed.emit(now[layer].playable.name)
 
 

@@ -13,7 +13,7 @@ const RigSnapshot := preload("snapshot.gd")
 const _KEY := &"_rigtool_referee"
 
 var arena := RigArena.new()
-## Whether a fighter has changed since the last verdict.
+## Whether a fighter has gone to another tick since the last verdict.
 var is_stale := true
 
 var _entrants: Dictionary[Variant, RigEntrant] = {}

@@ -207,6 +207,22 @@ func play():
 """) == [1, [1, 0, 0, 0, 0, 0, 0, 0], [0] * 8]
 
 
+def test_delivering_hits_by_hand_keeps_to_one_arena_tick_a_tick(play):
+    assert play("""
+func play():
+    var fighters = [spawn(), spawn(0.75)]
+    for each in fighters:
+        each.automatic = false
+        each.hurt.connect(func(_hit): each.play("Hit"))
+        each.play("jab")
+    for tick in 15:
+        fighters.map(func(each): each.advance())
+        for each in fighters:
+            each.find_hits().map(each.deliver)
+    return [heard.size(), fighters[0].arena.snapshot().ticks.size() - 1]
+""") == [2, 15]
+
+
 def test_it_takes_calls_before_ready_and_follows_the_time_scale(play):
     assert play("""
 func play():
