@@ -38,7 +38,7 @@ def _show(report: "VerifyReport") -> None:
         "worst gap": report.worst,
         "in fades": report.worst_fade,
         "in blends": report.worst_blend,
-        "in a random fight": report.worst_fight,
+        "in the driver": report.worst_fight,
     }
     say_each("", (f"{what}: {gap}" for what, gap in gaps.items() if gap))
     say_each("failure: ", report.failures)
