@@ -56,6 +56,15 @@ class OverwriteError(InputError):
         return "\n".join(self.lines())
 
 
+class ChangedError(InputError):
+    """A file is no longer as the caller read it, so an edit would undo someone else's."""
+
+    def __init__(self, file: str | PathLike[str]) -> None:
+        cause = "it, or a file that it includes, has changed since it was read"
+        super().__init__(file, cause, "Nothing was written. Read it again, and repeat the edit.")
+        self.args = (file,)
+
+
 class ToolError(RigtoolError):
     """Godot or Blender is missing, or gave no result."""
 

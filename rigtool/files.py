@@ -39,8 +39,12 @@ def read_bytes(path: Path, limit_bytes: int = limits.FILE_BYTES) -> bytes:
 
 def read_text(path: Path) -> str:
     """UTF-8 text with `\\n` line ends and no byte-order mark."""
+    return decode_text(read_bytes(path, limits.TEXT_FILE_BYTES), path).replace("\r\n", "\n")
+
+
+def decode_text(data: bytes, path: Path) -> str:
     try:
-        return read_bytes(path, limits.TEXT_FILE_BYTES).decode("utf-8-sig").replace("\r\n", "\n")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         cause = f"this is not UTF-8 text (byte {error.start})"
         raise InputError(path, cause, "Save it as UTF-8.") from None

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from rigtool.errors import InputError, OverwriteError, RigtoolError
+from rigtool.errors import ChangedError, InputError, OverwriteError, RigtoolError
 from rigtool.files import read_bytes, write_files
 from rigtool.seals import is_sealed
 
@@ -77,6 +77,25 @@ def edit_users_file(path: Path, data: bytes) -> Path:
     """Change a file that the user asked to have changed. Returns the copy of it as it was."""
     [copy] = write_outputs({path: data}, {path: NOT_OURS}, force=True).copies
     return copy
+
+
+def refuse_changed(as_read: Mapping[Path, bytes]) -> None:
+    for path, data in as_read.items():
+        if not path.is_file() or read_bytes(path) != data:
+            raise ChangedError(path)
+
+
+def save_edits(
+    contents: Mapping[Path, bytes], as_read: Mapping[Path, bytes], *, keep_copies: bool = False
+) -> Written:
+    """Change files that the user asked to have changed, unless any has changed since it was read.
+
+    With no copies, the caller must be able to undo it.
+    """
+    refuse_changed(as_read)
+    return write_outputs(
+        contents, dict.fromkeys(contents if keep_copies else (), NOT_OURS), force=True
+    )
 
 
 def _keep_copy(path: Path) -> Path:

@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from rigtool.character.cuts import Cut, Cutter
 from rigtool.errors import InputError, about_key
-from rigtool.files import read_text
 from rigtool.godot.import_settings import ImportSettings, effective_import_settings
 from rigtool.godot.placement import Placement, find_placement, show_as_placed
 from rigtool.godot.resources import Files
 from rigtool.godot.shots import godot_shots
-from rigtool.manifest.lines import KeyLines
+from rigtool.manifest.include import MergedKeys
 from rigtool.manifest.load import Project
 from rigtool.manifest.uses import GameCode
 from rigtool.rig.load import load_gltf
@@ -102,4 +101,4 @@ def _import_clips(model: Model, settings: ImportSettings, tick_rate: int) -> Non
 
 
 def _states_scale(project: Project) -> bool:
-    return KeyLines(read_text(project.path)).line(("visual_scale",)) is not None
+    return "visual_scale" in MergedKeys(project.path).read()

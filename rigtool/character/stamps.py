@@ -202,7 +202,7 @@ def _input_key(path: Path, anchors: Mapping[str, Path]) -> str:
 
 
 def manifest_digest(project: Project) -> str:
-    given = _without_defaults(replace(project.manifest, waive=[], uses=[]))
+    given = _without_defaults(replace(project.manifest, include=[], waive=[], uses=[]))
     return digest(project.path, msgspec.json.encode(given))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
-from msgspec.structs import replace
 
 from rigtool.checks import stance
 from rigtool.checks.findings import Finding, found
@@ -83,7 +82,7 @@ class Content:
             yield from self._unreachable()
 
     def _at(self, keys: Keys, findings: Iterable[Finding]) -> Iterator[Finding]:
-        return (replace(each, line=self.lines.line(keys)) for each in findings)
+        return (self.lines.placed(each, keys) for each in findings)
 
     def _metres(self, track: str) -> Floats:
         return self.bake.tracks[track] * np.float64(self.sidecar.hurtbox_bone_scale)

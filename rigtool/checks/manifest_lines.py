@@ -1,21 +1,21 @@
 """Findings that point at a line of a manifest."""
 
-from functools import cached_property
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from rigtool.checks.findings import Finding, found
 from rigtool.errors import Key
-from rigtool.files import read_text
-from rigtool.manifest.lines import KeyLines
+from rigtool.manifest.lines import Places
 
 Keys = tuple[str, ...]
 
 
 class ManifestLines:
-    """Makes findings that point into a manifest, which is read only if there is one."""
+    """Makes findings that point into a manifest, or into a file that it includes."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._places = path, Places(path)
 
     def found(
         self,
@@ -28,13 +28,12 @@ class ManifestLines:
         clip: str | None = None,
         figure: tuple[float, str] | None = None,
     ) -> Finding:
-        line = self.line(keys, value)
-        return found(rule, self.path, message, fix, line=line, clip=clip, figure=figure)
+        return self.placed(
+            found(rule, self.path, message, fix, clip=clip, figure=figure), keys, value
+        )
 
-    def line(self, keys: Key, value: str | None = None) -> int | None:
-        """The line under `keys` that holds the string `value`; else the nearest that sets them."""
-        return self._lines.line(keys, value)
-
-    @cached_property
-    def _lines(self) -> KeyLines:
-        return KeyLines(read_text(self.path))
+    def placed(self, finding: Finding, keys: Key, value: str | None = None) -> Finding:
+        """At the line under `keys` that holds the string `value`, or else that sets them."""
+        file, line = self._places.find(keys, value)
+        message = finding.message + self._places.as_included(keys, file)
+        return replace(finding, file=file, line=line, message=message)

@@ -18,6 +18,8 @@ COMMANDS = (
     "fix",
     "bake",
     "fit",
+    "edit",
+    "values",
     "preview",
     "frames",
     "timescales",

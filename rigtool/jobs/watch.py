@@ -9,7 +9,7 @@ from pathlib import Path
 from rigtool.character.stamps import read_record, recorded_inputs
 from rigtool.errors import RigtoolError
 from rigtool.files import Paths
-from rigtool.manifest.load import find_manifests, load_project
+from rigtool.manifest.load import find_manifests, included_files, load_project
 
 _POLL_S = 0.25
 
@@ -29,7 +29,7 @@ def _snapshot(manifests: Paths) -> dict[Path, object]:
     watched: list[Path] = []
     with suppress(RigtoolError):
         for manifest in find_manifests(manifests):
-            watched.append(manifest)
+            watched += [manifest, *included_files(manifest)]
             with suppress(RigtoolError):
                 project = load_project(manifest)
                 watched += project.inputs()

@@ -2,28 +2,31 @@
 
 import os
 import re
-import sys
-import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
 
 from rigtool.edit.options import Table
 from rigtool.errors import InputError, Key, suggest
-from rigtool.files import Paths, as_paths, read_text
+from rigtool.files import Paths, as_paths
 from rigtool.manifest.existing import existing_faults
-from rigtool.manifest.lines import KeyLines, errors_located
+from rigtool.manifest.include import MergedKeys
+from rigtool.manifest.include import refuse_unspellable as refuse_unspellable
+from rigtool.manifest.lines import Places, errors_located
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
+
+if TYPE_CHECKING:
+    from msgspec.inspect import Type
 
 SUFFIX = ".rig.toml"
 MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend")
 _REFERENCE = "See docs/manifest.md."
 _AT_THE_TOP = "It belongs at the top of the file, above the first [table]."
-_BACKSLASH = "Write paths with forward slashes, or in single quotes."
 
 
 class Project(Struct, frozen=True):
@@ -175,34 +178,28 @@ def find_manifests(paths: Paths) -> list[Path]:
 
 
 def load_project(path: Path) -> Project:
+    refuse_other_files(path)
+    return Project(path, checked_manifest(MergedKeys(path)))
+
+
+def refuse_other_files(path: Path) -> None:
     if path.suffix.lower() != ".toml" and path.is_file():
         raise InputError(
             path, "this is not a manifest", f"Pass a {SUFFIX} file, or run `rigtool add`."
         )
-    return Project(path, parse_manifest(read_text(path), path))
 
 
 def parse_manifest(text: str, path: Path) -> Manifest:
-    try:
-        data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        # tomllib gives the place only in its message.
-        lines, number = text.rstrip().split("\n"), re.search(r"at line (\d+)", str(error))
-        line = min(int(number[1]), len(lines)) if number else len(lines)
-        said = lines[line - 1].strip()[:200]
-        fix = _BACKSLASH if "\\" in said else "Text goes in straight quotes; numbers use a point."
-        raise InputError(path, f"this is not valid TOML: {error}: {said}", fix, line=line) from None
-    with errors_located(path, text):
-        for key in ("source", "out", "earlier_export", "clip_files", "constants"):
-            if key in data:
-                data[key] = _portable(path, (key,), data[key])
-        if isinstance(existing := data.get("existing"), dict):
-            for key in existing.keys() & {"bin", "scene"}:
-                existing[key] = _portable(path, ("existing", key), existing[key])
+    return checked_manifest(MergedKeys(path, {path: text}))
+
+
+def checked_manifest(keys: MergedKeys) -> Manifest:
+    path, data = keys.manifest, keys.read()
+    with errors_located(path, keys.texts):
         try:
             manifest = msgspec.convert(data, Manifest, strict=False)
         except msgspec.ValidationError as error:
-            raise _explained(path, text, data, str(error)) from None
+            raise _explained(keys, data, str(error)) from None
         if manifest.existing:
             for place, cause, fix in existing_faults(data):
                 raise InputError(path, cause, fix, place)
@@ -213,29 +210,15 @@ def parse_manifest(text: str, path: Path) -> Manifest:
     return manifest
 
 
-def refuse_unspellable(manifest: Path, name: str, key: Key = ()) -> None:
-    """Refuse a file's name that the locale can't pass between the manifest and the system."""
-    try:
-        os.fsencode(name)
-        name.encode()
-    except UnicodeEncodeError:
-        cause = f"{name!r} can't be a file's name in this locale ({sys.getfilesystemencoding()})"
-        fix = "Use a UTF-8 locale, or set PYTHONUTF8=1."
-        raise InputError(manifest, cause, fix, key) from None
+def included_files(manifest: Path) -> list[Path]:
+    """At any depth. Of a faulty manifest, those up to the fault, the faulty file among them."""
+    keys = MergedKeys(manifest)
+    with suppress(InputError):
+        keys.read()
+    return list(keys.texts)[1:]
 
 
-def _portable(path: Path, key: Key, value: Any) -> Any:
-    if isinstance(value, list):
-        return [_portable(path, (*key, index), item) for index, item in enumerate(value)]
-    if not isinstance(value, str):
-        return value
-    if re.search("[\0-\x1f]", value):
-        raise InputError(path, f"TOML reads a backslash in {value!r} as an escape", _BACKSLASH, key)
-    refuse_unspellable(path, value, key)
-    return value.replace("\\", "/")
-
-
-def _explained(path: Path, text: str, data: dict[str, Any], message: str) -> InputError:
+def _explained(keys: MergedKeys, data: dict[str, Any], message: str) -> InputError:
     """msgspec gives the place only in its message."""
     cause, _, place = message.replace("`key` in ", "").partition(" - at `$.")
     key: Key = ()
@@ -245,9 +228,10 @@ def _explained(path: Path, text: str, data: dict[str, Any], message: str) -> Inp
         name, cause = unknown[1], f"unknown key {unknown[1]!r}"
         is_top_level = name in Manifest.__struct_encode_fields__
         fix = _AT_THE_TOP if is_top_level else suggest(name, _keys_at(key))
-        return InputError(path, cause, fix, key, KeyLines(text).line((*key, name)))
+        file, line = Places(keys.manifest, keys.texts).find((*key, name))
+        return InputError(file, cause, fix, key, line)
     cause = cause.replace("Object missing required field", "it needs the key")
-    return InputError(path, cause, _REFERENCE, key)
+    return InputError(keys.manifest, cause, _REFERENCE, key)
 
 
 def _faulty_entry(data: dict[str, Any], key: Key, message: str) -> str:
@@ -266,6 +250,20 @@ def _keys_at(key: Key) -> list[str]:
     """The keys that the table at this place may have."""
     from msgspec import inspect
 
+    tables = (kind for kind in _types_at(key) if isinstance(kind, inspect.StructType))
+    return sorted(field.encode_name for table in tables for field in table.fields)
+
+
+def holds_list(key: Key) -> bool:
+    """Whether the value at this place may be a list of any length."""
+    from msgspec import inspect
+
+    return any(isinstance(kind, inspect.ListType) for kind in _types_at(key))
+
+
+def _types_at(key: Key) -> "list[Type]":
+    from msgspec import inspect
+
     def options(kind: inspect.Type) -> tuple[inspect.Type, ...]:
         return kind.types if isinstance(kind, inspect.UnionType) else (kind,)
 
@@ -279,8 +277,7 @@ def _keys_at(key: Key) -> list[str]:
     kinds = [inspect.type_info(Manifest)]
     for part in key:
         kinds = [each for kind in kinds for inner in below(kind, part) for each in options(inner)]
-    tables = (kind for kind in kinds if isinstance(kind, inspect.StructType))
-    return sorted(field.encode_name for table in tables for field in table.fields)
+    return kinds
 
 
 def keys_of(table: type[Table]) -> set[str]:

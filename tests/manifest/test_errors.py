@@ -10,7 +10,7 @@ from support.tools import FIGHTER
 
 import rigtool
 from rigtool.errors import nearest_name
-from rigtool.manifest.lines import KeyLines
+from rigtool.manifest.layout import Layout
 
 HURTBOX = "[[hurtboxes]]\nbone = 'Head'\n"
 
@@ -37,9 +37,7 @@ def test_key_and_line(manifest, body, key, line):
 
 
 def test_lines_are_not_misled_by_strings_or_comments():
-    lines = KeyLines(
-        "a = '''\n[b]\nc = 1'''\n# [b]\nd = 2000-01-01 10:00:00\n[ b ]\n\"c\" . e = ']'"
-    )
+    lines = Layout("a = '''\n[b]\nc = 1'''\n# [b]\nd = 2000-01-01 10:00:00\n[ b ]\n\"c\" . e = ']'")
     assert [lines.line(key) for key in [("b",), ("b", "c", "e"), ("b", "x"), ("x",)]] == [
         6,
         7,
