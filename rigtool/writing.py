@@ -73,12 +73,6 @@ def write_outputs(
     return Written(write_files(contents), copies)
 
 
-def edit_users_file(path: Path, data: bytes) -> Path:
-    """Change a file that the user asked to have changed. Returns the copy of it as it was."""
-    [copy] = write_outputs({path: data}, {path: NOT_OURS}, force=True).copies
-    return copy
-
-
 def refuse_changed(as_read: Mapping[Path, bytes]) -> None:
     for path, data in as_read.items():
         if not path.is_file() or read_bytes(path) != data:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from rigtool.checks.findings import Finding, found
+from rigtool.checks.findings import Finding, encodable, found
 from rigtool.errors import Key
 from rigtool.manifest.lines import Places
 
@@ -36,4 +36,4 @@ class ManifestLines:
         """At the line under `keys` that holds the string `value`, or else that sets them."""
         file, line = self._places.find(keys, value)
         message = finding.message + self._places.as_included(keys, file)
-        return replace(finding, file=file, line=line, message=message)
+        return replace(finding, file=encodable(file), line=line, message=encodable(message))

@@ -13,11 +13,7 @@ _KEY_ORDER = ("name", "prop", "bone", "offset", "to", "to_offset", "radius")
 
 def with_shapes_for_height(text: str, height_m: float) -> str:
     comment = "at another height, radii and offsets scale to match"
-    return with_key(text, "shapes_for_height", height_m, comment)
-
-
-def with_key(text: str, key: str, value: object, comment: str) -> str:
-    return set_top_key(text, key, value, comment)
+    return set_top_key(text, "shapes_for_height", height_m, comment)
 
 
 def replace_hurtboxes(text: str, boxes: Sequence[Hurtbox]) -> str:

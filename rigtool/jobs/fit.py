@@ -1,6 +1,5 @@
 """`fit`: work out a character's hurtboxes from its mesh, or measure the ones that it has."""
 
-import codecs
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -13,22 +12,24 @@ from rigtool.character.assemble import Built, Character, assemble
 from rigtool.character.played import played_clips
 from rigtool.character.shapes import PointSet
 from rigtool.errors import InputError, within_memory
-from rigtool.files import StrPath, read_bytes
+from rigtool.files import StrPath
 from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
 from rigtool.fitting.coverage import Coverage, make_gauge
 from rigtool.fitting.hurtboxes import Sitter, fit_hurtboxes, height_to_fit_for
 from rigtool.fitting.inherit import inherit
 from rigtool.fitting.meshes import body_parts, excluded_meshes, likely_props
 from rigtool.fitting.poses import pick_poses
-from rigtool.fitting.rewrite import replace_hurtboxes, with_key, with_shapes_for_height
+from rigtool.fitting.rewrite import replace_hurtboxes, with_shapes_for_height
 from rigtool.fitting.samples import no_surface
 from rigtool.formats.skel import Skel
+from rigtool.manifest.edits import ManifestDraft
 from rigtool.manifest.load import Project, load_project, parse_manifest
 from rigtool.manifest.schema import Hurtbox, listed
+from rigtool.manifest.splice import set_top_key
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import scene_positions
 from rigtool.sources import Sources
-from rigtool.writing import edit_users_file
+from rigtool.writing import save_edits
 
 
 class FitReport(Struct):
@@ -118,16 +119,16 @@ def _fit(
     if not boxes:
         raise no_surface(model)
     report.hurtboxes = inherit(as_written, named, boxes)
-    data = read_bytes(project.path)
-    text = replace_hurtboxes(data.decode("utf-8-sig"), report.hurtboxes)
+    draft = ManifestDraft(project.path)
+    text = replace_hurtboxes(draft.texts[project.path], report.hurtboxes)
     text = with_shapes_for_height(text, height_to_fit_for(project.manifest, height_m))
     if exclude:
-        text = with_key(text, "not_body", not_body, "left out of hurtboxes, height and ground")
+        text = set_top_key(text, "not_body", not_body, "left out of hurtboxes, height and ground")
     fitted = Project(project.path, parse_manifest(text, project.path))
     report.after = gauge.measure(_rebaked(character, named, fitted, list(gauge.poses.frames)))
     if fitted.manifest != as_written and not dry_run:
-        encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-        report.copies = [edit_users_file(project.path, text.encode(encoding))]
+        draft.texts[project.path] = text
+        report.copies = save_edits(draft.changes(), draft.as_read, keep_copies=True).copies
         report.written = True
     return report
 

@@ -119,7 +119,7 @@ class MergedKeys:
 
     def _folder(self, entry: _Value) -> str:
         if Path(entry.data).is_absolute():
-            return posixpath.dirname(entry.data)
+            return posixpath.dirname(str(entry.data))
         home = self.manifest.parent
         return posixpath.dirname(relative_path(home / entry.data, home))
 

@@ -98,7 +98,7 @@ class Project(Struct, frozen=True):
         """The files that this character alone writes."""
         if self.manifest.existing:
             return [self.bin]
-        scenes = [self.tree, self.scene, self.playable_scene]
+        scenes = [self.tree, self.scene, self.playable_scene, self.export_data]
         return [self.json, self.glb, self.bin, self.joints, *scenes, *self.constants()]
 
     def clip_files(self) -> list[Path]:

@@ -48,6 +48,8 @@ def replace_value(text: str, key: Key, old: Any, new: Any) -> str:
         return text
     if (span := layout.span(key)) and span.kind != "heading":
         return _spliced(text, span.value_start, span.end, _spell_for(span.kind, new))
+    if isinstance(key[-1], int):
+        return _with_plain_item(layout, key, new, replaced=1)
     return insert_value(_without(layout, key), key, new)
 
 
@@ -58,10 +60,8 @@ def insert_value(text: str, key: Key, value: Any) -> str:
     host = next(filter(None, above), None)
     if host and host.kind != "heading":
         return _insert_inline(layout, host, key, value)
-    if isinstance(key[-1], int) and not isinstance(value, dict):  # no heading can spell it
-        items = list(value_at(tomllib.loads(text), parent))
-        items.insert(key[-1], value)
-        return insert_value(_without(layout, parent), parent, items)
+    if isinstance(key[-1], int) and not isinstance(value, dict):
+        return _with_plain_item(layout, key, value, replaced=0)
     if isinstance(key[-1], int) or _gets_headings(key, value):
         return _insert_sections(layout, key, _sections(key, value))
     holder = host.key if host else ()
@@ -80,6 +80,14 @@ def remove_value(text: str, key: Key) -> str:
     if len(parent) > 1 and isinstance(key[-1], str) and not Layout(text).under(parent):
         return insert_value(text, parent, {})
     return text
+
+
+def _with_plain_item(layout: Layout, key: Key, value: Any, replaced: int) -> str:
+    """Headings can spell only tables, so the whole array is written again, inline."""
+    parent, index = key[:-1], int(key[-1])
+    items = value_at(tomllib.loads(layout.text), parent)
+    items[index : index + replaced] = [value]
+    return insert_value(_without(layout, parent), parent, items)
 
 
 def _without(layout: Layout, key: Key) -> str:
@@ -244,7 +252,7 @@ def _spell(value: Any) -> str:
         return f"{{ {pairs} }}" if pairs else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(_spell, value))}]"
-    return tomlkit.item(value).as_string()
+    return str(tomlkit.item(value).as_string())
 
 
 def _spell_key(key: Key) -> str:
