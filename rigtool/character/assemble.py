@@ -11,10 +11,11 @@ from rigtool.character.existing import WholeCutter, at_game_scale, game_numbers,
 from rigtool.character.extent import find_extent
 from rigtool.character.foot_plants import foot_plants
 from rigtool.character.joints import tabulate_joints
+from rigtool.character.mirrors import play_mirrors
 from rigtool.character.props import describe_props, place_props, sort_meshes
 from rigtool.character.shapes import PointSet
 from rigtool.character.states import describe_states
-from rigtool.character.tracks import plan_tracks, scale_travels
+from rigtool.character.tracks import kept_clips, plan_tracks, scale_travels
 from rigtool.edit.armatures import require_one_character
 from rigtool.edit.blend_rest import avoid_half_turns, centre_rest_rotations
 from rigtool.edit.ground import floor_height
@@ -147,15 +148,17 @@ def assemble(project: Project, sources: Sources, prepared: Prepared | None = Non
 
 def _assemble(given: Project, prepared: Prepared) -> Character:
     project, model, report, removed, _ = astuple(prepared)
-    source_names = list(model.skeleton.names)
+    source_names, kept = list(model.skeleton.names), kept_clips(project, model)
+    project = play_mirrors(project, model, removed, report.facing)
     manifest, rate = project.manifest, project.manifest.tick_rate
     height_m = report.height * manifest.visual_scale
     root_bone = add_root_bone(model) if manifest.root_bone else None
     points = PointSet(project, model, height_m)
     parts = BodyParts(project, model)
     striker = Striker(model, report.height, points.striking_points(), report.facing)
-    cutter = WholeCutter if manifest.existing else Cutter
-    tracks = plan_tracks(project, model, cutter(project, model, removed, report.height, striker))
+    cutter_type = WholeCutter if manifest.existing else Cutter
+    cutter = cutter_type(project, model, removed, report.height, striker)
+    tracks = plan_tracks(project, model, cutter, kept)
     scale_travels(manifest, tracks, AXES[report.facing])
 
     # Retime, then bake from the very keys that get written.

@@ -1,5 +1,7 @@
 """Which tracks a character gets, and what they are called."""
 
+from collections.abc import Container
+
 import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -7,12 +9,12 @@ from msgspec.structs import replace
 from rigtool import limits
 from rigtool.character.cuts import Cut, Cutter, retimes
 from rigtool.edit.root_motion import RootPath
-from rigtool.errors import InputError, suggest
+from rigtool.errors import InputError, about_key, suggest
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Manifest
 from rigtool.manifest.transitions import endings
 from rigtool.maths.arrays import Floats
-from rigtool.rig.clip_names import clips_by_name, kept_names
+from rigtool.rig.clip_names import clips_by_name, find_clips, kept_names
 from rigtool.rig.model import Model
 from rigtool.rig.spelling import spell_clip, unique_name
 
@@ -23,10 +25,11 @@ class Tracks(Struct):
     """For each state and move, its track, or the track of each of its blend points."""
 
 
-def plan_tracks(project: Project, model: Model, cutter: Cutter) -> Tracks:
+def plan_tracks(project: Project, model: Model, cutter: Cutter, kept: Container[int]) -> Tracks:
     """Each source clip is a track of its own name: one cycle if a state loops it, else whole.
 
     A move, and a state that needs the clip otherwise, gets a track named after itself.
+    A clip that nothing plays as it is has a track only if it is among the `kept`.
     """
     manifest, names = project.manifest, kept_names(model.clips)
     clips_of = _find_clips(project, model)
@@ -66,12 +69,26 @@ def plan_tracks(project: Project, model: Model, cutter: Cutter) -> Tracks:
                 own[track] = cut or (cutter.loop(clip) if loops else cutter.whole(clip))
             tracks.of_state[name].append(track)
 
+    played = {track for each in tracks.of_state.values() for track in each}
     for clip, name in enumerate(names):
-        plain = cutter.loop if clip in looped else cutter.whole
-        tracks.cuts[name] = own[name] if name in own else plain(clip)
+        if clip in kept or name in played:
+            plain = cutter.loop if clip in looped else cutter.whole
+            tracks.cuts[name] = own[name] if name in own else plain(clip)
     tracks.cuts |= own
     _lengthen_repeats(manifest, tracks)
     return tracks
+
+
+def kept_clips(project: Project, model: Model) -> set[int]:
+    """Those that `keep_clips` asks for, whether or not they are played."""
+    wanted = project.manifest.keep_clips
+    if isinstance(wanted, str):
+        return set(range(len(model.clips))) if wanted == "all" else set()
+    kept: set[int] = set()
+    for index, pattern in enumerate(wanted):
+        with about_key("keep_clips", index):
+            kept.update(find_clips(model, pattern, project.path))
+    return kept
 
 
 def scale_travels(manifest: Manifest, tracks: Tracks, forward: Floats) -> None:

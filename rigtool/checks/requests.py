@@ -11,7 +11,7 @@ from rigtool.edit.root_bone import ROOT_BONE
 from rigtool.errors import InputError, suggest
 from rigtool.manifest.schema import ORIGIN, Manifest, Shape, State, listed
 from rigtool.rig.anatomy import find_bone, find_roles, match_bone
-from rigtool.rig.clip_names import clips_by_name, kept_names
+from rigtool.rig.clip_names import clips_by_name, kept_names, match_clips
 from rigtool.rig.model import Model
 
 
@@ -20,14 +20,15 @@ def check_edits(
 ) -> tuple[list[Finding], Manifest]:
     """`model` is the source. Returns the manifest without its bad edits too."""
     index_of = clips_by_name(model.clips)
-    asked: list[tuple[Keys, str]] = [(("clips", name), name) for name in manifest.clips]
+    matched = {name for name in manifest.clips if match_clips(model.clips, name)}
+    asked: list[tuple[Keys, str]] = [(("clips", n), n) for n in manifest.clips if n not in matched]
     if isinstance(frame := manifest.rest_pose, ClipFrame):
         asked.append((("rest_pose",), frame.clip))
         manifest = manifest if frame.clip in index_of else replace(manifest, rest_pose="keep")
     bones = [(("rename_bones", bone), bone) for bone in manifest.rename_bones]
     findings = [*_missing_clips(asked, model, lines), *_missing_bones(bones, model, lines)]
 
-    clips = {name: edit for name, edit in manifest.clips.items() if name in index_of}
+    clips = {name: edit for name, edit in manifest.clips.items() if name in matched}
     renames = {old: new for old, new in manifest.rename_bones.items() if _has_bone(model, old)}
     return findings, replace(manifest, clips=clips, rename_bones=renames)
 

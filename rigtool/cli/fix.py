@@ -52,7 +52,9 @@ def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
 @click.option("--strip-prefix", is_flag=True, help="Remove those prefixes.")
 @_pairs("--rename-bone", "OLD=NEW", "Rename a bone.")
 @_pairs("--rename-clip", "OLD=NEW", "Rename a clip.")
-@click.option("--drop-clip", multiple=True, metavar="CLIP", help="Leave a clip out.")
+@click.option("--drop-clip", multiple=True, metavar="CLIP", help="Leave out a clip, or a glob.")
+@click.option("--mirror", multiple=True, metavar="CLIP", help="Mirror a clip, or a glob.")
+@_pairs("--mirror-as", "CLIP=NEW", "Add a clip's mirror image under a new name.")
 @_pairs("--trim", "CLIP=START:END", "Keep these seconds of a clip; either may be empty.")
 @click.option("--trim-lead-in", is_flag=True, help="Start each clip at its first key.")
 @options.armature
@@ -101,6 +103,10 @@ def _repairs(keys: dict[str, Any]) -> "Repairs":
     clips: dict[str, dict[str, Any]] = {name: {"drop": True} for name in keys.pop("drop_clip")}
     for name, new in keys.pop("rename_clip").items():
         clips.setdefault(name, {})["rename"] = new
+    for name in keys.pop("mirror"):
+        clips.setdefault(name, {})["mirror"] = True
+    for name, new in keys.pop("mirror_as").items():
+        clips.setdefault(name, {})["mirror_as"] = new
     for name, motions in keys.pop("clip_motion").items():
         clips.setdefault(name, {})["root_motion"] = motions.split(",")
     for name, span in keys.pop("trim").items():

@@ -23,6 +23,9 @@ class ClipEdit(Table, kw_only=True):
     end: Seconds | None = None
     root_motion: list[Motion] | Motion | None = None
     """Replaces the character's choice for this clip."""
+    mirror: bool = False
+    mirror_as: Name | None = None
+    """Adds its mirror image, under this name."""
 
 
 class ClipFrame(Table, kw_only=True):
@@ -53,4 +56,4 @@ class Repairs(Table, kw_only=True):
     rename_bones: dict[str, Name] = {}
     trim_lead_in: bool = False
     clips: dict[str, ClipEdit] = {}
-    """By their names in the source."""
+    """By their names in the source, or by globs. A name wins over a glob."""

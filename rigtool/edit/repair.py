@@ -1,11 +1,14 @@
 """All the repairs in their order, for `fix` and `build` alike."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rigtool.edit.armatures import find_armatures, keep_armature, keep_default_scene
+from rigtool.edit.mirror import clip_mirrorer
 from rigtool.edit.options import ClipEdit, ClipFrame, Repairs
 from rigtool.edit.orient import Orientation, facing_after, orient, stand_alike
 from rigtool.edit.rename import rename_bones
@@ -17,8 +20,9 @@ from rigtool.edit.trim import trim_clip
 from rigtool.errors import InputError, about_key
 from rigtool.maths.axes import Facing
 from rigtool.rig.body import Body, measure_body
-from rigtool.rig.clip_names import find_clip, kept_names
-from rigtool.rig.model import Model
+from rigtool.rig.clip_names import clips_by_name, find_clip, find_clips, kept_names
+from rigtool.rig.mirror_map import find_mirror_map
+from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import tick_times
 
 
@@ -80,6 +84,11 @@ def repair(
             body = measure_body(model)
     body = _resize(model, body, repairs, changes)
 
+    facing = facing_after(repairs, orientation)
+    if any(edit.mirror or edit.mirror_as for edit in edits):
+        mirror = clip_mirrorer(model, find_mirror_map(model, body, facing), tick_rate)
+        changes += _mirror_clips(model, edits, mirror, asked_in)
+
     choices = [repairs.root_motion if e.root_motion is None else e.root_motion for e in edits]
     motions = [[choice] if isinstance(choice, str) else choice for choice in choices]
     paths: list[RootPath | None] = [None] * len(model.clips)
@@ -93,7 +102,6 @@ def repair(
     if respell_mirrors(model):
         reasons.add("mirrored bones, which Godot flips")
     changes += [f"rewrote {reason}" for reason in sorted(reasons)]
-    facing = facing_after(repairs, orientation)
     return RepairReport(body.height, facing, orientation, root_motion, changes, notes), paths
 
 
@@ -120,9 +128,10 @@ def _edit_clips(
 ) -> list[ClipEdit]:
     """Drop, trim and rename. Returns the edit of each clip that remains."""
     asked_as: dict[int, str] = {}
-    for name in repairs.clips:
+    names = clips_by_name(model.clips)
+    for name in sorted(repairs.clips, key=lambda name: name in names):  # globs first
         with about_key("clips", name):
-            asked_as[id(find_clip(model, name, asked_in))] = name
+            asked_as |= {id(model.clips[i]): name for i in find_clips(model, name, asked_in)}
     plain, kept, edits, trimmed = ClipEdit(), [], [], 0
     for clip in model.clips:
         name = asked_as.get(id(clip), clip.name)
@@ -141,10 +150,33 @@ def _edit_clips(
     model.clips = kept
     for name in filter(None, (edit.rename for edit in edits)):
         if sum(clip.name == name for clip in kept) > 1:
-            cause = f"two clips would both be named {name!r}"
-            raise InputError(asked_in, cause, "Rename or drop the other one.", ("clips",))
+            raise _name_clash(name, asked_in)
     changes += [f"trimmed {trimmed} clips"] if trimmed else []
     return edits
+
+
+def _mirror_clips(
+    model: Model, edits: list[ClipEdit], mirror: Callable[[Clip], Clip], asked_in: Path
+) -> list[str]:
+    """A copy gets the edit of its original, at the end of `edits`."""
+    changes = []
+    for index, edit in enumerate(list(edits)):
+        name = model.clips[index].name
+        if edit.mirror:
+            model.clips[index] = mirror(model.clips[index])
+            changes.append(f"mirrored {name}")
+        if edit.mirror_as:
+            if any(clip.name == edit.mirror_as for clip in model.clips):
+                raise _name_clash(edit.mirror_as, asked_in)
+            model.clips.append(replace(mirror(model.clips[index]), name=edit.mirror_as))
+            edits.append(edit)
+            changes.append(f"added {edit.mirror_as}, the mirror image of {name}")
+    return changes
+
+
+def _name_clash(name: str, asked_in: Path) -> InputError:
+    cause = f"two clips would both be named {name!r}"
+    return InputError(asked_in, cause, "Rename or drop the other one.", ("clips",))
 
 
 def _resize(model: Model, body: Body, repairs: Repairs, changes: list[str]) -> Body:
