@@ -65,6 +65,10 @@ class ChangedError(InputError):
         self.args = (file,)
 
 
+class IncludedError(InputError):
+    """An edit is to a value from an included file, and doesn't say where to make it."""
+
+
 class ToolError(RigtoolError):
     """Godot or Blender is missing, or gave no result."""
 

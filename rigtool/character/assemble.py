@@ -113,7 +113,9 @@ def _repaired(
     project: Project, sources: Sources
 ) -> tuple[Model, RepairReport, list[RootPath | None]]:
     manifest = project.manifest
-    model = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
+    model = sources.load_character(
+        project.source, project.clip_files(), manifest.bone_map, manifest.bones
+    )
     earlier = (
         sources.load(project.resolve(manifest.earlier_export)) if manifest.earlier_export else None
     )

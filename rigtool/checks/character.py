@@ -183,7 +183,9 @@ class _Run:
         from rigtool.edit.armatures import keep_armature
 
         project, manifest = self.project, self.project.manifest
-        source = sources.load_character(project.source, project.clip_files(), manifest.bone_map)
+        source = sources.load_character(
+            project.source, project.clip_files(), manifest.bone_map, manifest.bones
+        )
         if manifest.armature:
             keep_armature(source, manifest.armature)
         of_edits, manifest = check_edits(manifest, source, self.lines)

@@ -7,7 +7,7 @@ import click
 
 from rigtool.cli import options
 from rigtool.cli.output import print_json, say, say_each
-from rigtool.errors import ChangedError, InputError
+from rigtool.errors import ChangedError, IncludedError, InputError
 
 if TYPE_CHECKING:
     from rigtool.manifest.edits import Included
@@ -49,7 +49,8 @@ def command(
         if as_json:
             fields = {name: getattr(error, name) for name in ("line", "key", "cause", "fix")}
             is_stale = isinstance(error, ChangedError)
-            print_json({"error": {"file": Path(error.file), **fields, "is_stale": is_stale}})
+            kinds = {"is_stale": is_stale, "is_included": isinstance(error, IncludedError)}
+            print_json({"error": {"file": Path(error.file), **fields, **kinds}})
         raise
     if as_json:
         print_json(report)

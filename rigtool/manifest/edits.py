@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool import limits
-from rigtool.errors import InputError, Key, format_key
+from rigtool.errors import IncludedError, InputError, Key, format_key
 from rigtool.files import decode_text, read_bytes, relative_path
 from rigtool.manifest.include import ADDED_UP, MergedKeys, has_part, parse_toml, value_at
 from rigtool.manifest.layout import STRING, dotted_key
@@ -104,7 +104,7 @@ class ManifestDraft:
         line = Places(self.manifest, self.texts).line(origin)
         cause = f"{self.manifest.name} takes it from this file, which other characters may include"
         fix = "Pass --included override to change it for this one, or --included edit for all."
-        raise InputError(origin.file, cause, fix, key, line)
+        raise IncludedError(origin.file, cause, fix, key, line)
 
     def _override(self, key: Key, in_list: Key | None, merged: Any, edit: Edit) -> list[Edit]:
         """A list is one value, so the manifest first gets a copy of the whole."""

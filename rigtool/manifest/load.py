@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from msgspec.inspect import Type
 
 SUFFIX = ".rig.toml"
-MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend")
+MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend", ".bvh")
 _REFERENCE = "See docs/manifest.md."
 _AT_THE_TOP = "It belongs at the top of the file, above the first [table]."
 

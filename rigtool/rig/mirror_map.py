@@ -27,7 +27,7 @@ _STANDS_ASIDE = 0.15
 _POSE_WEIGHT = 1e-3
 """Against the bones' offsets: the pose decides only what they leave open, such as a limb's roll."""
 _SIDE = re.compile(
-    r"(?:Left|Right|(?<![a-z])(?:left|right))(?![a-z])|(?<![A-Z])(?:LEFT|RIGHT)(?![A-Z])"
+    r"(?:Left|Right|(?<![A-Za-z])(?:left|right))(?![a-z])|(?<![A-Z])(?:LEFT|RIGHT)(?![A-Z])"
     r"|(?<![A-Z])[LR](?![A-Za-z])|(?<![A-Za-z])(?:[lr](?![a-z])|[LR](?=[A-Z][a-z]))"
 )
 _OPPOSITES = {"Left": "Right", "left": "right", "LEFT": "RIGHT", "L": "R", "l": "r"}

@@ -35,7 +35,7 @@ def odd_rig(path, seed, yaw=0, bound="symmetric", extra=None):
     pose. `extra` is a bone that gets a node above it."""
     rng = np.random.default_rng(seed)
     axes = {None: any_turn(rng)} | {bone: any_turn(rng) for bone in HUMANOID}
-    top = product(turn("y", yaw), axes[None])
+    top = product(np.array(turn("y", yaw)), axes[None])
     rig = Rig().node("Armature", rotation=top.tolist(), scale=[0.01] * 3)
     rest = {}
     for bone, (parent, offset) in HUMANOID.items():
@@ -167,8 +167,28 @@ mirror = true{MOVE}
 """
 
 
-def test_hitboxes_events_and_root_motion_go_with_it(manifest):
-    rigtool.build(path := manifest(STATES))
+@pytest.fixture
+def strafer(manifest, tmp_path):
+    """The demo fighter, with a walk that goes to its left."""
+    rig = open_rig(FIGHTER)
+    walk = next(clip for clip in rig.json["animations"] if clip["name"] == "walk")
+    rig.clip(
+        "strafe_left",
+        (
+            rig.json["nodes"][rig.json["scenes"][0]["nodes"][0]]["name"],
+            "translation",
+            [0, 1],
+            [[0, 0, 0], [2, 0, 0]],
+        ),
+    )
+    strafe = rig.json["animations"][-1]
+    strafe["channels"] += [c | {"sampler": c["sampler"] + 1} for c in walk["channels"]]
+    strafe["samplers"] += walk["samplers"]
+    return manifest(STATES, rig.save(tmp_path / "strafer.glb"))
+
+
+def test_hitboxes_events_and_root_motion_go_with_it(strafer):
+    rigtool.build(path := strafer)
     built = json.loads(path.with_name("hero.json").read_text(encoding="utf-8"))
     points = rigtool.read_bake(path.with_name("hero_skeleton.bin")).tracks
     plain, image = built["states"]["plain"], built["states"]["image"]
@@ -190,15 +210,15 @@ def test_hitboxes_events_and_root_motion_go_with_it(manifest):
     assert [each for each in rigtool.check(path).findings if each.severity == "error"] == []
 
 
-def test_it_verifies(manifest, godot, cli):
-    rigtool.build(path := manifest(STATES))
-    cli("verify", path)
+def test_it_verifies(strafer, godot, cli):
+    rigtool.build(strafer)
+    cli("verify", strafer)
 
 
 def test_globs_drop_and_keep_clips(manifest, cli, tmp_path):
-    cli("fix", FIGHTER, "--out", tmp_path, "--drop-clip", "str*", "--mirror-as", "jab=jab2")
+    cli("fix", FIGHTER, "--out", tmp_path, "--drop-clip", "c*", "--mirror-as", "jab=jab2")
     clips = set(Oracle(tmp_path / "fighter.glb").clips)
-    assert clips == {c for c in Oracle(FIGHTER).clips if not c.startswith("str")} | {"jab2"}
+    assert clips == {c for c in Oracle(FIGHTER).clips if not c.startswith("c")} | {"jab2"}
     body = "keep_clips = ['J*']\n[clips.jab]\nrename = 'Jab'\n[clips.'*a*']\ndrop = true\n"
     rigtool.build(path := manifest(body))
     assert set(Oracle(path.with_name("hero.glb")).clips) == {"idle", "Jab", "jump"}
