@@ -117,6 +117,8 @@ class Reach(Struct):
     bone: str
     tick: Index
     metres: float
+    by_tick: list[float] = []
+    """The reach on each tick of its first track, in metres. `metres` is the greatest."""
 
 
 class State(Struct):
