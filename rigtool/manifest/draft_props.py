@@ -8,6 +8,7 @@ from rigtool.rig.clip_roles import words_of
 from rigtool.rig.model import Model
 from rigtool.rig.prop_form import prop_shape
 from rigtool.rig.props import WEAPON_WORDS, find_meshes, held_meshes
+from rigtool.rig.spare_bodies import spare_bodies
 from rigtool.rig.spelling import unique_name
 from rigtool.rig.surface import load_surface
 
@@ -23,7 +24,8 @@ class DraftedProp(Struct, frozen=True):
 
 
 def choose_props(model: Model) -> tuple[list[DraftedProp], list[str]]:
-    """One prop for each hand that holds any, and the names of the spare meshes to hide.
+    """One prop for each hand that holds any, and the names of the spare meshes to hide:
+    other weapons, and other bodies on the same skeleton.
 
     A mesh whose name says nothing may be a ring or a gauntlet, so it is never hidden.
     """
@@ -42,6 +44,9 @@ def choose_props(model: Model) -> tuple[list[DraftedProp], list[str]]:
             kind, shape = _kind(model, node), prop_shape(model, [node])
             name, mesh = unique_name(kind, taken, "_"), skeleton.label(node)
             props.append(DraftedProp(name, mesh, hand, kind == "shield", shape.node, shape.tip))
+    # `hide` goes by name, so a body that shares its name with another mesh stays.
+    bodies = spare_bodies(model, surface)
+    spare += [node for node in bodies if find_meshes(model, [skeleton.label(node)]) == [node]]
     return props, [skeleton.label(node) for node in spare]
 
 

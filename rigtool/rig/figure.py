@@ -53,9 +53,8 @@ class Tree:
     def path(self, start: int, end: int) -> list[int]:
         """From one bone to another, through the fork that they share, if any."""
         up, down = self.lineage(start), self.lineage(end)
-        shared = [bone for bone in up if bone in down]
-        own_up, own_down = (line[: len(line) - len(shared)] for line in (up, down))
-        return own_up + shared[:1] + own_down[::-1]
+        shared = len(set(up).intersection(down))
+        return up[: len(up) - shared + 1] + down[: len(down) - shared][::-1]
 
 
 class Figure:

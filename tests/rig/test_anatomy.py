@@ -1,14 +1,16 @@
 """Bodies are known by their shape: no bone here has a name that says what it is."""
 
 import random
+import tomllib
 
 import pytest
 from msgspec.structs import replace
 from support.bodies import STYLES, animal, person
+from support.rigs import HUMANOID, humanoid
 
 import rigtool
 from rigtool.edit.armatures import find_armatures
-from rigtool.rig.anatomy import find_anatomy, find_bone, mirrored_pairs
+from rigtool.rig.anatomy import find_anatomy, find_bone, mirrored_pairs, state_roles
 from rigtool.rig.load import load_gltf
 
 LIMBS = [
@@ -99,3 +101,19 @@ def test_the_corpus_is_read_alike_with_its_names_and_order_scrambled(file, corpu
     nameless = find_anatomy(model, [node for node in order if node in bones])
     assert named.kind == nameless.kind == ("creature" if file in ANIMALS else "humanoid")
     assert [nameless.roles.get(role) for role in MAIN] == [named.roles.get(role) for role in MAIN]
+
+
+def test_one_stated_bone_picks_the_whole_limb(tmp_path):
+    plan = person(1, "ai")
+    plan.run("LeftFin", "Back1", [0.1, 1.2, -0.2], [0.9, 1.4, -0.4], 3)
+    rig, names = plan.mirror().rig()
+    model = load_gltf(rig.save(tmp_path / "body.glb"))
+    assert find_bone(model, "RightHand") == rig.index(names["RightHand"])
+    state_roles(model, {"LeftArm": names["LeftFin1"]})
+    assert find_bone(model, "RightHand") == rig.index(names["RightFin3"])
+
+
+def test_add_keeps_one_of_the_bodies_on_a_skeleton(tmp_path):
+    rig = humanoid().node("Belt", "Hips").skin(*HUMANOID, "Belt").skin("Hips", "Spine2")
+    report = rigtool.add(rig.save(tmp_path / "pack.glb"), out=tmp_path / "out")
+    assert tomllib.loads(report.manifest.read_text())["hide"] == ["Mesh0"]
