@@ -1,7 +1,6 @@
 """Points spread over the meshes by area, and followed through each pose."""
 
 import numpy as np
-import trimesh
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -38,16 +37,11 @@ def sample_surface(
             for part, start in zip(parts, starts, strict=False)
         ]
     )
-    vertices = np.concatenate([part.positions for part in parts])
-    mesh = trimesh.Trimesh(vertices, faces, process=False)
     some_poses = matrices[:: -(-len(matrices) // _AREA_POSES)]
     areas_m2 = np.mean([_face_areas(_posed(parts, pose), faces) for pose in some_poses], axis=0)
     if not areas_m2.sum() > 0:
         return None
-    points, hit = trimesh.sample.sample_surface(mesh, count, face_weight=areas_m2, seed=seed)[:2]
-    with np.errstate(all="ignore"):  # a triangle may have area only when posed
-        blend = trimesh.triangles.points_to_barycentric(vertices[faces[hit]], points)  # type: ignore[no-untyped-call]
-    blend = np.where(np.abs(blend - 0.5).max(axis=1, keepdims=True) < 0.51, blend, 1 / 3)
+    hit, blend = _draw(areas_m2, count, seed)
 
     # From here on, only the sampled triangles are skinned.
     used, corners = np.unique(faces[hit].ravel(), return_inverse=True)
@@ -58,7 +52,7 @@ def sample_surface(
     ]
     positions_m = np.empty((len(matrices), count, 3), np.float32)
     weights = np.empty((len(matrices), count))
-    for index, pose in enumerate(matrices):  # one at a time, as trimesh makes float64 copies
+    for index, pose in enumerate(matrices):  # one at a time, to keep memory flat
         posed = _posed(parts, pose)[corners]
         positions_m[index] = (blend[:, None] @ posed)[:, 0]
         weights[index] = _areas(posed) / areas_m2[hit]
@@ -78,18 +72,29 @@ def no_surface(model: Model) -> InputError:
     return InputError(model.path, "it has no mesh for hurtboxes to cover", fix)
 
 
+def _draw(areas: Floats, count: int, seed: int) -> tuple[Ints, Floats]:
+    """Triangles, chosen by area, and (count, 3) shares of their corners, even over each."""
+    random = np.random.default_rng(seed)
+    totals = np.cumsum(areas)
+    hit = np.searchsorted(totals, random.random(count) * totals[-1])
+    shares = random.random((count, 2))
+    shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)
+    return hit, np.column_stack([1 - shares.sum(axis=1), shares])
+
+
 def _posed(parts: list[Part], matrices: Floats) -> Floats:
     return np.concatenate([part.posed(matrices) for part in parts])
 
 
 def _face_areas(vertices: Floats, faces: Ints) -> Floats:
-    """A batch at a time, as trimesh makes several float64 copies of the corners."""
+    """A batch at a time, as the corners take nine numbers for each face."""
     batches = np.array_split(faces, len(faces) // 200_000 + 1)
     return np.concatenate([_areas(vertices[batch]) for batch in batches])
 
 
 def _areas(corners: Floats) -> Floats:
-    areas: Floats = trimesh.triangles.area(corners)  # type: ignore[no-untyped-call]
+    sides = (corners[:, 1:] - corners[:, :1]).astype(np.float64)
+    areas: Floats = length(np.cross(sides[:, 0], sides[:, 1])) / 2
     return areas
 
 
