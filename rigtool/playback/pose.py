@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from rigtool.formats.sidecar import Sidecar
+from rigtool.formats.sidecar import Sidecar, Vector
 from rigtool.formats.skel import Skel
 from rigtool.maths import quat
-from rigtool.maths.arrays import Floats
+from rigtool.maths.arrays import Floats, unit
 from rigtool.maths.chain import to_scene
 from rigtool.playback.recipe import Slot
 from rigtool.playback.rules import BASE
@@ -60,15 +60,27 @@ class Poser:
         matrices[:, :3, :3] *= (self._scales + grown)[:, None]
         matrices[:, :3, 3] = self._translations + moved
 
-        bends = {}
+        placed, bends = list(matrices), {}
         if aim_pitch_rad and (aim := self._sidecar.aim):
-            turn = quat.from_rotation_vector(np.array(aim.axis) * aim_pitch_rad / len(aim.joints))
-            bend = (_outer(turn, turn) @ _MATRICES).reshape(4, 4)[:3, :3]
-            bends = dict.fromkeys(aim.joints, partial(_turned_in_place, bend))
-        placed = list(matrices)
+            each_rad = aim_pitch_rad / len(aim.joints)
+            for joint in aim.joints:
+                bends[joint] = partial(
+                    self._bent, placed, joint, matrices[joint], aim.axis, each_rad
+                )
         to_scene(placed, enumerate(self._parents), product=np.dot, adjust=bends)
         points: Floats = np.array(placed)[self._point_joints, :3] @ self._point_offsets
         return points[..., 0]
+
+    def _bent(
+        self, placed: list[Floats], joint: int, local: Floats, axis: Vector, rad: float, own: Floats
+    ) -> Floats:
+        """The joint turns in its parent's space: a bone in Godot can hold no shear."""
+        parent = placed[self._parents[joint]][:3, :3] if self._parents[joint] >= 0 else np.eye(3)
+        own_axis = unit(np.dot(axis, parent)) * math.copysign(1, np.linalg.det(parent))
+        own[:3, :3] = (
+            parent @ quat.to_matrix(quat.from_rotation_vector(own_axis * rad)) @ local[:3, :3]
+        )
+        return own
 
     def _joint_weights(self, slots: Sequence[Slot]) -> Floats:
         """(slots, joints or 1). Each layer covers those before it, where its mask is."""
@@ -122,8 +134,3 @@ def to_world(
 
 def _outer(a: Floats, b: Floats) -> Floats:
     return (a[..., None] * b[..., None, :]).reshape(*a.shape[:-1], 16)
-
-
-def _turned_in_place(turn: Floats, matrix: Floats) -> Floats:
-    matrix[:3, :3] = turn @ matrix[:3, :3]
-    return matrix
