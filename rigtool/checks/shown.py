@@ -52,8 +52,9 @@ class Shown:
     @cached_property
     def standing_height(self) -> float:
         """Of the meshes in idle, roughly, in a fraction of the time of measuring the body."""
-        model, held = self.model, in_hands(self.model)
-        surface = [part.thinned(2000) for part in load_surface(model) if part.node not in held]
+        model, parts = self.model, load_surface(self.model)
+        held = in_hands(model) if len(parts) > 1 else ()  # a raised spear is no taller a character
+        surface = [part.thinned(2000) for part in parts if part.node not in held]
         if not surface or (idle := idle_clip(model)) is None:
             return self.body.height
         low, high = vertical_extent(model, surface, pose_matrices(model.skeleton, idle))
