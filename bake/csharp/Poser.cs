@@ -173,7 +173,7 @@ namespace Rigtool.Internal
         void FollowChain(double aimPitchRad, Angle yaw)
         {
             bool isAimed = aimPitchRad != 0 && rig.AimCount > 0;
-            Transform bend = isAimed ? Bend(new Angle(aimPitchRad / rig.AimCount), yaw.AboutY(rig.AimAxis)) : default;
+            Angle share = isAimed ? new Angle(aimPitchRad / rig.AimCount) : default;
             ReadOnlySpan<float> floats = MemoryMarshal.Cast<TransformLanes, float>(locals.AsSpan());
             (Transform[] all, int[] parents) = (transforms, rig.Parents);
             for (int joint = 0; joint < parents.Length; joint++)
@@ -183,21 +183,28 @@ namespace Rigtool.Internal
                 Transform parent = all[parents[joint] + 1];
                 ref Transform own = ref all[joint + 1];
                 own.Origin = parent.Turn(local[9 * n], local[10 * n], local[11 * n]) + parent.Origin;
+                if (isAimed && rig.Aims[joint]) parent = Bent(parent, share, yaw.AboutY(rig.AimAxis));
                 own.X = parent.Turn(local[0], local[n], local[2 * n]);
                 own.Y = parent.Turn(local[3 * n], local[4 * n], local[5 * n]);
                 own.Z = parent.Turn(local[6 * n], local[7 * n], local[8 * n]);
-                if (!isAimed || !rig.Aims[joint]) continue;
-                own.X = bend.Turn(own.X.X, own.X.Y, own.X.Z);
-                own.Y = bend.Turn(own.Y.X, own.Y.Y, own.Y.Z);
-                own.Z = bend.Turn(own.Z.X, own.Z.Y, own.Z.Z);
             }
         }
 
-        static Transform Bend(Angle angle, Vec axis) => new Transform
+        // The turn is in the parent's space, since a bone in Godot can hold no shear.
+        static Transform Bent(Transform parent, Angle angle, Vec axis)
         {
-            X = new Vector4(angle.About(axis, Vector3.UnitX).Rounded(), 0),
-            Y = new Vector4(angle.About(axis, Vector3.UnitY).Rounded(), 0),
-            Z = new Vector4(angle.About(axis, Vector3.UnitZ).Rounded(), 0),
-        };
+            Vec x = Column(parent.X), y = Column(parent.Y), z = Column(parent.Z);
+            Vec ownAxis = new Vec(Vec.Dot(x, axis), Vec.Dot(y, axis), Vec.Dot(z, axis)).Unit;
+            if (Vec.Dot(Vec.Cross(x, y), z) < 0) ownAxis *= -1;
+            return new Transform { X = Turned(Vector3.UnitX), Y = Turned(Vector3.UnitY), Z = Turned(Vector3.UnitZ) };
+
+            static Vec Column(Vector4 column) => new Vec(column.X, column.Y, column.Z);
+
+            Vector4 Turned(Vector3 unit)
+            {
+                Vector3 turned = angle.About(ownAxis, unit).Rounded();
+                return parent.Turn(turned.X, turned.Y, turned.Z);
+            }
+        }
     }
 }

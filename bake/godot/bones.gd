@@ -2,12 +2,13 @@
 extends RefCounted
 ## The joints that Godot draws: bends them for the aim, and reads the points off them.
 
+const RigJoints := preload("joints.gd")
 const RigUnits := preload("units.gd")
 
 var _model: Node3D
 var _skeletons: Array[Node]
 var _aim_axis: Vector3
-var _spine: Array[RigJoint] = []
+var _spine: Array[RigDrawnJoint] = []
 # Null unless every point hangs from a bone of this one.
 var _skeleton: Skeleton3D
 var _point_bones := PackedInt32Array()
@@ -15,7 +16,7 @@ var _point_offsets := PackedVector3Array()
 
 
 ## A bone of a skeleton; or in a rigid rig, a node.
-class RigJoint:
+class RigDrawnJoint:
 	var node: Node3D
 	var bone := -1
 	var unbent: Quaternion
@@ -61,17 +62,13 @@ func straighten() -> void:
 
 ## Turns each of the aim's joints about the character's axis, by its share of the pitch.
 func bend(pitch_rad: float) -> void:
-	# All turn about one axis, so none changes where that lies for the others.
-	var axis := _model.global_basis * _aim_axis
-	var turns: Array[Quaternion] = []
+	var to_model := _model.global_basis.inverse()
 	for joint in _spine:
-		var parent := joint.parent_basis()
-		var handedness := signf(parent.determinant() * _model.global_basis.determinant())
-		var own_axis := (parent.inverse() * axis).normalized() * handedness
-		turns.append(Quaternion(own_axis, pitch_rad / _spine.size()))
-	for index in _spine.size():
-		_spine[index].unbent = _spine[index].rotation
-		_spine[index].rotation = turns[index] * _spine[index].unbent
+		joint.unbent = joint.rotation
+		var turn := RigJoints.bend(
+			to_model * joint.parent_basis(), _aim_axis, pitch_rad / _spine.size()
+		)
+		joint.rotation = turn * joint.unbent
 
 
 func has_points() -> bool:
@@ -92,7 +89,7 @@ func points(fighter: Node3D) -> PackedVector3Array:
 
 
 func _add_to_spine(name: String) -> void:
-	var joint := RigJoint.new()
+	var joint := RigDrawnJoint.new()
 	for skeleton: Skeleton3D in _skeletons:
 		if joint.node == null and skeleton.find_bone(name) >= 0:
 			joint.node = skeleton

@@ -56,6 +56,14 @@ func _init(sidecar: Dictionary, baked_points: RigSkel, joint_table: RigSkel) -> 
 		_offsets.append(keys.duplicate())
 
 
+## A turn about one of the character's axes, as a joint under that parent makes it.
+static func bend(parent: Basis, axis: Vector3, angle_rad: float) -> Quaternion:
+	var own_axis := (axis * parent).normalized()
+	if own_axis == Vector3.ZERO:  # the parent is scaled to nothing
+		return Quaternion.IDENTITY
+	return Quaternion(-own_axis if parent.determinant() < 0.0 else own_axis, angle_rad)
+
+
 ## By channel, how far a key is from the rest pose.
 func offsets(track: int, key: int) -> PackedVector3Array:
 	if _offsets[track][key] == null:

@@ -94,19 +94,18 @@ func _mix(recipe: PackedFloat64Array, aim_pitch_rad: float) -> PackedVector3Arra
 
 	var parents := _joints.parents
 	var bent := _joints.aim_joints if aim_pitch_rad else PackedInt32Array()
-	var bend := Basis(_joints.aim_axis, aim_pitch_rad / bent.size()) if bent else Basis.IDENTITY
 	var placed: Array[Transform3D] = []
 	placed.resize(parents.size() + 1)
 	placed[-1] = _joints.to_metres  # a root's parent is -1
 	for joint in _chain:
-		var own := (
-			placed[parents[joint]] * Transform3D(Basis(rotations[joint]), translations[joint])
-		)
-		if _is_scaled[joint]:
-			own = own.scaled_local(scales[joint])
+		var parent := placed[parents[joint]]
 		if bent and joint in bent:
-			own.basis = bend * own.basis
-		placed[joint] = own
+			var each_rad := aim_pitch_rad / bent.size()
+			rotations[joint] = (
+				RigJoints.bend(parent.basis, _joints.aim_axis, each_rad) * rotations[joint]
+			)
+		var own := parent * Transform3D(Basis(rotations[joint]), translations[joint])
+		placed[joint] = own.scaled_local(scales[joint]) if _is_scaled[joint] else own
 
 	var point_joints := _joints.point_joints
 	var point_offsets := _joints.point_offsets
