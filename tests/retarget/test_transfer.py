@@ -381,7 +381,7 @@ def test_a_body_whose_only_clip_faces_backwards_takes_clips_facing_that_way(merg
 
 
 def test_a_creature_takes_its_own_clips_though_a_bone_rests_differently(merge):
-    (rig, names), (other, _) = animal(0, 2).rig(), animal(0, 2).rig()
+    (rig, names), (other, _) = animal(0, 2).rig(), animal(0, 2).rig(skinned=False)
     other.json["nodes"][other.index(names["Tail4"])]["rotation"] = turn("x", 20)
     nod = (names["Head"], "rotation", [0, 1], [turn("x", 0), turn("x", 40)])
     [clip] = merge(rig, other.clip("nod", nod)).clips
