@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from rigtool.character.states import is_named
 from rigtool.edit.mirror import clip_mirrorer, mirror_path
 from rigtool.edit.root_motion import RootPath
+from rigtool.edit.strike import Striker
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import (
     ORIGIN,
@@ -57,7 +58,9 @@ class _Images:
         self, manifest: Manifest, model: Model, removed: list[RootPath | None], facing: Facing
     ) -> None:
         self._manifest, self._model, self._removed = manifest, model, removed
-        self._mirror = find_mirror_map(model, measure_body(model), facing)
+        body = measure_body(model)
+        self._mirror = find_mirror_map(model, body, facing)
+        self._striker = Striker(model, body.height, {}, facing)
         self._mirrored = clip_mirrorer(model, self._mirror, manifest.tick_rate)
         self._index_of, self._names = clips_by_name(model.clips), kept_names(model.clips)
         self._copies: dict[int, str] = {}
@@ -84,7 +87,7 @@ class _Images:
         return replace(
             timeline,
             clip=None if is_blend else self._clip(timeline.clip or name),
-            hits=[self._hit(hit) for hit in timeline.hits],
+            hits=[self._hit(hit, name, timeline) for hit in timeline.hits],
             events=[replace(event, name=swap_sides(event.name)) for event in timeline.events],
             hurtboxes=[
                 replace(switch, off=self._hurtboxes(switch.off), on=self._hurtboxes(switch.on))
@@ -110,15 +113,30 @@ class _Images:
         x, z = (self._mirror.plane[:3:2, :3:2] @ at + 0.0).tolist()
         return x, z
 
-    def _hit(self, hit: Hit) -> Hit:
+    def _hit(self, hit: Hit, name: str, timeline: State | Move) -> Hit:
         """One on a prop stays on it, as the prop stays in its hand."""
         if hit.prop:
             return hit
-        bone, offset = self._end(hit.bone, hit.offset)
-        to, to_offset = self._end(hit.to or hit.bone, hit.to_offset or (0.0, 0.0, 0.0))
+        own = hit.bone or self._striking_limb(name, timeline)
+        bone, offset = self._end(own, hit.offset)
+        to, to_offset = self._end(hit.to or own, hit.to_offset or (0.0, 0.0, 0.0))
         return replace(
-            hit, bone=bone, offset=offset, to=hit.to and to, to_offset=hit.to_offset and to_offset
+            hit,
+            bone=hit.bone and bone,
+            offset=offset,
+            to=hit.to and to,
+            to_offset=hit.to_offset and to_offset,
         )
+
+    def _striking_limb(self, name: str, timeline: State | Move) -> str | None:
+        """Before mirroring: the offsets of a hit with no bone lie along this bone's axes."""
+        first, index = timeline.hits[0], self._index_of.get(timeline.clip or name)
+        if first.bone or first.prop or index is None:
+            return first.to or first.bone
+        clip = self._model.clips[index]
+        start_s, end_s = (timeline.start, timeline.end) if isinstance(timeline, Move) else (0, None)
+        times_s = np.linspace(start_s or 0, end_s or clip.duration_s, timeline.ticks or 60)
+        return f"#{self._striker.find(name, clip, times_s).node}"
 
     def _end(self, bone: str | None, offset: Offset) -> tuple[str | None, Offset]:
         found = match_bone(self._model, bone) if bone and bone != ORIGIN else []

@@ -80,9 +80,10 @@ def _as_rotation(axes: Floats) -> Floats:
 
 
 def _mapped(curve: Curve, matrix: Floats, shift: Floats | float = 0.0) -> Curve:
+    """Without the curve's `origin`, which names the twin as its target."""
     values = (curve.values @ matrix.T + shift).astype(np.float32)
     tangents = None if curve.tangents is None else (curve.tangents @ matrix.T).astype(np.float32)
-    return replace(curve, values=values, tangents=tangents)
+    return Curve(curve.times_s, values, curve.interpolation, tangents)
 
 
 def _held(clip: Clip, value: Floats) -> Curve:

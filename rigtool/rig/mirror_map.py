@@ -122,11 +122,8 @@ def _evenest_pose(
 
     if unevenness(body.matrices) < _SYMMETRIC:
         return body.matrices, False
-    clips = [
-        None,
-        standing_clip(model),
-        *(clip for clip in model.clips if "pose" in clip.name.lower()),
-    ]
+    stills = [clip for clip in model.clips if "pose" in clip.name.lower()]  # such as `tpose`
+    clips = [None, standing_clip(model), *stills]
     pose = min([body.matrices, *(pose_matrices(model.skeleton, c) for c in clips)], key=unevenness)
     return pose, unevenness(pose) >= _SYMMETRIC
 
