@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 @click.option(
     "--measure", "measure_only", is_flag=True, help="Only measure the hurtboxes as they are."
 )
+@click.option("--if-version", metavar="TEXT", help="Refuse if `values` would now give another.")
 @options.blender
 @options.as_json
 @click.pass_context

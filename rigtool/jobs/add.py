@@ -15,8 +15,9 @@ from rigtool.files import Paths, StrPath, as_paths, read_bytes, relative_path
 from rigtool.jobs.build import BuildReport, build_project
 from rigtool.jobs.drafting import draft_character
 from rigtool.manifest.draft import draft_keys
-from rigtool.manifest.lines import KeyLines
-from rigtool.manifest.load import SUFFIX, Project, models_in, parse_manifest, refuse_unspellable
+from rigtool.manifest.include import refuse_unspellable
+from rigtool.manifest.layout import Layout
+from rigtool.manifest.load import SUFFIX, Project, models_in, parse_manifest
 from rigtool.manifest.schema import listed
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
 from rigtool.rig.model import Model
@@ -129,7 +130,7 @@ def _leave_to_correct(project: Project, text: str, error: InputError) -> None:
     # Sealed, so that `add` may be run again with other options until someone edits it.
     text = f"{text}\n# `rigtool add` could not finish this file. {BLANK_SEAL}\n"
     write_outputs({path: filled(path, text.encode())})
-    lines = KeyLines(text)
+    lines = Layout(text)
     line = lines.line(key) or lines.line(("source" if file == project.source else "clip_files",))
     cause = error.cause if file == path else f"{file}: {error.cause}"
     fix = f"{error.fix} The manifest is written: correct it, then run `rigtool build`."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec import Struct
 
-from rigtool.errors import ChangedError, InputError, Key
+from rigtool.errors import InputError, Key
 from rigtool.files import StrPath
 from rigtool.manifest.edits import Edit, Included, ManifestDraft
 from rigtool.manifest.lines import Places, errors_located
@@ -75,9 +75,7 @@ def edit_manifest(
 
     They are refused if the manifest would be invalid or, with `build`, if it wouldn't build.
     """
-    draft = ManifestDraft(path := Path(manifest))
-    if if_version not in (None, draft.version()):
-        raise ChangedError(path)
+    draft = ManifestDraft(path := Path(manifest), if_version)
     undo: list[Edit] = []
     for edit in _as_edits(edits, path):
         with errors_located(path, draft.texts):

@@ -22,8 +22,8 @@ from rigtool.fitting.poses import pick_poses
 from rigtool.fitting.rewrite import replace_hurtboxes, with_shapes_for_height
 from rigtool.fitting.samples import no_surface
 from rigtool.formats.skel import Skel
-from rigtool.manifest.edits import ManifestDraft
-from rigtool.manifest.load import Project, load_project, parse_manifest
+from rigtool.manifest.edits import Edit, ManifestDraft
+from rigtool.manifest.load import Project, checked_manifest
 from rigtool.manifest.schema import Hurtbox, listed
 from rigtool.manifest.splice import set_top_key
 from rigtool.rig.model import Model
@@ -49,6 +49,9 @@ class FitReport(Struct):
     notes: list[str]
     copies: list[Path] = []
     """Of the manifest as it was, if it was changed."""
+    version: str = ""
+    undo: list[Edit] = []
+    """Both as `edit_manifest` gives them."""
 
 
 def fit(
@@ -60,18 +63,21 @@ def fit(
     cover: float = DEFAULT_COVER,
     dry_run: bool = False,
     measure_only: bool = False,
+    if_version: str | None = None,
     blender: StrPath | None = None,
 ) -> FitReport:
     """Replace the manifest's hurtboxes with at most `count` that hold `cover` of the surface.
 
     `exclude` holds names or globs of meshes to add to its `not_body`. Nothing is built.
     """
-    project = load_project(Path(manifest))
+    draft = ManifestDraft(Path(manifest), if_version)
+    project = Project(draft.manifest, checked_manifest(draft.keys()))
     _check_options(project.path, count, cover)
     patterns = [exclude] if isinstance(exclude, str) else list(exclude)
     with within_memory(project.source):
         return _fit(
             project,
+            draft,
             Sources(blender),
             patterns,
             count,
@@ -84,6 +90,7 @@ def fit(
 
 def _fit(
     project: Project,
+    draft: ManifestDraft,
     sources: Sources,
     exclude: list[str],
     count: int,
@@ -105,7 +112,9 @@ def _fit(
         raise no_surface(model)
     before, old = None if notes else gauge.measure(character), project.manifest.hurtboxes
     meshes = excluded_meshes(model, parts), likely_props(model, parts)
-    report = FitReport(project.path, before, None, old, False, *meshes, notes)
+    report = FitReport(
+        project.path, before, None, old, False, *meshes, notes, version=draft.version()
+    )
     if measure_only:
         return report
 
@@ -119,17 +128,19 @@ def _fit(
     if not boxes:
         raise no_surface(model)
     report.hurtboxes = inherit(as_written, named, boxes)
-    draft = ManifestDraft(project.path)
     text = replace_hurtboxes(draft.texts[project.path], report.hurtboxes)
+    undo = draft.take_text(text, "hurtboxes")
     text = with_shapes_for_height(text, height_to_fit_for(project.manifest, height_m))
+    undo[:0] = draft.take_text(text, "shapes_for_height")
     if exclude:
         text = set_top_key(text, "not_body", not_body, "left out of hurtboxes, height and ground")
-    fitted = Project(project.path, parse_manifest(text, project.path))
+        undo[:0] = draft.take_text(text, "not_body")
+    fitted = Project(project.path, checked_manifest(draft.keys()))
     report.after = gauge.measure(_rebaked(character, named, fitted, list(gauge.poses.frames)))
     if fitted.manifest != as_written and not dry_run:
-        draft.texts[project.path] = text
         report.copies = save_edits(draft.changes(), draft.as_read, keep_copies=True).copies
-        report.written = True
+        report.written, report.undo = True, undo
+        report.version = ManifestDraft(project.path).version()
     return report
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool import limits
-from rigtool.errors import IncludedError, InputError, Key, format_key
+from rigtool.errors import ChangedError, IncludedError, InputError, Key, format_key
 from rigtool.files import decode_text, read_bytes, relative_path
 from rigtool.manifest.include import ADDED_UP, MergedKeys, has_part, parse_toml, value_at
 from rigtool.manifest.layout import STRING, dotted_key
@@ -51,12 +51,14 @@ class Edit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 class ManifestDraft:
     """A manifest and its included files as they were read, and as the edits have left them."""
 
-    def __init__(self, manifest: Path) -> None:
+    def __init__(self, manifest: Path, if_version: str | None = None) -> None:
         refuse_other_files(manifest)
         self.manifest = manifest
         files = [manifest, *filter(os.path.isfile, included_files(manifest))]
         self.as_read = {file: read_bytes(file, limits.TEXT_FILE_BYTES) for file in files}
         self.texts = {file: decode_text(data, file) for file, data in self.as_read.items()}
+        if if_version not in (None, self.version()):
+            raise ChangedError(manifest)
 
     def keys(self) -> MergedKeys:
         return MergedKeys(self.manifest, self.texts)
@@ -137,7 +139,16 @@ class ManifestDraft:
             after = before[: edit.patch.start] + edit.patch.text + before[edit.patch.end :]
         else:
             after = _made(before, data, change)
-        if after == before:
+        return self._take(file, after, inverse)
+
+    def take_text(self, text: str, name: str) -> list[Edit]:
+        """Take a text of the manifest in which one top-level key is set. Returns the undo."""
+        old = parse_toml(self.texts[self.manifest], self.manifest)
+        inverse = Edit("set", (name,), old[name]) if name in old else Edit("remove", (name,))
+        return self._take(self.manifest, text, inverse)
+
+    def _take(self, file: Path, after: str, inverse: Edit) -> list[Edit]:
+        if after == (before := self.texts[file]):
             return []
         self.texts[file] = after
         name = relative_path(file, self.manifest.parent)

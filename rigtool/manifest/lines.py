@@ -9,8 +9,6 @@ from rigtool.errors import InputError, Key
 from rigtool.manifest.include import MergedKeys, Origin, Texts
 from rigtool.manifest.layout import Layout
 
-KeyLines = Layout
-
 
 class Places:
     """Nothing is read until a place is asked for."""

@@ -16,7 +16,7 @@ from rigtool.rig.anatomy import mirrored_pairs
 from rigtool.rig.body import Body
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.reference_pose import standing_clip
-from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.sampler import START, pose_matrices, scene_positions
 
 # Shares of the character's height.
 _SYMMETRIC = 0.005
@@ -56,7 +56,9 @@ def swap_sides(name: str) -> str:
 def find_mirror_map(model: Model, body: Body, facing: Facing) -> MirrorMap:
     skeleton, across = model.skeleton, facing_turn(facing)[:, 0]
     pairs = _pairs(model, body)
-    aside = float(body.matrices[body.centre, :3, 3] @ across)
+    # A character that was made away from the origin stands there in every pose.
+    starts = scene_positions(skeleton, [(c, START) for c in (None, *model.clips)], [body.centre])
+    aside = min((float(start[0, 0] @ across) for start in starts), key=abs)
     plane = np.eye(4)
     plane[:3, :3] -= 2 * np.outer(across, across)
     plane[:3, 3] = 2 * aside * across * (abs(aside) > _STANDS_ASIDE * body.height)

@@ -200,7 +200,7 @@ def test_hitboxes_events_and_root_motion_go_with_it(strafer):
     assert image["events"][0]["name"] == "right_whoosh"
     assert built["hurtboxes"][image["switches"][0]["off"][0]]["name"] == "RightHand"
 
-    _, left, right = built["states"]["Move"]["blend"]["points"]
+    _, left, right = built["states"]["Move"]["blend"]["positions"]
     assert right == pytest.approx([-left[0], left[1]]) != left
     tracks = built["tracks"]
     assert set(tracks) == {"idle", "walk", "strafe_left", "strafe_left_mirrored", "plain", "image"}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import rigtool
 from rigtool.errors import ChangedError, InputError
 from rigtool.jobs.edit import edit_manifest, read_manifest
 from rigtool.manifest.edits import Edit, ManifestDraft
@@ -245,3 +246,15 @@ def test_values_come_with_their_places(cli, tmp_path):
     assert found["moves", "jab", "ticks"] == (5, "hero.rig.toml", 5)
     assert found["moves", "jab", "hits", 0, "start"] == (1, "set.toml", 3)
     assert report["values"]["moves"]["kick"] == {}
+
+
+def test_a_fit_overrides_included_hurtboxes_and_can_be_undone(manifest):
+    path = manifest("include = 'set.toml'  # shared\n")
+    shared = write(path.parent, "[[hurtboxes]]\nbone = 'Head'\n", "set.toml")
+    before = read(path), read(shared)
+    with pytest.raises(ChangedError):
+        rigtool.fit(path, if_version="other")
+    report = rigtool.fit(path, count=2, spheres=True)
+    assert len(read_manifest(path).values["hurtboxes"]) == 2
+    edit_manifest(path, report.undo, if_version=report.version)
+    assert (read(path), read(shared)) == before
