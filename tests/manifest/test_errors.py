@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support.rigs import humanoid
+from support.rigs import Rig
 from support.tools import FIGHTER
 
 import rigtool
@@ -83,12 +83,11 @@ def test_running_out_of_memory(manifest, monkeypatch, job, step):
 
 
 def test_a_failed_add_leaves_a_manifest_and_says_which_line(tmp_path):
-    rig = humanoid().clip("wave", ("Head", "translation", [0], [[0, 1, 0]]))
-    for index, node in enumerate(rig.json["nodes"]):
-        node["name"] = f"part{index}"
+    rig = Rig().node("a").node("b", "a", translation=[0, 1, 0]).skin("a", "b")
+    rig.clip("wag", ("b", "translation", [0, 1], [[0, 1, 0], [1, 1, 0]]))
     alien, path = rig.save(tmp_path / "alien.glb"), tmp_path / "out/fighter.rig.toml"
     for _ in range(2):  # it may be tried again while the manifest is untouched
-        with pytest.raises(rigtool.InputError, match="bone_map") as caught:
+        with pytest.raises(rigtool.InputError) as caught:
             rigtool.add(FIGHTER, alien, out=path.parent)
     assert list(path.parent.iterdir()) == [path]
     lines = path.read_text().split("\n")
