@@ -1,6 +1,6 @@
 """Working out a body's anatomy: from its names where its shape bears them out, else its shape."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def recognise(figure: Figure) -> Anatomy:
         anatomy = _by_names(figure, tree, positions, told)
     elif 0 < len(figure.bones) <= MOST_BONES and (found := _by_shape(figure)):
         anatomy, positions = found, figure.rest
-        _fill_in(anatomy.roles, figure.hints if found.kind == "humanoid" else {})
+        _add_named_fingers(tree, anatomy.roles, figure.hints if found.kind == "humanoid" else {})
     else:
         anatomy = Anatomy("unknown", told, _spine(figure, tree, told))
     if corrected := {r: b for r, b in figure.stated.items() if anatomy.roles.get(r) != b}:
@@ -137,12 +137,14 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     return creature_of(figure, tree, symmetry, strands, up) if is_animal else None
 
 
-def _fill_in(roles: dict[str, int], hints: dict[str, int]) -> None:
-    """Add the fingers that names give, on the side where the shape has their hand."""
-    is_swapped = hints.get("LeftHand", -1) == roles.get("RightHand")
-    for role, bone in hints.items():
-        if role[-1].isdigit() and "Hand" in role and bone not in roles.values():
-            roles[other_side(role) if is_swapped else role] = bone
+def _add_named_fingers(tree: Tree, roles: dict[str, int], hints: dict[str, int]) -> None:
+    """On a hand whose every named finger does hang from it, whichever side they say."""
+    for side, named_side in product(SIDES, SIDES):
+        hand, stem = roles.get(side + "Hand", -1), named_side + "Hand"
+        fingers = {r.removeprefix(stem): b for r, b in hints.items() if r.startswith(stem)}
+        fingers.pop("", None)
+        if hand in tree.parents and set(fingers.values()) <= set(tree.below(hand)[1:]):
+            roles |= {f"{side}Hand{knuckle}": bone for knuckle, bone in fingers.items()}
 
 
 def _spine(figure: Figure, tree: Tree, roles: dict[str, int]) -> list[int]:

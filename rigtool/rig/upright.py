@@ -177,7 +177,9 @@ def leftness(figure: Figure, roles: dict[str, int]) -> float:
     left, right = (roles[side + "UpLeg"] for side in SIDES)
     across = unit(poses[:, left] - poses[:, right])
     lean = 0.3 * float(across[:, 0].mean())  # glTF's own forward is +Z
-    lean += 10 * _agreement(figure.stated, roles) + 0.8 * _agreement(figure.hints, roles)
+    # A name that has the part wrong is no guide to the side.
+    apt = {r: b for r, b in figure.hints.items() if b in (roles.get(r), roles.get(other_side(r)))}
+    lean += 10 * _agreement(figure.stated, roles) + 0.8 * _agreement(apt, roles)
     for side in (side for side in SIDES if side + "Foot" in roles and side + "Leg" in roles):
         top, knee, ankle = (poses[:, roles[side + role]] for role in LEG)
         thighs, shins = unit(knee - top), unit(ankle - knee)
