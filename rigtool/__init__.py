@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rigtool.edit.options import ClipFrame as ClipFrame
     from rigtool.edit.options import Repairs as Repairs
     from rigtool.errors import BatchError as BatchError
+    from rigtool.errors import ChangedError as ChangedError
     from rigtool.errors import InputError as InputError
     from rigtool.errors import OverwriteError as OverwriteError
     from rigtool.errors import RigtoolError as RigtoolError
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from rigtool.jobs.build import build as build
     from rigtool.jobs.check import check as check
     from rigtool.jobs.diff import diff as diff
+    from rigtool.jobs.edit import edit_manifest as edit_manifest
+    from rigtool.jobs.edit import read_manifest as read_manifest
     from rigtool.jobs.fit import fit as fit
     from rigtool.jobs.fix import fix as fix
     from rigtool.jobs.frames import frame_data as frame_data
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from rigtool.jobs.readers import copy_readers as copy_readers
     from rigtool.jobs.timescales import timescales as timescales
     from rigtool.jobs.verify import verify as verify
+    from rigtool.manifest.edits import Edit as Edit
     from rigtool.playback.arena import Arena as Arena
     from rigtool.playback.playhead import Playhead as Playhead
     from rigtool.playback.reader import BakedCharacter as BakedCharacter
@@ -44,7 +48,14 @@ _EXPORTS = {
     "playback.reader": ["BakedCharacter"],
     "formats.skel": ["read_bake"],
     "batch": ["Batch"],
-    "errors": ["BatchError", "InputError", "OverwriteError", "RigtoolError", "ToolError"],
+    "errors": [
+        "BatchError",
+        "ChangedError",
+        "InputError",
+        "OverwriteError",
+        "RigtoolError",
+        "ToolError",
+    ],
     "jobs.add": ["add"],
     "jobs.adopt": ["adopt"],
     "jobs.bake": ["bake"],
@@ -52,6 +63,8 @@ _EXPORTS = {
     "jobs.build": ["build"],
     "jobs.check": ["check"],
     "jobs.diff": ["diff"],
+    "jobs.edit": ["edit_manifest", "read_manifest"],
+    "manifest.edits": ["Edit"],
     "jobs.fit": ["fit"],
     "jobs.fix": ["fix"],
     "jobs.frames": ["frame_data"],

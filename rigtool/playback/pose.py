@@ -62,25 +62,11 @@ class Poser:
 
         placed, bends = list(matrices), {}
         if aim_pitch_rad and (aim := self._sidecar.aim):
-            each_rad = aim_pitch_rad / len(aim.joints)
-            for joint in aim.joints:
-                bends[joint] = partial(
-                    self._bent, placed, joint, matrices[joint], aim.axis, each_rad
-                )
+            bend = partial(_bent, aim.axis, aim_pitch_rad / len(aim.joints))
+            bends = dict.fromkeys(aim.joints, bend)
         to_scene(placed, enumerate(self._parents), product=np.dot, adjust=bends)
         points: Floats = np.array(placed)[self._point_joints, :3] @ self._point_offsets
         return points[..., 0]
-
-    def _bent(
-        self, placed: list[Floats], joint: int, local: Floats, axis: Vector, rad: float, own: Floats
-    ) -> Floats:
-        """The joint turns in its parent's space: a bone in Godot can hold no shear."""
-        parent = placed[self._parents[joint]][:3, :3] if self._parents[joint] >= 0 else np.eye(3)
-        own_axis = unit(np.dot(axis, parent)) * math.copysign(1, np.linalg.det(parent))
-        own[:3, :3] = (
-            parent @ quat.to_matrix(quat.from_rotation_vector(own_axis * rad)) @ local[:3, :3]
-        )
-        return own
 
     def _joint_weights(self, slots: Sequence[Slot]) -> Floats:
         """(slots, joints or 1). Each layer covers those before it, where its mask is."""
@@ -134,3 +120,12 @@ def to_world(
 
 def _outer(a: Floats, b: Floats) -> Floats:
     return (a[..., None] * b[..., None, :]).reshape(*a.shape[:-1], 16)
+
+
+def _bent(axis: Vector, angle_rad: float, parent: Floats, local: Floats) -> Floats:
+    """A joint turns in its parent's space, because a bone in Godot can hold no shear."""
+    basis = parent[:3, :3]
+    parents_axis = unit(np.dot(axis, basis)) * math.copysign(1, np.linalg.det(basis))
+    turn = quat.to_matrix(quat.from_rotation_vector(parents_axis * angle_rad))
+    local[:3, :3] = turn @ local[:3, :3]
+    return local
