@@ -7,7 +7,7 @@ from msgspec.structs import astuple, replace
 from rigtool import limits
 from rigtool.character.body_parts import BodyParts
 from rigtool.character.cuts import Cut, Cutter
-from rigtool.character.existing import WholeCutter, at_game_scale, game_numbers, load_as_played
+from rigtool.character.existing import WholeCutter, load_as_played, with_game_scale
 from rigtool.character.extent import find_extent
 from rigtool.character.foot_plants import foot_plants
 from rigtool.character.joints import tabulate_joints
@@ -32,7 +32,6 @@ from rigtool.manifest.lines import errors_located
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import State
 from rigtool.manifest.transitions import plan_links, state_roles
-from rigtool.manifest.uses import CodeReader
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import AXES
 from rigtool.rig.body import measure_body
@@ -81,8 +80,9 @@ class Prepared(Struct):
 def prepare(project: Project, sources: Sources) -> Prepared:
     manifest = project.manifest
     if manifest.existing:
-        project = at_game_scale(project, game_numbers(project, CodeReader().read(project)))
+        project = with_game_scale(project)
         manifest, model = project.manifest, load_as_played(project)
+        sort_meshes(project, model)
         report = RepairReport(measure_body(model).height, "+Z", None, [], [], [])
         removed: list[RootPath | None] = [None] * len(model.clips)
     else:
@@ -145,7 +145,7 @@ def floor_clip(project: Project, model: Model) -> Clip | None:
 def assemble(project: Project, sources: Sources, prepared: Prepared | None = None) -> Character:
     """`prepared` is what `prepare` gives for this project, if that is at hand. It is used up."""
     with errors_located(project.path):
-        return _assemble(project, prepared or prepare(project, sources))
+        return _assemble(with_game_scale(project), prepared or prepare(project, sources))
 
 
 def _assemble(given: Project, prepared: Prepared) -> Character:

@@ -12,7 +12,7 @@ from rigtool.godot.resources import Files
 from rigtool.godot.shots import godot_shots
 from rigtool.manifest.include import MergedKeys
 from rigtool.manifest.load import Project
-from rigtool.manifest.uses import GameCode
+from rigtool.manifest.uses import CodeReader, GameCode
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
 
@@ -61,6 +61,13 @@ def game_numbers(project: Project, code: GameCode) -> GameNumbers:
 
 def at_game_scale(project: Project, numbers: GameNumbers) -> Project:
     return Project(project.path, replace(project.manifest, visual_scale=numbers.visual_scale))
+
+
+def with_game_scale(project: Project) -> Project:
+    """An `[existing]` character may leave its visual scale to the game's code."""
+    if not project.manifest.existing:
+        return project
+    return at_game_scale(project, game_numbers(project, CodeReader().read(project)))
 
 
 def placement_of(project: Project, files: Files) -> Placement:

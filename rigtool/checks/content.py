@@ -16,8 +16,7 @@ from rigtool.formats.skel import Skel
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hit, Manifest, Window
 from rigtool.manifest.transitions import state_roles
-from rigtool.maths.arrays import Floats, length, unit
-from rigtool.maths.axes import AXES
+from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import parse_name
 from rigtool.rig.body import measure_body
 from rigtool.rig.clip_roles import best_for, role_of
@@ -183,14 +182,7 @@ class Content:
 
     def _facing(self) -> Iterator[Finding]:
         wanted = "-Z" if self.manifest.facing == "-Z" else "+Z"
-        sides = [
-            {p: i for i, (s, p) in enumerate(self.parts) if s == side} for side in ("Left", "Right")
-        ]
-        left, right = ([side[part] for part in sides[0] if part in sides[1]] for side in sides)
-        firsts = np.array([frames[0] for frames in self.bake.tracks.values()], float)
-        across = (firsts[:, left] - firsts[:, right]).sum(axis=(0, 1))
-        # Where the baked left and right agree with the manifest, the model needn't be measured.
-        if unit(np.cross(across, AXES["+Y"])) @ AXES[wanted] < 0.7:
+        if not stance.plainly_faces(self.bake.points, self.bake.tracks.values(), wanted):
             fix = 'Set facing = "+Z", and `forward` to the way that the source faces.'
             model = self.model
             yield from stance.wrong_facing(self.path, model, measure_body(model), wanted, fix)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool.character.assemble import Built, Character, assemble
+from rigtool.character.existing import with_game_scale
 from rigtool.character.played import played_clips
 from rigtool.character.shapes import PointSet
 from rigtool.errors import InputError, within_memory
@@ -103,7 +104,7 @@ def _fit(
     sources.fetch(project.inputs())
     as_written = project.manifest
     not_body = list(dict.fromkeys([*listed(as_written.not_body), *exclude]))
-    project = Project(project.path, replace(as_written, not_body=not_body))
+    project = with_game_scale(Project(project.path, replace(as_written, not_body=not_body)))
     character, notes = _assemble_as_it_is(project, sources, is_needed=measure_only)
     model = character.model
     parts = body_parts(model, ())
@@ -136,7 +137,9 @@ def _fit(
         text = set_top_key(text, "not_body", not_body, "left out of hurtboxes, height and ground")
         undo[:0] = draft.take_text(text, "not_body")
     fitted = Project(project.path, checked_manifest(draft.keys()))
-    report.after = gauge.measure(_rebaked(character, named, fitted, list(gauge.poses.frames)))
+    report.after = gauge.measure(
+        _rebaked(character, named, with_game_scale(fitted), list(gauge.poses.frames))
+    )
     if fitted.manifest != as_written and not dry_run:
         report.copies = save_edits(draft.changes(), draft.as_read, keep_copies=True).copies
         report.written, report.undo = True, undo

@@ -9,6 +9,7 @@ from pathlib import Path
 from rigtool.character.stamps import read_record, recorded_inputs
 from rigtool.errors import RigtoolError
 from rigtool.files import Paths
+from rigtool.godot.import_settings import import_path
 from rigtool.manifest.load import find_manifests, included_files, load_project
 
 _POLL_S = 0.25
@@ -33,6 +34,8 @@ def _snapshot(manifests: Paths) -> dict[Path, object]:
             with suppress(RigtoolError):
                 project = load_project(manifest)
                 watched += project.inputs()
+                if project.manifest.existing:
+                    watched += filter(None, [project.existing_scene, import_path(project.source)])
                 # The last build knows the side files, and those that it found missing.
                 watched += recorded_inputs(project, _inputs_in(project.json, _status(project.json)))
     return {path.resolve(): status for path in watched if (status := _status(path))}

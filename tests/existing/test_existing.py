@@ -116,6 +116,14 @@ def test_fit_frames_and_preview_work_on_it(game, errors):
     assert game.model("ape").read_bytes() == model
 
 
+def test_fit_takes_the_scale_from_the_code(game):
+    game.edit(path := game.manifest("ape"), "visual_scale = 1.0\n", "")
+    whole = rigtool.fit(path, count=4, dry_run=True).hurtboxes
+    game.edit(game.code("ape"), "VisualScale = 1.0f", "VisualScale = 0.5f")
+    halved = rigtool.fit(path, count=4, dry_run=True).hurtboxes
+    assert halved[0].radius == pytest.approx(whole[0].radius / 2, rel=0.1)
+
+
 def test_plain_check_compares_a_bin_with_the_model_of_its_name(game, errors):
     shutil.rmtree("rigs")
     bake = rigtool.read_bake(game.bin("ape"))
