@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import rigtool
 from rigtool.cli import options
 from rigtool.cli.output import print_json, say, say_each
 
@@ -14,9 +15,7 @@ from rigtool.cli.output import print_json, say, say_each
 @options.as_json
 def command(project: Path, as_json: bool, **settings: Any) -> None:
     """Draft a manifest for each character of a game that keeps its own models, scenes and code."""
-    from rigtool.jobs.adopt import adopt
-
-    report = adopt(project, **settings)
+    report = rigtool.adopt(project, **settings)
     if as_json:
         print_json(report)
         return

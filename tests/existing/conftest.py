@@ -2,7 +2,6 @@ import pytest
 from support.game import demo_game
 
 import rigtool
-from rigtool.jobs.adopt import adopt
 
 
 @pytest.fixture
@@ -10,7 +9,7 @@ def game(tmp_path, monkeypatch):
     """The demo game in C#, adopted and moved over, with only its missing clips left to mend."""
     made = demo_game(tmp_path / "my gáme [1]", "cs")
     monkeypatch.chdir(made.root)
-    adopt()
+    rigtool.adopt()
     made.import_exactly()
     rigtool.build()
     for name in made.asked:

@@ -7,7 +7,6 @@ import pytest
 from support.game import demo_game
 
 import rigtool
-from rigtool.jobs.adopt import adopt
 
 KITS = {
     "ape": {"visual_scale": 1.0, "hurtbox_scale": 0.01, "moves": [{"clip": "jab"}, {"clip": "a"}]},
@@ -47,7 +46,7 @@ def bare(tmp_path, monkeypatch):
 def test_each_character_gets_its_own_names(bare, layout):
     for file, text in LAYOUTS[layout].items():
         bare.write(file, text)
-    adopt()
+    rigtool.adopt()
     for name, missing in {"ape": "a", "hare": "b"}.items():
         findings = rigtool.check(bare.manifest(name)).findings
         assert [f.clip for f in findings if f.rule in ("missing-clip", "dead-pattern")] == [missing]
@@ -65,5 +64,5 @@ def test_it_keeps_the_order_of_a_bake_and_replaces_nothing(bare, cli):
     rigtool.build()
     assert rigtool.read_bake(bare.bin("ape")).points == ["mixamorig_LeftArm", "mixamorig_Head"]
     bare.edit(bare.manifest("ape"), "# Drafted", "# Mine")
-    assert adopt().characters == []
+    assert rigtool.adopt().characters == []
     assert bare.manifest("ape").read_text().startswith("# Mine")

@@ -9,7 +9,6 @@ from support.game import corpus_game, demo_game
 from support.tools import REPO
 
 import rigtool
-from rigtool.jobs.adopt import adopt
 from rigtool.rig.load import load_gltf
 
 PAGE = (REPO / "docs/moving-over.md").read_text(encoding="utf-8")
@@ -36,7 +35,7 @@ def make(request, tmp_path, monkeypatch):
 @pytest.mark.parametrize("language", ["cs", "gd"])
 def test_the_drafts_find_each_missing_clip_at_its_line_and_nothing_else(make, language):
     game = make(language)
-    adopt()
+    rigtool.adopt()
     expected = set()
     for name, asked in game.asked.items():
         present = {clip.name for clip in load_gltf(game.model(name)).clips}
@@ -54,7 +53,7 @@ def test_the_drafts_find_each_missing_clip_at_its_line_and_nothing_else(make, la
 def test_either_scale_changed_fails_at_its_line(make, errors, old, new, is_in_manifest):
     game = make("cs")
     name = next(iter(game.asked))
-    adopt()
+    rigtool.adopt()
     if not is_in_manifest:
         game.edit(game.manifest(name), "visual_scale = 1.0\n", "")
     assert "scale-mismatch" not in {rule for rule, *_ in errors(game.manifest(name))}
@@ -89,7 +88,7 @@ def test_following_the_page_puts_the_points_on_the_bones(make, cli, godot, langu
 
 def test_a_bake_for_the_other_root_is_164_mm_off(corpus, tmp_path, godot):
     game = corpus_game(tmp_path, "cs", corpus)
-    adopt(tmp_path)
+    rigtool.adopt(tmp_path)
     game.import_exactly()
     game.edit(game.code("manki"), "0.01f", "1f")
     rigtool.build(manifest := game.manifest("manki"))
@@ -106,7 +105,7 @@ def test_the_reference_scenes_play_without_their_scripts(corpus, tmp_path, godot
     folder.mkdir(parents=True)
     for name in ("manki.glb", "manki.tscn", "manki_skeleton.bin"):
         shutil.copyfile(corpus / "sloparena" / name, folder / name)
-    adopt(tmp_path)
+    rigtool.adopt(tmp_path)
     rigtool.build(tmp_path)
     [report] = rigtool.verify(tmp_path, godot=godot)
     assert len(report.failures) == 1
