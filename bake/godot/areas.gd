@@ -10,6 +10,7 @@ const RigMoment := preload("moment.gd")
 const RigRules := preload("rules.gd")
 const RigShape := preload("shape.gd")
 const RigUnits := preload("units.gd")
+const _SAME_LENGTH_M := 5e-5
 
 var hurtboxes: Array[Area3D] = []
 var hitboxes: Array[Area3D] = []
@@ -17,7 +18,10 @@ var by_shape: Dictionary[RigShape, RigArea] = {}
 
 var _exposed: Array[RigShape]
 var _open: Array[RigShape] = []
-var _following: Array[RigArea] = []
+# The hurtboxes and the open hitboxes; their two points; and the lengths that they were last given.
+var _following: Array[Area3D]
+var _ends: Array[Vector2i] = []
+var _lengths_m := PackedFloat64Array()
 # While a playhead keeps these stacks, nothing switches until its `elapsed` reaches this.
 var _stacks: Array
 var _next_switch := 0
@@ -38,7 +42,7 @@ func _init(fighter: Node3D, rules: RigRules) -> void:
 			hitbox.top_level = true
 			hitboxes.append(hitbox)
 			by_shape[shape] = hitbox
-	_following.assign(hurtboxes)
+	_choose_following()
 
 
 ## Puts them under a node, or with null takes them out of the tree.
@@ -86,17 +90,36 @@ func switch(moment: RigMoment) -> void:
 		return
 	for hurtbox: RigArea in hurtboxes:
 		hurtbox.active = hurtbox.shape in exposed
-	_following.assign(hurtboxes)
 	for shape in _open + open:
 		var hitbox := by_shape[shape]
 		hitbox.active = shape in open
 		hitbox.top_level = not hitbox.active  # a closed one then costs nothing when the fighter moves
-	for shape in open:
-		_following.append(by_shape[shape])
 	_exposed = exposed
 	_open = open
+	_choose_following()
 
 
+## Moves them to a pose's points, which are in the fighter's space. In a crowd, a call into each
+## area's script would cost more than the move.
 func follow(points: PackedVector3Array) -> void:
-	for area in _following:
-		area.follow(points)
+	for index in _following.size():
+		var a := points[_ends[index].x]
+		var span := points[_ends[index].y] - a
+		var length_m := span.length()
+		var turn := Basis(Quaternion(Vector3.UP, span / length_m)) if length_m > 1e-6 else Basis()
+		_following[index].set_transform(Transform3D(turn, a + span / 2))
+		if absf(length_m - _lengths_m[index]) > _SAME_LENGTH_M:
+			_lengths_m[index] = length_m
+			_following[index].stretch(length_m)
+
+
+func _choose_following() -> void:
+	_following = hurtboxes.duplicate()
+	for shape in _open:
+		_following.append(by_shape[shape])
+	_ends.clear()
+	for area: RigArea in _following:
+		_ends.append(Vector2i(area.shape.a, area.shape.b))
+	_lengths_m.resize(hurtboxes.size())
+	for _shape in _open:
+		_lengths_m.append(-1.0)

@@ -3,7 +3,6 @@ extends Area3D
 ## A capsule between two baked points: what hurtboxes and hitboxes share.
 
 const RigShape := preload("shape.gd")
-const _SAME_LENGTH_M := 5e-5
 
 ## What the manifest says of it.
 var shape: RigShape
@@ -21,9 +20,6 @@ var data: Dictionary:
 	get:
 		return shape.data
 
-var _a: int
-var _b: int
-var _length_m := 0.0
 var _collider := CollisionShape3D.new()
 var _capsule := CapsuleShape3D.new()
 var _view: MeshInstance3D
@@ -34,8 +30,6 @@ func _init(of: Node3D, own_shape: RigShape) -> void:
 	shape = own_shape
 	name = shape.name.validate_node_name()
 	monitoring = false
-	_a = shape.a
-	_b = shape.b
 	_capsule.radius = shape.radius
 	_capsule.height = 2 * shape.radius
 	_collider.shape = _capsule
@@ -51,26 +45,17 @@ static func layer_bit(layer_name: String, otherwise: int) -> int:
 	return 1 << (otherwise - 1)
 
 
-## Moves it to a pose's points, which are in the fighter's space.
-func follow(points: PackedVector3Array) -> void:
-	if _a == _b:
-		transform = Transform3D(Basis.IDENTITY, points[_a])
-		return
-	var span := points[_b] - points[_a]
-	var length_m := span.length()
-	var turn := Quaternion(Vector3.UP, span / length_m) if length_m > 1e-6 else Quaternion.IDENTITY
-	transform = Transform3D(Basis(turn), points[_a] + span / 2)
-	if absf(length_m - _length_m) > _SAME_LENGTH_M:
-		_length_m = length_m
-		_capsule.height = length_m + 2 * shape.radius
-		if _view:
-			_view.mesh.height = _capsule.height
+## Sets how far apart the capsule's two points are.
+func stretch(length_m: float) -> void:
+	_capsule.height = length_m + 2 * shape.radius
+	if _view:
+		_view.mesh.height = _capsule.height
 
 
 ## [code]{a, b, radius}[/code] in the world.
 func world_capsule() -> Dictionary:
 	var points: PackedVector3Array = fighter.global_transform * fighter.points
-	return {a = points[_a], b = points[_b], radius = shape.radius}
+	return {a = points[shape.a], b = points[shape.b], radius = shape.radius}
 
 
 ## Draws it, or stops.

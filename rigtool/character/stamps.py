@@ -137,9 +137,10 @@ def staleness(project: Project, sidecar: Sidecar) -> Staleness:
     inputs += [path for path, known in recorded.items() if _input_digest(path) != known]
 
     outputs = [] if read_record(project.json).is_intact else [project.json]
+    out, own_name = project.out, project.json.name
     for name, known in sidecar.outputs.items():
-        if name != project.json.name and not _is_whole(project, project.out / name, known):
-            outputs.append(project.out / name)
+        if name != own_name and not _is_whole(project, out / name, known):
+            outputs.append(out / name)
     return Staleness(inputs, outputs)
 
 

@@ -47,7 +47,7 @@ class Staging:
         home = self.home
         place = (home and home.place(project.out)) or Path(spare_name)
         own = [path for path in project.own_outputs() if path not in project.constants()]
-        own = list(filter(Path.exists, [*own, project.export_data]))
+        own = list(filter(Path.exists, own))  # a build of 0.1.0 has no export data
         own += sorted((project.out / RUNTIME_FOLDER).glob("*.gd*"))
         own += filter(Path.exists, [import_path(project.glb)])
         files = {place / path.relative_to(project.out): path for path in own}

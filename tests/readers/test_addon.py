@@ -134,13 +134,14 @@ def test_a_folder_that_is_moved_into_a_project_changes_over_to_the_addon(tmp_pat
 
 
 def rigid_rig():
-    """Meshes on plain nodes. No clip turns the waist, so only the driver can unbend it."""
+    """Meshes on plain nodes that squash. No clip turns the waist, so only the driver can unbend it."""
     rig = Rig()
     corners = rig.accessor([[0, 0, 0], [0.2, 0, 0], [0, 0.5, 0]], bounded=True)
     mesh = rig.append("meshes", {"primitives": [{"attributes": {"POSITION": corners}}]})
     for name, parent in (("legs", None), ("waist", "legs"), ("chest", "waist"), ("arm", "chest")):
         rig.node(name, parent, mesh=mesh, translation=[0, 0.4 if parent else 0, 0])
-    rig.clip("idle", ("legs", "rotation", [0, 1], [turn("y", 0), turn("y", 40)]))
+    squash = "legs", "scale", [0, 1], [[1, 1, 1], [1.2, 0.7, 1.2]]
+    rig.clip("idle", ("legs", "rotation", [0, 1], [turn("y", 0), turn("y", 40)]), squash)
     swings = (
         (node, "rotation", [0, 1], [turn("z", 0), turn("z", 70)]) for node in ("chest", "arm")
     )
