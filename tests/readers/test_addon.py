@@ -134,7 +134,7 @@ def test_a_folder_that_is_moved_into_a_project_changes_over_to_the_addon(tmp_pat
 
 
 def rigid_rig():
-    """Meshes on plain nodes that squash. No clip turns the waist, so only the driver can unbend it."""
+    """Plain nodes that squash. No clip turns the waist, so only the driver can unbend it."""
     rig = Rig()
     corners = rig.accessor([[0, 0, 0], [0.2, 0, 0], [0, 0.5, 0]], bounded=True)
     mesh = rig.append("meshes", {"primitives": [{"attributes": {"POSITION": corners}}]})
