@@ -200,6 +200,7 @@ class _Run:
     def _check_names_as_last_built(self) -> None:
         """Reading the source would take Blender, but a built model keeps its clips and bones."""
         from rigtool.edit.repair import repair
+        from rigtool.rig.model import Clip
 
         project, manifest = self.project, self.project.manifest
         if not project.source.exists():
@@ -223,7 +224,12 @@ class _Run:
             clips={n: ClipEdit(rename=e.rename, drop=e.drop) for n, e in usable.clips.items()},
         )
         repair(model, naming, manifest.tick_rate, project.path)
-        self.findings += check_requests(manifest, model, self.lines)
+        new = (edit.mirror_as for edit in manifest.clips.values() if edit.mirror_as)
+        model.clips += [Clip(name, 0.0, {}) for name in new]
+        findings = check_requests(manifest, model, self.lines)
+        if manifest.keep_clips != "all":  # the source may have a clip that the build left out
+            findings = [each for each in findings if each.rule != "missing-clip"]
+        self.findings += findings
 
 
 def _unknown_waivers(project: Project, lines: ManifestLines) -> Iterator[Finding]:

@@ -15,9 +15,9 @@ from rigtool.files import Paths, StrPath, as_paths, read_bytes, relative_path
 from rigtool.jobs.build import BuildReport, build_project
 from rigtool.jobs.drafting import draft_character
 from rigtool.manifest.draft import draft_keys
-from rigtool.manifest.include import refuse_unspellable
 from rigtool.manifest.layout import Layout
 from rigtool.manifest.load import SUFFIX, Project, models_in, parse_manifest
+from rigtool.manifest.paths import refuse_unspellable
 from rigtool.manifest.schema import listed
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
 from rigtool.rig.model import Model

@@ -14,10 +14,12 @@ from msgspec.structs import replace
 from rigtool import limits
 from rigtool.errors import ChangedError, IncludedError, InputError, Key, format_key
 from rigtool.files import decode_text, read_bytes, relative_path
-from rigtool.manifest.include import ADDED_UP, MergedKeys, has_part, parse_toml, value_at
+from rigtool.manifest.include import MergedKeys, parse_toml
 from rigtool.manifest.layout import STRING, dotted_key
 from rigtool.manifest.lines import Places
 from rigtool.manifest.load import holds_list, included_files, refuse_other_files
+from rigtool.manifest.merge import ADDED_UP
+from rigtool.manifest.traced import has_part, value_at
 
 Included = Literal["refuse", "override", "edit"]
 """What to do with a value from an included file: nothing, set it here, or change it there."""

@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from rigtool.errors import InputError, Key
-from rigtool.manifest.include import MergedKeys, Origin, Texts
+from rigtool.manifest.include import MergedKeys, Texts
 from rigtool.manifest.layout import Layout
+from rigtool.manifest.traced import Origin
 
 
 class Places:

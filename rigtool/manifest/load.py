@@ -14,8 +14,9 @@ from rigtool.edit.options import Table
 from rigtool.errors import InputError, Key, suggest
 from rigtool.files import Paths, as_paths
 from rigtool.manifest.existing import existing_faults
-from rigtool.manifest.include import MergedKeys, refuse_unspellable
+from rigtool.manifest.include import MergedKeys
 from rigtool.manifest.lines import Places, errors_located
+from rigtool.manifest.paths import refuse_unspellable
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
 

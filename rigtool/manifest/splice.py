@@ -11,8 +11,8 @@ from typing import Any
 import tomlkit
 
 from rigtool.errors import Key
-from rigtool.manifest.include import value_at
 from rigtool.manifest.layout import BARE_KEY, Layout, Span
+from rigtool.manifest.traced import value_at
 
 _WIDEST_LIST = 80
 

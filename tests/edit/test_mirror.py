@@ -224,3 +224,27 @@ def test_globs_drop_and_keep_clips(manifest, cli, tmp_path):
     assert set(Oracle(path.with_name("hero.glb")).clips) == {"idle", "Jab", "jump"}
     with pytest.raises(rigtool.InputError, match=r"keep_clips\[0\]: there is no clip"):
         rigtool.build(manifest("keep_clips = ['x*']"))
+
+
+def test_a_hitbox_on_a_prop_stays_on_it(manifest):
+    move = "clip = 'slash'\nhits = [{ start = 16, ticks = 8, prop = 'sword' }]\n"
+    prop = f"[props.sword]\nmodel = '{FIGHTER.with_name('sword.glb')}'\nbone = 'RightHand'\n"
+    rigtool.build(
+        path := manifest(f"{prop}[moves.plain]\n{move}[moves.image]\nmirror = true\n{move}")
+    )
+    states = json.loads(path.with_name("hero.json").read_text(encoding="utf-8"))["states"]
+    assert states["image"]["hits"] == states["plain"]["hits"]
+    built = Oracle(path.with_name("hero.glb"))
+    swung = built.path("plain", "LeftHand") * ACROSS
+    assert np.abs(built.path("image", "RightHand") - swung).max() < 1e-3
+
+
+@pytest.mark.parametrize("keep", ["all", "played"])
+def test_check_misses_no_clip_when_it_cannot_read_the_source(manifest, monkeypatch, keep):
+    body = f"keep_clips = '{keep}'\n[moves.other]\nclip = 'jab'\nmirror = true\n"
+    rigtool.build(manifest(body))
+    monkeypatch.setattr("rigtool.checks.character.NEED_BLENDER", (".glb",))
+    path = manifest(body + "[clips.kick]\nmirror_as = 'kick2'\n[moves.kick2]\n[moves.cross]\n")
+    rules = {finding.rule for finding in rigtool.check(path).findings}
+    assert rules
+    assert "missing-clip" not in rules
