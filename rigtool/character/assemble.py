@@ -202,8 +202,9 @@ def _assemble(given: Project, prepared: Prepared) -> Character:
     if root_bone is not None:  # after baking: the tree takes this motion out again
         key_root_bone(model, root_bone, model.clips, [cut.root_path for cut in cuts.values()])
     for name, strike in strikes.items():
-        metres = round(strike.reach * manifest.visual_scale, 4)
-        states[name].reach = sidecar.Reach(names[strike.node], strike.frame, metres)
+        by_tick = (strike.reaches * manifest.visual_scale).round(4).tolist()
+        bone, tick = names[strike.node], strike.frame
+        states[name].reach = sidecar.Reach(bone, tick, by_tick[tick], by_tick)
 
     capsule_height = manifest.capsule.height or round(height_m, 4)
     described = sidecar.Sidecar(

@@ -11,7 +11,7 @@ from rigtool.checks.motion import loop_pop, root_travel
 from rigtool.checks.shapes import shapes_misfit
 from rigtool.checks.timing import loop_stalls, wrong_ending
 from rigtool.checks.trees import UNREACHABLE_FIX, unreachable, unreachable_text
-from rigtool.formats.sidecar import Hitbox, Sidecar, State
+from rigtool.formats.sidecar import Hitbox, Reach, Sidecar, State
 from rigtool.formats.skel import Skel
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Hit, Manifest, Window
@@ -24,7 +24,7 @@ from rigtool.rig.model import Model
 
 _FASTEST = 4.0
 _AT_REACH_M = 0.01
-"""A limb held this near its furthest point has arrived."""
+"""A limb held this near its full reach has arrived."""
 
 
 def windows_outside(
@@ -121,18 +121,20 @@ class Content:
     def _hits(self, name: str, state: State) -> Iterator[Finding]:
         if hits := [hit for hit in state.hits if hit.start < state.ticks]:
             positions = self._metres(state.tracks[0])
-            if state.reach:
-                yield from self._reach(name, hits, state.reach.tick, positions)
+            if state.reach and state.reach.by_tick:  # which an older build lacks
+                yield from self._reach(name, hits, state.reach)
             for hit in hits:
                 yield from self._tunnels(name, hit, positions)
 
-    def _reach(self, name: str, hits: list[Hitbox], tick: int, at: Floats) -> Iterator[Finding]:
+    def _reach(self, name: str, hits: list[Hitbox], reach: Reach) -> Iterator[Finding]:
+        tick = reach.tick
+
         def miss(hit: Hitbox) -> int:
             return max(hit.start - tick, tick - (hit.start + hit.ticks - 1))
 
-        hit, tip = min(hits, key=miss), hits[0].b
-        open_at = at[hit.start : hit.start + hit.ticks, tip]
-        if miss(hit) > 0 and length(open_at - at[tick, tip]).min() > _AT_REACH_M:
+        while_open = [m for hit in hits for m in reach.by_tick[hit.start : hit.start + hit.ticks]]
+        if max(while_open, default=0) < reach.metres - _AT_REACH_M:
+            hit = min(hits, key=miss)
             when = "opens {} ticks after" if hit.start > tick else "closes {} ticks before"
             message = (
                 f"the hit window of {name!r} {when.format(miss(hit))} the limb is furthest out,"

@@ -1,12 +1,16 @@
 import csv
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import rigtool
 from rigtool.cli import options
-from rigtool.cli.output import print_json, print_table, say
+from rigtool.cli.output import print_json, print_table
+
+if TYPE_CHECKING:
+    from rigtool.jobs.frames import FrameData
 
 
 @click.command("frames")
@@ -16,22 +20,30 @@ from rigtool.cli.output import print_json, print_table, say
 @options.as_json
 def command(manifest: Path, as_csv: bool, blender: Path | None, as_json: bool) -> None:
     """Show each move's startup, active and recovery ticks, and its reach."""
-    from msgspec.structs import astuple
-
     from rigtool.jobs.frames import FrameData
 
     moves = rigtool.frame_data(manifest, blender=blender)
     if as_json:
         print_json({"moves": moves})
     elif as_csv:
-        rows = [[_as_text(cell) for cell in astuple(move)] for move in moves]
+        rows = [[_as_text(cell) for cell in _cells(move).values()] for move in moves]
         csv.writer(sys.stdout, lineterminator="\n").writerows([FrameData.__struct_fields__, *rows])
     else:
-        print_table(
-            [name.replace("_", " ") for name in FrameData.__struct_fields__], map(astuple, moves)
-        )
-        if not all(move.has_window for move in moves):
-            say("A move with no hit window counts its tick of furthest reach as active.")
+        fields = [name for name in FrameData.__struct_fields__ if name != "has_window"]
+        rows = [[_in_words(move)[name] for name in fields] for move in moves]
+        print_table([name.replace("_", " ") for name in fields], rows)
+
+
+def _cells(move: "FrameData") -> dict[str, object]:
+    from msgspec.structs import asdict
+
+    spans = [f"{each.start} to {each.start + each.ticks - 1}" for each in move.windows]
+    return asdict(move) | {"windows": ", ".join(spans)}
+
+
+def _in_words(move: "FrameData") -> dict[str, object]:
+    blanks = {} if move.windows else {"startup": "-", "recovery": "-"}
+    return _cells(move) | blanks | {"active": move.active_text()}
 
 
 def _as_text(cell: object) -> object:

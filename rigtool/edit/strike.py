@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rigtool.edit.reach import reach_along
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length
 from rigtool.maths.axes import AXES, Facing
@@ -35,8 +36,9 @@ _WINDOW_S = (0.05, 0.15)
 class Strike(Struct, frozen=True):
     node: int
     frame: int
-    reach: float
-    """Along the ground from the origin, in the model's units."""
+    """Of the full reach."""
+    reaches: Floats
+    """(F,) `reach_along` its path, in the model's units; 0 while it is behind."""
     force: float
     """How fast and how far the limb is thrown, in heights a second. A punch has 2 or more."""
     window: range
@@ -72,8 +74,9 @@ class Striker:
         name = " ".join([*words_of(move), *words_of(clip.name)])
         blows = []
         for limb, points in _limbs(name, self._is_upright).items():
-            point = max(points, key=lambda each: self._extents(paths[each], paths["Hips"]).max())
-            strike = self._strike(self._points[point], paths[point], paths["Hips"], times_s)
+            ways = {each: self._way(paths[each], paths["Hips"], is_known=False) for each in points}
+            point = max(points, key=lambda each: _extents(paths[each], ways[each]).max())
+            strike = self._strike(self._points[point], paths[point], ways[point], times_s)
             force, weapon = strike.force, self._weapons.get(limb)
             if weapon and not says(name, "unarmed"):  # a wrist alone can swing a sword
                 force = max(force, _TIP_SHARE * self.follow(*weapon, clip, times_s).force)
@@ -84,7 +87,8 @@ class Striker:
         """The strike of a known point, such as a sword's tip."""
         nodes, offsets = [node, self._points["Hips"]], np.array([offset, np.zeros(3)])
         [positions] = scene_positions(self._skeleton, [(clip, times_s)], nodes, offsets)
-        return self._strike(node, positions[:, 0], positions[:, 1], times_s)
+        path, hips = positions.swapaxes(0, 1)
+        return self._strike(node, path, self._way(path, hips, is_known=True), times_s)
 
     def _weight(self, name: str, limb: str, strike: Strike, paths: dict[str, Floats]) -> float:
         """How likely this limb is to be the one, for a given force."""
@@ -102,20 +106,19 @@ class Striker:
         is_second_on_grip = limb == "LeftHand" and apart < _GRIP * self._height
         return 0.5 if is_second_on_grip else 1.0
 
-    def _extents(self, path: Floats, hips: Floats) -> Floats:
-        """Forward counts for more than sideways, so that a wide wind-up is not taken for the blow.
+    def _way(self, path: Floats, hips: Floats, *, is_known: bool) -> Floats:
+        """Ahead; or behind, for a limb that is thrown out there as a horse's is.
 
-        Backward does, for an animal that throws the limb out behind it as a horse does.
+        A person's limbs wind up behind, so only one that is known to strike can count as that.
         """
         along = (path - hips) @ self._ahead
-        goes_back = along.min() < 0 and along[0] - along.min() > 1.5 * (along.max() - along[0])
-        way = -self._ahead if goes_back and not self._is_upright else self._ahead
-        extents: Floats = np.hypot(path[:, 0], path[:, 2]) + path @ way
-        return extents
+        back, forth = along[0] - along.min(), along.max() - along[0]
+        goes_back = is_known and back > 4 * forth if self._is_upright else back > 1.5 * forth
+        return -self._ahead if goes_back and along.min() < 0 else self._ahead
 
-    def _strike(self, node: int, path: Floats, hips: Floats, times_s: Floats) -> Strike:
-        extents = self._extents(path, hips)
-        frame = int(extents.argmax())
+    def _strike(self, node: int, path: Floats, way: Floats, times_s: Floats) -> Strike:
+        reaches, extents = reach_along(path, way), _extents(path, way)
+        frame = int(reaches.argmax())
         step_s = max(float(np.ptp(times_s)) / max(len(times_s) - 1, 1), 1e-6)
         half = max(1, round(_SPEED_S / 2 / step_s))
         padded = path.take(np.arange(-half, len(path) + half), axis=0, mode="clip")
@@ -135,7 +138,13 @@ class Striker:
         while end < min(len(path), frame + most) and speeds[end] > _SWING_SPEED * top_speed:
             end += 1
         window = range(max(start, frame - 2 * most), min(end, len(path)))
-        return Strike(node, frame, float(np.hypot(*path[frame, ::2])), force, window)
+        return Strike(node, frame, np.maximum(reaches, 0), force, window)
+
+
+def _extents(path: Floats, way: Floats) -> Floats:
+    """For weighing blows: forward counts for more than sideways."""
+    extents: Floats = np.hypot(path[:, 0], path[:, 2]) + path @ way
+    return extents
 
 
 def _held_by_hands(model: Model, points: dict[str, int]) -> dict[str, Part]:

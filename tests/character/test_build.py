@@ -88,9 +88,9 @@ def test_frame_data_finds_the_limb_and_its_pinned_reach(manifest, cli):
     assert (jab.limb, jab.reach_tick, jab.startup, jab.active, jab.recovery) == (
         "mixamorig_LeftHand",
         5,
-        5,
-        1,
-        24,
+        0,
+        0,
+        0,
     )
     assert (kick.limb[:15], kick.reach_tick, kick.startup, kick.active, kick.recovery) == (
         "mixamorig_Right",
@@ -103,7 +103,7 @@ def test_frame_data_finds_the_limb_and_its_pinned_reach(manifest, cli):
         np.linalg.norm(Oracle(FIGHTER).path("jab", "LeftHand")[:, ::2], axis=1).max(), abs=0.01
     )
     assert cli("frames", path, "--csv").output.splitlines()[2].startswith("'=kick,40,22,6,12")
-    assert json.loads(cli("frames", path, "--json").output)["moves"][0]["startup"] == 5
+    assert json.loads(cli("frames", path, "--json").output)["moves"][1]["startup"] == 22
 
 
 def test_a_state_keeps_the_source_clip_when_a_move_takes_its_name(built):
@@ -202,7 +202,7 @@ def test_the_tree_has_the_games_shape(tmp_path):
     } <= fades.keys()
     assert "parameters/jab/TimeScale/scale = 1.0" in (tmp_path / "fighter.tscn").read_text()
     places = [value for key, value in machine.properties.items() if key.endswith("/position")]
-    assert len(set(places)) == len(places) == 13
+    assert len(set(places)) == len(places) == 16
 
 
 def test_a_blend_space_as_the_root_verifies(godot, built):
