@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from rigtool.errors import InputError, suggest, within_memory
 from rigtool.files import StrPath, refuse_clashes
 from rigtool.jobs.frames import frame_data_of
 from rigtool.manifest.load import Project, load_project
+from rigtool.rig.sampler import pose_matrices
 from rigtool.seals import sealed_page, sealed_png
 from rigtool.viewer import VIEWS
 from rigtool.viewer.meshes import Look, load_look
+from rigtool.viewer.simplify import PAGE_DETAIL, SHEET_DETAIL, Detail, simplify
 from rigtool.viewer.stage import Stage, load_stage
 from rigtool.writing import find_obstacles, refuse_obstacles, write_outputs
 
@@ -24,7 +26,7 @@ class PreviewReport(Struct):
     is_built: bool
     """False if the character was assembled in memory, for want of built files."""
     ticks: dict[str, list[int]]
-    """Those on the sheet, by move. Empty for a page."""
+    """Those on the sheet, by move; a blend's later points as `STATE/TRACK`. Empty for a page."""
     notes: list[str]
     copies: list[Path] = []
     """Of the file that was replaced, unless it was sure to be an untouched preview."""
@@ -60,7 +62,7 @@ def preview(
     patterns = [exclude] if isinstance(exclude, str) else list(exclude)
     with within_memory(project.source):
         stage = load_stage(project, blender)
-        look = load_look(stage.model, patterns, stage.notes)
+        look = _look(stage, patterns, SHEET_DETAIL if sheet else PAGE_DETAIL)
         if sheet:
             png, ticks = _sheet(stage, look, None if sheet is True else sheet, cells, view)
             data = sealed_png(output, png)
@@ -70,17 +72,33 @@ def preview(
     return PreviewReport(output, len(data), stage.is_built, ticks, stage.notes, copies)
 
 
+def _look(stage: Stage, exclude: list[str], detail: Detail) -> Look:
+    look = load_look(stage.model, exclude, stage.notes)
+    meshes = simplify(look.meshes, pose_matrices(stage.model.skeleton), detail)
+    if (
+        detail is PAGE_DETAIL and meshes is not look.meshes
+    ):  # a sheet's pictures are too small to tell
+        drawn, whole = (sum(len(m.triangles) for m in each) for each in (meshes, look.meshes))
+        stage.notes.append(f"The body is drawn with {drawn:,} of its {whole:,} triangles.")
+    return Look(meshes, look.images)
+
+
 def _page(stage: Stage, look: Look, exclude: list[str]) -> bytes:
     from rigtool.fitting.coverage import measure_coverage
     from rigtool.jobs.check import check
     from rigtool.viewer.page import render_page
 
     character = stage.as_shown()
-    findings = check([stage.project.path]).findings
+    findings = None
+    if not stage.is_stale:  # else they would be about another version than the one shown
+        found = check([stage.project.path]).findings
+        findings = [replace(each, file=Path(each.file).name) for each in found]
     reports = {
-        "frameData": frame_data_of(stage.sidecar),
+        "frameData": [
+            asdict(row) | {"active": row.active_text()} for row in frame_data_of(stage.sidecar)
+        ],
         "coverage": measure_coverage(character, exclude) if character else None,
-        "findings": [replace(each, file=Path(each.file).name) for each in findings],
+        "findings": findings,
     }
     return render_page(stage, look, reports)
 
@@ -88,15 +106,16 @@ def _page(stage: Stage, look: Look, exclude: list[str]) -> bytes:
 def _sheet(
     stage: Stage, look: Look, move: str | None, cells: int | None, view: str
 ) -> tuple[bytes, dict[str, list[int]]]:
-    from rigtool.viewer.sheet import plan_sheet, render_sheet
+    from rigtool.viewer.sheet import render_sheet
+    from rigtool.viewer.takes import plan_sheet
 
     takes = plan_sheet(stage, move, cells)
-    summaries = {
-        row.move: f"startup {row.startup}, active {row.active}, recovery {row.recovery}; "
-        f"reach {row.reach_m:.2f} m on tick {row.reach_tick}"
-        for row in frame_data_of(stage.sidecar)
-    }
-    return render_sheet(stage, look, takes, view, summaries), {e.name: t for e, t in takes}
+    summaries = {row.move: row.summary() for row in frame_data_of(stage.sidecar)}
+    shown: dict[str, list[int]] = {}
+    for entry, ticks in takes:
+        is_later_point = entry.name in shown
+        shown[f"{entry.name}/{entry.state.tracks[0]}" if is_later_point else entry.name] = ticks
+    return render_sheet(stage, look, takes, view, summaries), shown
 
 
 def _output_path(project: Project, out: StrPath | None, sheet: bool | str) -> Path:

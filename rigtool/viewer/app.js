@@ -5,16 +5,8 @@ const REST_S = 0.35; // on the last tick of what doesn't loop, before it plays a
 
 class Player {
   camera = new Camera();
-  layers = {
-    body: true,
-    hurt: true,
-    hit: true,
-    capsule: true,
-    bones: !meshes.length,
-    grid: true,
-    path: true,
-    travel: false,
-  };
+  layers = { ...FIRST_LAYERS };
+  link = new Link(this);
   tick = 0;
   speed = 1;
   isPlaying = false;
@@ -25,12 +17,13 @@ class Player {
     showCharacter(this.select, () => this.redraw());
     this.showButtons = bindButtons(this);
     bindKeys(this);
+    bindFocus();
     bindPointers(this);
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => this.startGraphics());
     this.startGraphics();
-    this.followLink();
-    addEventListener("hashchange", () => this.followLink());
+    this.link.follow();
+    addEventListener("hashchange", () => this.link.follow());
     new ResizeObserver(() => {
       showTimeline(this);
       this.redraw();
@@ -52,19 +45,32 @@ class Player {
     this.clock = this.tick = entry === this.entry ? this.tick % track.ticks : 0;
     Object.assign(this, { entry, track });
     showPropsOf(entry);
-    const inPlace = { entry, track, layers: {} };
+    this.aimCamera();
+    showChosen(entry);
+    showEntry(this, this.select);
+    showTimeline(this);
+    this.redraw();
+  }
+
+  /** While the root path is shown, the camera holds all of it; else it goes with the body. */
+  get isFollowed() {
+    return this.layers.travel && !this.layers.path;
+  }
+
+  aimCamera() {
+    const { entry, track } = this;
+    const travel = this.layers.travel && !this.isFollowed;
+    const scene = { entry, track, tick: 0, layers: { travel } };
     const corners = ({ a, b, radius }) =>
       [a, b].flatMap((end) => [-radius, radius].map((by) => add(end, [0, by, 0])));
     this.camera.setSubject([
       [0, 0, 0],
+      ...[...(this.layers.path ? rootPathLines(scene) : []), ...trailLines(scene)].flatMap(corners),
       ...spread(track.ticks, FRAMING_TICKS).flatMap((tick) => [
-        ...landmarks(track.pose(tick, false)),
-        ...serverShapes(inPlace, tick).flatMap(corners),
+        ...landmarks(track.pose(tick, travel)),
+        ...serverShapes(scene, tick).flatMap(corners),
       ]),
     ]);
-    showEntry(this, this.select);
-    showTimeline(this);
-    this.redraw();
   }
 
   selectNeighbour(by) {
@@ -80,20 +86,18 @@ class Player {
   }
 
   step(by) {
-    const { ticks, facts } = this.track;
+    const { ticks, built } = this.track;
     this.seek(
-      facts.loop === "none" ? this.tick + by : (((this.tick + by) % ticks) + ticks) % ticks,
+      built.loop === "none" ? this.tick + by : (((this.tick + by) % ticks) + ticks) % ticks,
     );
   }
 
   /** To the nearest tick in that direction on which something happens. */
   jump(direction) {
-    const { hits, invulnerable, reach } = this.entry.state;
-    const edges = [...hits, ...invulnerable].flatMap(({ start, ticks }) => [
-      start,
-      start + ticks - 1,
-    ]);
-    const ahead = [0, this.track.ticks - 1, reach?.tick ?? 0, ...edges]
+    const { hits, invulnerable, cancel, events, reach } = this.entry.state;
+    const edges = [...hits, ...invulnerable, ...cancel].flatMap((w) => [w.start, lastTick(w)]);
+    const cues = [...events, ...this.track.built.events].map(({ tick }) => tick);
+    const ahead = [0, this.track.ticks - 1, reach?.tick ?? 0, ...edges, ...cues]
       .map((tick) => (tick - this.tick) * direction)
       .filter((gap) => gap > 0);
     if (ahead.length) this.seek(this.tick + direction * Math.min(...ahead));
@@ -116,42 +120,13 @@ class Player {
 
   toggleLayer(name) {
     this.layers[name] = !this.layers[name];
+    if (name === "path" || name === "travel") this.aimCamera();
     this.redraw();
   }
 
   pick(shapeIndex) {
     this.picked = shapeIndex;
     this.redraw();
-  }
-
-  /** The address ends `#move=jab&tick=5&view=side`. */
-  followLink() {
-    const link = new URLSearchParams(location.hash.slice(1));
-    const kind = Object.keys(HEADINGS).find((each) => link.has(each));
-    const named = data.entries.filter(({ name }) => name === link.get(kind));
-    const entry =
-      named.find((each) => each.kind === kind) ??
-      named[0] ??
-      data.entries.find(({ name }) => name === character.first_state);
-    this.camera.setView(
-      Object.hasOwn(VIEWS, link.get("view")) ? link.get("view") : this.camera.view,
-    );
-    this.select(
-      entry,
-      entry.state.tracks.find((name) => name === link.get("track")),
-    );
-    this.seek(parseInt(link.get("tick"), 10) || 0);
-  }
-
-  showLink() {
-    const link = new URLSearchParams({ [this.entry.kind]: this.entry.name, tick: this.tick });
-    if (this.entry.state.blend) link.set("track", this.track.name);
-    if (this.camera.view !== "orbit") link.set("view", this.camera.view);
-    byId("link").href = `#${link}`;
-    // Browsers limit how often the address may change, so it waits for a pause.
-    clearTimeout(this.linkTimer);
-    if (!this.isPlaying)
-      this.linkTimer = setTimeout(() => history.replaceState(null, "", `#${link}`), 200);
   }
 
   redraw() {
@@ -167,13 +142,13 @@ class Player {
 
   /** Whole ticks only, at any speed: a server has no pose between them. */
   advance(ms) {
-    const { ticks, facts } = this.track;
+    const { ticks, built } = this.track;
     const ticksPerS = character.tick_rate * this.speed;
     const elapsedS = Math.min((ms - (this.lastMs ?? ms)) / 1000, 0.25);
     this.lastMs = ms;
     this.clock =
       (this.clock + elapsedS * ticksPerS) %
-      (ticks + (facts.loop === "none" ? REST_S * ticksPerS : 0));
+      (ticks + (built.loop === "none" ? REST_S * ticksPerS : 0));
     const tick = Math.min(Math.floor(this.clock), ticks - 1);
     this.isStale ||= tick !== this.tick;
     this.tick = tick;
@@ -187,11 +162,11 @@ class Player {
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
     this.isStale = false;
-    this.camera.follow = transformPoint(this.track.root(this.tick, this.layers.travel), [0, 0, 0]);
+    this.camera.follow = transformPoint(this.track.root(this.tick, this.isFollowed), [0, 0, 0]);
     this.renderer?.draw(this, this.camera);
     fill("play", this.isPlaying ? "Pause" : "Play");
     this.showButtons();
-    this.showLink();
+    this.link.show();
     showTick(this);
     const shown = JSON.stringify([this.entry.name, this.track.name, this.tick, this.layers.travel]);
     if (byId("shapes-panel").open && shown !== this.shapesShown) {

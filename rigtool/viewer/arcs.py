@@ -3,7 +3,6 @@
 import numpy as np
 
 from rigtool.formats.sidecar import Hitbox
-from rigtool.godot.names import imported_nodes
 from rigtool.maths.arrays import Floats
 from rigtool.rig.sampler import scene_positions
 from rigtool.viewer.stage import Stage
@@ -16,8 +15,7 @@ def swept_arc(stage: Stage, track: str, hit: Hitbox) -> tuple[Floats, Floats]:
 
     Empty if the window never opens, or if the model lacks its bones.
     """
-    sidecar, skeleton = stage.sidecar, stage.model.skeleton
-    node_of = {name: node for node, name in enumerate(imported_nodes(skeleton))}
+    sidecar, skeleton, node_of = stage.sidecar, stage.model.skeleton, stage.node_of
     points = [sidecar.points[hit.a], sidecar.points[hit.b]]
     last = min(hit.start + hit.ticks, sidecar.tracks[track].frames) - 1
     if last < hit.start or any(point.bone not in node_of for point in points):

@@ -15,15 +15,36 @@ class Camera {
   subject = [];
   /** Where the character has travelled to. */
   follow = [0, 0, 0];
+  /** It has left the view's own position, in any way. */
+  isMoved = false;
+  /** It was zoomed or panned to something, or a link placed it. */
+  isPlaced = false;
 
   constructor() {
     this.setView("orbit");
   }
 
   setView(view) {
-    Object.assign(this, VIEWS[view], { view, zoom: 1, pan: [0, 0, 0] });
+    Object.assign(this, VIEWS[view], { view, zoom: 1, pan: [0, 0, 0], isPlaced: false });
     this.yawRad += FACING_YAWS_RAD[character.facing];
     this.framing = null;
+    this.isMoved = false;
+  }
+
+  /** All that a link needs to show the same picture: two angles, a target and two half sizes. */
+  toNumbers() {
+    const { centre, halfWidth, halfHeight } = (this.framing ??= this.frame());
+    const halves = [halfWidth / this.zoom, halfHeight / this.zoom];
+    const numbers = [this.yawRad, this.pitchRad, ...add(centre, this.pan), ...halves];
+    return numbers.map((value) => Number(value.toPrecision(5)));
+  }
+
+  /** Numbers that aren't a camera's change nothing. */
+  setNumbers(numbers) {
+    const [yawRad, pitchRad, x, y, z, halfWidth, halfHeight] = numbers;
+    if (numbers.length !== 7 || !numbers.every(Number.isFinite) || halfHeight <= 0) return;
+    Object.assign(this, { yawRad, pitchRad, isMoved: true, isPlaced: true });
+    this.framing = { centre: [x, y, z], halfWidth, halfHeight };
   }
 
   /** Right, up, and towards the viewer. */
@@ -39,10 +60,10 @@ class Camera {
     ];
   }
 
-  /** Hold new points in view, unless the user has zoomed or panned to something. */
+  /** Hold new points in view, unless it was placed. */
   setSubject(points) {
     this.subject = points;
-    if (this.zoom === 1 && !this.pan.some(Boolean)) this.framing = null;
+    if (!this.isPlaced) this.framing = null;
   }
 
   frame() {
@@ -92,16 +113,19 @@ class Camera {
   /** Drags are in heights of the viewport. */
   orbit(dx, dy) {
     this.view = "orbit";
+    this.isMoved = true;
     this.yawRad -= dx * 4;
     this.pitchRad = clamp(this.pitchRad + dy * 4, -Math.PI / 2, Math.PI / 2);
   }
 
   slide(dx, dy) {
+    this.isMoved = this.isPlaced = true;
     const [right, up] = this.axes();
     this.pan = add(this.pan, scaled(add(scaled(right, -dx), scaled(up, dy)), 2 * this.halfM));
   }
 
   magnify(factor) {
+    this.isMoved = this.isPlaced = true;
     this.zoom = clamp(this.zoom * factor, 0.05, 50);
   }
 }

@@ -1,4 +1,4 @@
-// Buttons, keys and pointers. Each calls the player.
+// Buttons and pointers. Each calls the player.
 
 const SPEEDS = [0.1, 0.25, 0.5, 1];
 const LAYERS = {
@@ -11,20 +11,16 @@ const LAYERS = {
   path: { label: "Root path", key: "p", colour: COLOURS.path },
   travel: { label: "Travel", key: "t", colour: COLOURS.path },
 };
-const SHORTCUTS = [
-  ["Space", "Play or pause"],
-  ["← →", "A tick back or on; ten with Shift"],
-  ["Home, End", "First or last tick"],
-  [", .", "Previous or next window edge, or the reach"],
-  ["↑ ↓", "Previous or next in the list"],
-  ["[ ]", "Slower or faster"],
-  ["1 2 3 4", "Orbit, front, side or top view"],
-  ["F", "Frame the character"],
-  ["/", "Filter the list"],
-  ...Object.values(LAYERS).map(({ key, label }) => [key.toUpperCase(), label]),
-  ["Drag", "Orbit; pan with Shift or the right button"],
-  ["Wheel, pinch", "Zoom"],
-];
+const FIRST_LAYERS = {
+  body: true,
+  hurt: true,
+  hit: true,
+  capsule: true,
+  bones: !meshes.length,
+  grid: true,
+  path: true,
+  travel: false,
+};
 
 /** Returns a function that shows which buttons are on. */
 function bindButtons(player) {
@@ -70,7 +66,6 @@ function bindButtons(player) {
       ),
     ),
   );
-  fill("keys", definitions(SHORTCUTS));
 
   byId("play").onclick = () => player.togglePlay();
   byId("back").onclick = () => player.step(-1);
@@ -79,63 +74,15 @@ function bindButtons(player) {
   byId("slider").oninput = ({ target }) => player.seek(Number(target.value));
   byId("filter").oninput = showList;
   byId("shapes-panel").ontoggle = () => player.redraw();
-  byId("shapes").onpointerover = ({ target }) => player.pick(target.closest("tr")?.shapeIndex);
-  byId("shapes").onpointerleave = () => player.pick(undefined);
-  byId("link").onclick = async (event) => {
+  for (const type of ["pointerover", "focusin"])
+    byId("shapes").addEventListener(type, (e) => player.pick(e.target.closest("tr")?.shapeIndex));
+  for (const type of ["pointerleave", "focusout"])
+    byId("shapes").addEventListener(type, () => player.pick(undefined));
+  byId("link").onclick = (event) => {
     event.preventDefault();
-    const said = await navigator.clipboard?.writeText(byId("link").href).then(
-      () => "Copied",
-      () => null,
-    );
-    fill("link", said ?? "Copy the address bar");
-    setTimeout(() => fill("link", "Copy link"), 1500);
+    player.link.copy();
   };
   return () => toggles.forEach((show) => show());
-}
-
-function bindKeys(player) {
-  const faster = (by) =>
-    player.setSpeed(SPEEDS[clamp(SPEEDS.indexOf(player.speed) + by, 0, SPEEDS.length - 1)]);
-  const whileTyping = {
-    arrowup: () => player.selectNeighbour(-1),
-    arrowdown: () => player.selectNeighbour(1),
-    escape: () => byId("filter").blur(),
-    enter: () => {
-      if (!listedEntries().includes(player.entry)) player.selectNeighbour(1);
-      byId("filter").blur();
-    },
-  };
-  const actions = {
-    arrowup: whileTyping.arrowup,
-    arrowdown: whileTyping.arrowdown,
-    arrowleft: (event) => player.step(event.shiftKey ? -10 : -1),
-    arrowright: (event) => player.step(event.shiftKey ? 10 : 1),
-    " ": () => player.togglePlay(),
-    home: () => player.seek(0),
-    end: () => player.seek(Infinity),
-    ",": () => player.jump(-1),
-    ".": () => player.jump(1),
-    "[": () => faster(-1),
-    "]": () => faster(1),
-    f: () => player.setView(player.camera.view),
-    "/": () => byId("filter").select(),
-    "?": byId("help").onclick,
-    ...Object.fromEntries(Object.keys(VIEWS).map((view, i) => [i + 1, () => player.setView(view)])),
-    ...Object.fromEntries(
-      Object.entries(LAYERS).map(([name, { key }]) => [key, () => player.toggleLayer(name)]),
-    ),
-  };
-  addEventListener("keydown", (event) => {
-    const action = (event.target === byId("filter") ? whileTyping : actions)[
-      event.key?.toLowerCase()
-    ];
-    const isForBrowser =
-      (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
-    const isForCheckbox = event.key === " " && event.target.type === "checkbox";
-    if (!action || isForBrowser || isForCheckbox || byId("shortcuts").open) return;
-    event.preventDefault();
-    action(event);
-  });
 }
 
 function bindPointers(player) {

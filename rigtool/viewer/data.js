@@ -32,9 +32,18 @@ function unpack([type, start, count]) {
   return values;
 }
 
+/** A map from each key to its items. An item may have several keys. */
+function groupedBy(items, keysOf) {
+  const groups = new Map();
+  for (const item of items)
+    for (const key of new Set(keysOf(item))) {
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key).push(item);
+    }
+  return groups;
+}
+
 const isOpen = (window, tick) => tick >= window.start && tick < window.start + window.ticks;
-const frameDataOf = (entry) =>
-  entry.kind !== "clip" ? data.frameData.find((row) => row.move === entry.name) : undefined;
-const findingsOf = (entry) => data.findings.filter((finding) => isAbout(finding, entry));
-const isAbout = (finding, entry) =>
-  finding.clip === entry.name || entry.state.tracks.includes(finding.clip);
+const lastTick = (window) => window.start + window.ticks - 1;
+const frameData = new Map(data.frameData.map((row) => [row.move, row]));
+const frameDataOf = (entry) => (entry.kind !== "clip" ? frameData.get(entry.name) : undefined);

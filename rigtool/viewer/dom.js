@@ -22,6 +22,10 @@ function styled(target, variables) {
   return target;
 }
 
+/** A name that may wrap between its words, so that none of it need be cut. */
+const wrappable = (name) =>
+  name.split(/(?<=[_|:./])/).flatMap((word, i) => (i ? [text("wbr"), word] : [word]));
+
 /** Rows that are not [term, value] pairs are left out. */
 function definitions(rows) {
   return rows
@@ -32,7 +36,7 @@ function definitions(rows) {
 const tableRow = (cells, properties) =>
   element(
     "tr",
-    { title: cells[0], ...properties },
+    properties,
     cells.map((cell) => text("td", cell)),
   );
 const table = (headings, rows) =>
@@ -47,3 +51,9 @@ const table = (headings, rows) =>
     ),
     text("tbody", rows),
   );
+
+/** Tab stops at one button of a group: `chosen`, or else the first. */
+function setTabStop(group, chosen) {
+  const buttons = group.querySelectorAll("button");
+  for (const button of buttons) button.tabIndex = button === (chosen ?? buttons[0]) ? 0 : -1;
+}

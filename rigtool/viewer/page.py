@@ -11,7 +11,6 @@ import msgspec
 from rigtool import limits
 from rigtool.formats.sidecar import GENERATOR, Hitbox
 from rigtool.gltf.schema import Json
-from rigtool.godot.names import imported_nodes
 from rigtool.viewer.arcs import swept_arc
 from rigtool.viewer.meshes import Look
 from rigtool.viewer.pack import Blob, pack_look, pack_poses
@@ -30,8 +29,12 @@ _SCRIPTS = (
     "renderer",
     "dom",
     "timeline",
+    "list",
     "panels",
+    "details",
+    "links",
     "controls",
+    "keyboard",
     "app",
 )
 
@@ -63,7 +66,7 @@ def _page_data(stage: Stage, look: Look, blob: Blob) -> Json:
     row_of = {node: row for row, node in enumerate(nodes)}
     samples = sum(track.frames for track in sidecar.tracks.values()) * len(nodes)
     limits.enforce(stage.project.path, "frames times bones", samples, limits.SAMPLES)
-    names, gaps_m = imported_nodes(skeleton), stage.gaps_m()
+    names, gaps_m = stage.node_names, stage.gaps_m()
     prop_of = {node: prop.name for prop in sidecar.props for node in prop.nodes}
     return {
         "character": msgspec.structs.replace(
@@ -78,14 +81,13 @@ def _page_data(stage: Stage, look: Look, blob: Blob) -> Json:
             for hit in state.hits
         ],
         "meshProps": [prop_of.get(names[mesh.part.node]) for mesh in look.meshes],
-        "nodeNames": [names[node] for node in nodes],
         "parents": [row_of.get(skeleton.parents[node], -1) for node in nodes],
         "links": [(row_of[parent], row_of[child]) for parent, child in stage.bone_links()],
         "look": pack_look(blob, look, row_of),
         "tracks": [
             {
                 "name": name,
-                "facts": track,
+                "built": track,
                 "poses": pack_poses(blob, skeleton, stage.shot(name), nodes),
                 "points": blob.add(stage.points(name), "f4"),
                 "gaps": blob.add(gaps_m[name].round(4) if name in gaps_m else [], "f4"),

@@ -6,8 +6,8 @@ class Track {
   constructor(name) {
     const packed = data.tracks.find((track) => track.name === name);
     this.name = name;
-    this.facts = packed.facts;
-    this.ticks = packed.facts.frames;
+    this.built = packed.built;
+    this.ticks = packed.built.frames;
     this.points = unpack(packed.points);
     this.pointCount = this.points.length / this.ticks / 3;
     this.gapsM = unpack(packed.gaps);
@@ -26,7 +26,7 @@ class Track {
 
   /** The removed motion on a tick, as a transform. */
   root(tick, travels, scale = 1) {
-    const motion = travels ? this.facts.root_motion : null;
+    const motion = travels ? this.built.root_motion : null;
     return placement(motion?.offsets[tick] ?? [0, 0, 0], motion?.yaws[tick] ?? 0, scale);
   }
 

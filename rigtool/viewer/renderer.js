@@ -1,6 +1,11 @@
 // One picture: the grid, the body, then the shapes, which show faintly through it.
+// Open hitboxes come last, and nothing hides them.
 
-const FILLS = { hurt: 0.07, hit: 0.4 };
+const PAINTS = {
+  hurt: { fill: 0.07 },
+  hit: { colour: COLOURS.hitInside, fill: 0.75 },
+  picked: { colour: COLOURS.picked, fill: 0.45 },
+};
 const GRID_CELL_M = 10 ** Math.round(Math.log10(character.height / 1.8 || 1));
 
 class Renderer {
@@ -9,7 +14,8 @@ class Renderer {
     this.body = new Body(gl);
     this.grid = new Program(gl, SHADERS.grid);
     this.capsule = new Program(gl, SHADERS.capsule);
-    this.shapes = new CapsuleBatch(gl, 40);
+    this.hurtboxes = new CapsuleBatch(gl, 40);
+    this.hitboxes = new CapsuleBatch(gl, 40);
     this.lines = new CapsuleBatch(gl, 8);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
@@ -40,19 +46,19 @@ class Renderer {
     this.loadOverlays(scene, pose);
     gl.depthMask(false);
     gl.enable(gl.CULL_FACE);
+    const pixelsPerM = gl.canvas.clientHeight / 2 / camera.halfM;
     for (const [test, strength] of [
       [gl.GREATER, 0.6],
       [gl.LEQUAL, 1],
     ]) {
       gl.depthFunc(test);
-      this.capsule.use({
-        ...uniforms,
-        strength,
-        pixelsPerM: gl.canvas.clientHeight / 2 / camera.halfM,
-      });
+      this.capsule.use({ ...uniforms, pixelsPerM, strength, whiteRim: 0 });
       this.lines.draw();
-      this.shapes.draw();
+      this.hurtboxes.draw();
     }
+    gl.depthFunc(gl.ALWAYS);
+    this.capsule.use({ whiteRim: 1 });
+    this.hitboxes.draw();
   }
 
   /** On the ground; from the front or side, where that is a line, upright. */
@@ -72,12 +78,11 @@ class Renderer {
 
   loadOverlays(scene, pose) {
     const { track, tick, layers, picked } = scene;
-    const painted = serverShapes(scene, tick).map((shape, row) =>
-      row === picked
-        ? { ...shape, colour: COLOURS.picked, fill: 0.45 }
-        : { ...shape, fill: FILLS[shape.kind] },
-    );
-    this.shapes.load(painted.filter((shape) => layers[shape.kind]));
+    const painted = serverShapes(scene, tick)
+      .map((shape, row) => ({ ...shape, ...PAINTS[row === picked ? "picked" : shape.kind] }))
+      .filter(({ kind }) => layers[kind]);
+    this.hurtboxes.load(painted.filter(({ kind }) => kind === "hurt"));
+    this.hitboxes.load(painted.filter(({ kind }) => kind === "hit"));
     this.lines.load([
       ...(layers.capsule ? capsuleLines(track.root(tick, layers.travel)) : []),
       ...(layers.bones ? boneLines(pose.nodes) : []),

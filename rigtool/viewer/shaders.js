@@ -109,7 +109,7 @@ const SHADERS = {
       radiusPixels = start.w * pixelsPerM / gl_Position.w;
     }`,
     `
-    uniform float strength;
+    uniform float strength, whiteRim;
     in vec3 world; in float radiusPixels; flat in vec4 tint, from; flat in vec3 axis; out vec4 pixel;
     void main() {
       // How near the line of sight passes to the axis: 1 on the outline.
@@ -117,7 +117,7 @@ const SHADERS = {
       float side = min(length(here - span * clamp(dot(here, span) / max(dot(span, span), 1e-20), 0., 1.)) / from.w, 1.);
       float edge = 1. - smoothstep(.8, 2.2, (1. - side) * radiusPixels);
       float alpha = max(tint.a + .16 * pow(side, 6.), .9 * edge);
-      pixel = vec4(tint.rgb, 1) * min(alpha, 1.) * strength;
+      pixel = vec4(mix(tint.rgb, vec3(1), whiteRim * edge), 1) * min(alpha, 1.) * strength;
     }`,
   ],
 };

@@ -3,6 +3,7 @@
 const COLOURS = {
   hurt: [0.33, 0.78, 1],
   hit: [1, 0.33, 0.38],
+  hitInside: [0.88, 0.06, 0.14],
   invulnerable: [1, 0.84, 0.4],
   path: [0.72, 0.59, 1],
   bone: [0.89, 0.87, 0.82],
@@ -30,6 +31,8 @@ function serverShapes({ entry, track, layers }, tick) {
   const place = (kind) => (shape) => ({
     kind,
     name: shape.name,
+    tags: shape.tags ?? [],
+    data: shape.data ?? {},
     radius: shape.radius,
     a: transformPoint(root, track.point(tick, shape.a)),
     b: transformPoint(root, track.point(tick, shape.b)),
@@ -87,7 +90,7 @@ function capsuleLines(root) {
 }
 
 function rootPathLines({ track, tick }) {
-  const offsets = track.facts.root_motion?.offsets;
+  const offsets = track.built.root_motion?.offsets;
   if (!offsets?.[tick]) return [];
   const points = spread(offsets.length, MOST_SEGMENTS).map((key) => offsets[key]);
   return [

@@ -1,101 +1,59 @@
-"""The contact sheet: which ticks it shows, and how they are laid out and labelled."""
+"""The contact sheet: how its pictures are laid out and labelled."""
 
 import io
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-from msgspec.structs import replace
-from PIL import Image, ImageDraw, ImageFont
+import msgspec
+from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
-from rigtool.errors import InputError, suggest
-from rigtool.formats.sidecar import GENERATOR, State
-from rigtool.viewer import MOST_CELLS
+from rigtool.formats.sidecar import GENERATOR, Cue, Data, Hitbox, State, Window
+from rigtool.viewer.lettering import Phrase, wrap, write
 from rigtool.viewer.meshes import Look
+from rigtool.viewer.raster import Colour
 from rigtool.viewer.stage import Entry, Stage
-from rigtool.viewer.stills import GROUND, HIT, HURT, INVULNERABLE, Stills, Take
+from rigtool.viewer.stills import GROUND, HIT, HURT, INVULNERABLE, Stills, is_open
+from rigtool.viewer.takes import CELLS_IN_A_ROW, Take
 
-_COLUMNS = 6
-_CELLS_ALONE = 12
-_PAPER, _INK, _FAINT = (22, 25, 32), (232, 236, 243), (150, 160, 178)
-_GAP, _HEADING, _CAPTION, _BAR, _FOOTER = 6, 34, 26, 4, 30
+BANNER, CANCEL, EVENT, PLANT = (74, 59, 18), (79, 209, 197), (255, 166, 77), (184, 150, 255)
+_PAPER, _INK, _FAINT, _BANNER_INK = (22, 25, 32), (232, 236, 243), (150, 160, 178), (255, 233, 173)
+_GAP, _LINE, _BAR, _BARS = 6, 19, 4, 9
+_MOST_HEADING_LINES = 5
 
-
-def plan_sheet(stage: Stage, move: str | None, cells: int | None) -> list[Take]:
-    """One move, state or clip; with none named, a row for each move, or else for each state."""
-    if cells is not None and not 1 <= cells <= MOST_CELLS:
-        fix = f"Ask for 1 to {MOST_CELLS}."
-        raise InputError(stage.project.path, f"a sheet can't show {cells} ticks", fix)
-    chosen = _all_moves(stage) if move is None else [_named(stage, move)]
-    cells = cells or (_COLUMNS if len(chosen) > 1 else _CELLS_ALONE)
-    if len(chosen) > (most := MOST_CELLS // cells):
-        stage.notes.append(
-            f"The sheet holds the first {most} of {len(chosen)}. Name one to see it."
-        )
-    takes = []
-    for entry in chosen[:most]:
-        # A blend state shows its first track, which may not be its longest.
-        state = replace(entry.state, ticks=stage.sidecar.tracks[entry.state.tracks[0]].frames)
-        takes.append((replace(entry, state=state), choose_ticks(state, cells)))
-    return takes
-
-
-def _all_moves(stage: Stage) -> list[Entry]:
-    entries = [entry for entry in stage.entries() if entry.kind != "clip"]
-    return [entry for entry in entries if entry.kind == "move" or entry.state.hits] or entries
-
-
-def _named(stage: Stage, name: str) -> Entry:
-    entries = [*stage.entries(), *map(stage.clip_entry, stage.sidecar.tracks)]
-    for entry in entries:
-        if entry.name == name:
-            return entry
-    hint = suggest(name, dict.fromkeys(entry.name for entry in entries))
-    raise InputError(stage.project.path, f"it has no move, state or clip {name!r}", hint)
-
-
-def choose_ticks(state: State, cells: int) -> list[int]:
-    """The ticks that matter first; then, again and again, the middle of the widest gap."""
-    frames = state.ticks
-    keys = [
-        *([state.reach.tick] if state.reach else []),
-        0,
-        *(hit.start for hit in state.hits),
-        *(hit.start + hit.ticks - 1 for hit in state.hits),
-        *([frames - 1] if cells > _COLUMNS else []),  # one row has no room for the end pose
-    ]
-    ticks = sorted([tick for tick in dict.fromkeys(keys) if tick < frames][:cells])
-    while len(ticks) < min(cells, frames):
-        gaps = np.diff([*ticks, frames])
-        widest = int(gaps.argmax())
-        ticks.insert(widest + 1, ticks[widest] + int(gaps[widest]) // 2)
-    return ticks
+_Lines = list[list[Phrase]]
 
 
 def render_sheet(
     stage: Stage, look: Look, takes: list[Take], view: str, summaries: Mapping[str, str]
 ) -> bytes:
-    """A PNG. `summaries` gives the words beside each move's name."""
+    """A PNG. `summaries` gives the frame data of each move, in words."""
     stills = Stills(stage, look, takes, view)
     most = max(len(ticks) for _, ticks in takes)
-    columns = max(min(most, max(_COLUMNS, round(most**0.5))), 4)
-    step_x, step_y = stills.width + _GAP, stills.height + _CAPTION + _GAP
-    heights = [_HEADING + -(-len(ticks) // columns) * step_y for _, ticks in takes]
-    sheet = Image.new("RGB", (_GAP + columns * step_x, sum(heights) + _FOOTER), _PAPER)
-    pen, top = ImageDraw.Draw(sheet), 0
-    for (entry, ticks), height in zip(takes, heights, strict=True):
-        summary = summaries.get(entry.name) if entry.kind != "clip" else None
-        summary = summary or f"{entry.state.tracks[0]}, ticks 0 to {entry.state.ticks - 1}"
-        _write(pen, _GAP, top + 24, [(entry.name, _INK, 18), (summary, _FAINT, 13)])
-        for cell, picture in enumerate(stills.draw((entry, ticks))):
-            x, y = _GAP + cell % columns * step_x, top + _HEADING + cell // columns * step_y
+    columns = max(min(most, max(CELLS_IN_A_ROW, round(most**0.5))), 4)
+    step_x = stills.width + _GAP
+    width = columns * step_x - _GAP
+
+    # All the words first: they decide the height.
+    notes = [line for note in stage.notes for line in wrap([Phrase(note, _BANNER_INK, 14)], width)]
+    rows = [_Row(stage, take, summaries, width, stills) for take in takes]
+    footer = wrap(_legend(stage, view), width)
+    top = _height(notes) + _GAP if notes else 0
+    height = top + sum(row.height(columns) for row in rows) + _height(footer) + _GAP
+
+    sheet = Image.new("RGB", (width + 2 * _GAP, height), _PAPER)
+    sheet.paste(BANNER, (0, 0, sheet.width, top))
+    pen = ImageDraw.Draw(sheet)
+    _write_lines(pen, _GAP, 0, notes, width)
+    for take, row in zip(takes, rows, strict=True):
+        _write_lines(pen, _GAP, top + 2 * _GAP, row.heading, width)
+        for cell, picture in enumerate(stills.draw(take)):
+            x, y = _GAP + cell % columns * step_x, top + row.head + cell // columns * row.step_y
             sheet.paste(picture, (x, y))
-            _caption(pen, entry, ticks[cell], x, y + stills.height, stills.width)
-        top += height
-    legend = [("hurtbox", HURT, 12), ("hitbox", HIT, 12), ("invulnerable", INVULNERABLE, 12)]
-    about = f"{stage.sidecar.name}, {view} view, {stage.sidecar.tick_rate} ticks a second"
-    _write(pen, _GAP, top + 18, [*legend, (about, _FAINT, 12)])
+            y += stills.height
+            _draw_bars(pen, take[0].state, row.plants, take[1][cell], (x, y, stills.width))
+            _write_lines(pen, x + 2, y + _BARS, row.captions[cell], stills.width - 2)
+        top += row.height(columns)
+    _write_lines(pen, _GAP, top, footer, width)
 
     file, info = io.BytesIO(), PngInfo()
     info.add_text("Software", GENERATOR)
@@ -103,40 +61,123 @@ def render_sheet(
     return file.getvalue()
 
 
-def _caption(pen: ImageDraw.ImageDraw, entry: Entry, tick: int, x: int, y: int, width: int) -> None:
-    """The move as a bar with its windows and this tick marked, and the tick in words."""
-    state = entry.state
+class _Row:
+    """The words of one take, and the room that it needs."""
 
-    def bar(start: int, ticks: int, colour: tuple[int, int, int]) -> None:
+    def __init__(
+        self, stage: Stage, take: Take, summaries: Mapping[str, str], width: int, stills: Stills
+    ) -> None:
+        entry, ticks = take
+        self.plants = stage.sidecar.tracks[entry.state.tracks[0]].events
+        lines = wrap(_title(entry, summaries), width) + wrap(list(_details(entry.state)), width)
+        self.heading = _at_most(lines, _MOST_HEADING_LINES)
+        self.captions = [
+            _at_most(wrap(list(_caption(entry.state, self.plants, tick)), stills.width - 2), 2)
+            for tick in ticks
+        ]
+        self.head = _height(self.heading) + 3 * _GAP
+        self.step_y: int = stills.height + _BARS + max(map(_height, self.captions)) + _GAP
+
+    def height(self, columns: int) -> int:
+        return self.head + -(-len(self.captions) // columns) * self.step_y
+
+
+def _title(entry: Entry, summaries: Mapping[str, str]) -> list[Phrase]:
+    state, title = entry.state, [Phrase(entry.name, _INK, 18)]
+    track = state.tracks[0]
+    if state.blend:
+        position = ", ".join(f"{x:g}" for x in state.blend.positions[0][: state.blend.dimensions])
+        title.append(Phrase(f"{track} ({position})", _INK, 14))
+    plain = f"{track}, " * (track != entry.name and not state.blend) + f"{state.ticks} ticks"
+    return [*title, Phrase(summaries[entry.name] if state.reach else plain, _FAINT, 13)]
+
+
+def _details(state: State) -> Iterator[Phrase]:
+    if state.layer:
+        yield Phrase(f"layer {state.layer}", _INK)
+    if own := _labels(state.tags, state.data):
+        yield Phrase(own, _INK)
+    for hit in state.hits:
+        yield Phrase(f"{hit.name} {_span(hit)} {_labels(hit.tags, hit.data)}", HIT)
+    for window in state.invulnerable:
+        yield Phrase(f"invulnerable {_span(window)}", INVULNERABLE)
+    for cancel in state.cancel:
+        yield Phrase(f"cancel into {', '.join(cancel.into)} {_span(cancel)}", CANCEL)
+    for event in state.events:
+        yield Phrase(f"{event.name} on {event.tick} {_labels([], event.data)}", EVENT)
+
+
+def _span(window: Window | Hitbox) -> str:
+    return f"{window.start} to {window.start + window.ticks - 1}"
+
+
+def _labels(tags: list[str], data: Data) -> str:
+    values = [f"{key} = {msgspec.json.encode(value).decode()}" for key, value in data.items()]
+    return f"({', '.join(tags + values)})" if tags or data else ""
+
+
+def _caption(state: State, plants: list[Cue], tick: int) -> Iterator[Phrase]:
+    yield Phrase(str(tick), _INK, 14)
+    for word, windows, colour in _windows(state):
+        if any(is_open(window, tick) for window in windows):
+            yield Phrase(word, colour)
+    if state.reach and state.reach.tick == tick:
+        yield Phrase("full reach", _FAINT)
+    for cues, colour in ((state.events, EVENT), (plants, PLANT)):
+        yield from (Phrase(cue.name, colour) for cue in cues if cue.tick == tick)
+
+
+def _windows(state: State) -> list[tuple[str, Sequence[Window | Hitbox], Colour]]:
+    return [
+        ("active", state.hits, HIT),
+        ("invulnerable", state.invulnerable, INVULNERABLE),
+        ("cancel", state.cancel, CANCEL),
+    ]
+
+
+def _draw_bars(
+    pen: ImageDraw.ImageDraw,
+    state: State,
+    plants: list[Cue],
+    tick: int,
+    place: tuple[int, int, int],
+) -> None:
+    """The whole track, with its windows and this tick; under it, its events and foot plants."""
+    x, y, width = place
+
+    def bar(start: int, ticks: int, colour: Colour, top: int) -> None:
         left, right = (
             x + width * min(t, state.ticks) // state.ticks for t in (start, start + ticks)
         )
-        pen.rectangle((left, y, max(left, right - 1), y + _BAR - 1), colour)
+        pen.rectangle((left, top, max(left + 1, right - 1), top + _BAR - 1), colour)
 
-    bar(0, state.ticks, GROUND)
-    for windows, colour in ((state.invulnerable, INVULNERABLE), (state.hits, HIT)):
+    bar(0, state.ticks, GROUND, y)
+    for _, windows, colour in reversed(_windows(state)):
         for window in windows:
-            bar(window.start, window.ticks, colour)
-    bar(tick, 1, _INK)
-    words = [(str(tick), _INK, 14)]
-    if any(0 <= tick - hit.start < hit.ticks for hit in state.hits):
-        words.append(("active", HIT, 12))
-    if state.reach and state.reach.tick == tick:
-        words.append(("full reach", _FAINT, 12))
-    _write(pen, x + 2, y + _BAR + 16, words)
+            bar(window.start, window.ticks, colour, y)
+    bar(tick, 1, _INK, y)
+    for cues, colour in ((plants, PLANT), (state.events, EVENT)):
+        for cue in cues:
+            bar(cue.tick, 1, colour, y + _BAR + 1)
 
 
-def _write(
-    pen: ImageDraw.ImageDraw,
-    x: float,
-    baseline: int,
-    words: list[tuple[str, tuple[int, int, int], int]],
-) -> None:
-    """Each of `words` is a text, its colour and its size."""
-    for text, colour, size in words:
-        line, font = " ".join(text.split()), _font(size)
-        pen.text((x, baseline), line, colour, font, anchor="ls")
-        x += pen.textlength(line, font) + size * 0.8
+def _legend(stage: Stage, view: str) -> list[Phrase]:
+    about = f"{stage.sidecar.name}, {view} view, {stage.sidecar.tick_rate} ticks a second"
+    colours = {"hurtbox": HURT, "hitbox": HIT, "invulnerable": INVULNERABLE, "cancel": CANCEL}
+    colours |= {"event": EVENT, "foot plant": PLANT}
+    return [*(Phrase(*each) for each in colours.items()), Phrase(about, _FAINT)]
 
 
-_font = cache(ImageFont.load_default)
+def _at_most(lines: _Lines, most: int) -> _Lines:
+    """What is left over runs off the end of the last line, where it is cut."""
+    rest = [phrase for line in lines[most - 1 :] for phrase in line]
+    return [*lines[: most - 1], rest] if rest else lines
+
+
+def _height(lines: _Lines) -> int:
+    return _LINE * len(lines)
+
+
+def _write_lines(pen: ImageDraw.ImageDraw, x: int, top: int, lines: _Lines, width: int) -> None:
+    for number, line in enumerate(lines, 1):
+        write(pen, x, top + number * _LINE - 3, line, width)

@@ -1,5 +1,6 @@
 """What a preview shows: the body from the GLB and the shapes from the .bin, even if they differ."""
 
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from rigtool.godot.names import imported_nodes
 from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.load import load_gltf
+from rigtool.rig.model import Clip
 from rigtool.rig.sampler import Shot, scene_positions
 from rigtool.sources import Sources
 
@@ -28,10 +30,29 @@ class Entry(Struct, frozen=True):
     state: State
 
 
-class Stage(Built):
+class Stage(Built, dict=True):
     is_built: bool
     """False if it was assembled in memory."""
     notes: list[str]
+    is_stale: bool = False
+    """The manifest or a source has changed since the files that it shows were built."""
+
+    @cached_property
+    def node_names(self) -> list[str]:
+        """As Godot spells them."""
+        return imported_nodes(self.model.skeleton)
+
+    @cached_property
+    def node_of(self) -> dict[str, int]:
+        return {name: node for node, name in enumerate(self.node_names)}
+
+    @cached_property
+    def _clips(self) -> dict[str, Clip]:
+        return {clip.name: clip for clip in self.model.clips}
+
+    @cached_property
+    def _tracks_of_moves(self) -> set[str]:
+        return {t for state in self.sidecar.states.values() if state.is_move for t in state.tracks}
 
     def entries(self) -> list[Entry]:
         states = self.sidecar.states
@@ -41,12 +62,12 @@ class Stage(Built):
         ]
 
     def clip_entry(self, track: str) -> Entry:
-        facts = self.sidecar.tracks[track]
-        return Entry(track, "clip", State([track], facts.frames, facts.loop))
+        built = self.sidecar.tracks[track]
+        return Entry(track, "clip", State([track], built.frames, built.loop))
 
     def shot(self, track: str) -> Shot:
         """What the client plays on each tick of a track."""
-        clip = next((clip for clip in self.model.clips if clip.name == track), None)
+        clip = self._clips.get(track)
         return clip, np.arange(self.sidecar.tracks[track].frames) / self.sidecar.tick_rate
 
     def points(self, track: str) -> Floats:
@@ -55,14 +76,13 @@ class Stage(Built):
         if (frames := self.bake.tracks.get(track)) is None:
             return np.zeros((len(ticks), 0, 3), np.float32)
         # Both rules give frame = tick, unless the .bin is from another build.
-        is_move = any(s.is_move and track in s.tracks for s in self.sidecar.states.values())
+        is_move = track in self._tracks_of_moves
         rows = ticks * len(frames) // len(ticks) if is_move else ticks % len(frames)
         return frames[rows].astype(np.float32)
 
     def gaps_m(self) -> dict[str, Floats]:
         """By track, how far the worst point of the .bin lies from its bone on each tick."""
-        sidecar = self.sidecar
-        node_of = {name: node for node, name in enumerate(imported_nodes(self.model.skeleton))}
+        sidecar, node_of = self.sidecar, self.node_of
         known = [
             index
             for index, point in enumerate(sidecar.points[: len(self.bake.points)])
@@ -173,4 +193,4 @@ def _on_disk(project: Project) -> Stage:
         for fault, names in faults.items()
         if names
     ]
-    return Stage(project, model, bake, sidecar, True, notes)
+    return Stage(project, model, bake, sidecar, True, notes, bool(stale.inputs))

@@ -7,8 +7,7 @@ import numpy as np
 from msgspec import Struct
 from PIL import Image
 
-from rigtool.formats.sidecar import Shape
-from rigtool.godot.names import imported_nodes
+from rigtool.formats.sidecar import Hitbox, Shape, Window
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import facing_turn
 from rigtool.rig.sampler import scene_matrices
@@ -16,13 +15,11 @@ from rigtool.viewer.arcs import swept_arc
 from rigtool.viewer.meshes import Look, Mesh
 from rigtool.viewer.raster import Canvas, Placed
 from rigtool.viewer.stage import Entry, Stage, has_points
-
-Take = tuple[Entry, list[int]]
-"""An entry, and the ticks of its first track to show."""
+from rigtool.viewer.takes import Take
 
 BACKGROUND, GROUND, BONE = (46, 52, 64), (96, 105, 122), (226, 222, 210)
 HURT, HIT, INVULNERABLE = (84, 200, 255), (255, 84, 96), (255, 214, 102)
-SWEPT = (255, 190, 200)
+SWEPT, _HIT_INSIDE, _HIT_HALO = (255, 190, 200), (225, 16, 36), (255, 255, 255)
 
 _AXES = {  # right, down and away, for a character that faces +Z
     "side": [[0, 0, 1], [0, -1, 0], [1, 0, 0]],
@@ -33,6 +30,10 @@ _MOST_PIXELS, _LEAST_PIXELS = (290, 230), 130
 _SHARED_SCALE = 0.8
 _MARGIN_PIXELS = 10
 _FRAMING_VERTICES = 500
+
+
+def is_open(window: Window | Hitbox, tick: int) -> bool:
+    return 0 <= tick - window.start < window.ticks
 
 
 class _Camera(Struct, frozen=True):
@@ -53,7 +54,10 @@ class Stills:
         self._stage, self._meshes, self._view = stage, look.meshes, view
         self._texels = {i: np.asarray(image.convert("RGBA")) for i, image in look.images.items()}
         self._axes = np.array(_AXES[view], float) @ facing_turn(stage.sidecar.facing).T
-        seen = [np.concatenate(list(self._extremes(take))) for take in takes]
+        spots_of: dict[str, list[Floats]] = {}  # the points of a blend state share a camera
+        for take in takes:
+            spots_of.setdefault(take[0].name, []).extend(self._extremes(take))
+        seen = [np.concatenate(spots) for spots in spots_of.values()]
         lows, highs = (np.array([end(spots, axis=0) for spots in seen]) for end in (np.min, np.max))
         spans_m = np.maximum(highs - lows, 1e-6)[:, :2]
         scales = (np.array(_MOST_PIXELS) / spans_m).min(axis=1)
@@ -62,11 +66,11 @@ class Stills:
         size = np.maximum(inside + 2 * _MARGIN_PIXELS, _LEAST_PIXELS).astype(int)
         self.width, self.height = size.tolist()
         self.cameras = {}
-        for (entry, _), scale, low, high in zip(takes, scales, lows, highs, strict=True):
+        for name, scale, low, high in zip(spots_of, scales, lows, highs, strict=True):
             origin = np.append(size / 2, 0) - (low + high) / 2 * scale
             if view != "top":  # stand it at the bottom
                 origin[1] = self.height - _MARGIN_PIXELS - high[1] * scale
-            self.cameras[entry.name] = _Camera(scale, origin)
+            self.cameras[name] = _Camera(scale, origin)
 
     def draw(self, take: Take) -> Iterator[Image.Image]:
         camera = self.cameras[take[0].name]
@@ -77,12 +81,13 @@ class Stills:
                 if ticks[0] <= tick <= ticks[-1]:
                     _draw_arc(canvas, camera.pixels(ends_m[ticks <= tick]))
             ends, state = camera.pixels(points_m @ self._axes.T), take[0].state
-            is_safe = any(0 <= tick - each.start < each.ticks for each in state.invulnerable)
+            is_safe = any(is_open(window, tick) for window in state.invulnerable)
             for shape in self._shapes(take[0], tick, points_m):
-                hurt = (INVULNERABLE if is_safe else HURT), 0.1
-                style = (HIT, 0.5) if shape in state.hits else hurt
-                radius = shape.radius * camera.pixels_per_m
-                canvas.draw_capsule(ends[shape.a], ends[shape.b], radius, *style)
+                a, b, radius = ends[shape.a], ends[shape.b], shape.radius * camera.pixels_per_m
+                if isinstance(shape, Hitbox):
+                    _draw_hitbox(canvas, a, b, radius)
+                else:
+                    canvas.draw_capsule(a, b, radius, INVULNERABLE if is_safe else HURT, 0.1)
             yield Image.fromarray(canvas.pixels.round().astype(np.uint8))
 
     def _shown(self, entry: Entry) -> list[Mesh]:
@@ -90,7 +95,7 @@ class Stills:
         used = {hit.prop for hit in entry.state.hits}
         props = [prop for prop in self._stage.sidecar.props if not prop.shown]
         hidden = {name for prop in props if prop.name not in used for name in prop.nodes}
-        names = imported_nodes(self._stage.model.skeleton)
+        names = self._stage.node_names
         return [mesh for mesh in self._meshes if names[mesh.part.node] not in hidden]
 
     def _arcs(self, entry: Entry) -> list[tuple[Floats, Floats]]:
@@ -110,7 +115,7 @@ class Stills:
         return zip(ticks, poses.swapaxes(0, 1), points_m, strict=True)
 
     def _shapes(self, entry: Entry, tick: int, points: Floats) -> list[Shape]:
-        hits = [hit for hit in entry.state.hits if 0 <= tick - hit.start < hit.ticks]
+        hits = [hit for hit in entry.state.hits if is_open(hit, tick)]
         switched: dict[int, bool] = {}
         for switch in entry.state.switches:
             if 0 <= tick - switch.start < (switch.ticks or entry.state.ticks):
@@ -149,6 +154,13 @@ class Stills:
         return canvas
 
 
+def _draw_hitbox(canvas: Canvas, a: Floats, b: Floats, radius: float) -> None:
+    """Nearly solid, in a white ring: it must stand out on a body of any colour."""
+    canvas.draw_capsule(a, b, radius + 1.2, _HIT_HALO, 0)
+    canvas.draw_capsule(a, b, radius, _HIT_INSIDE, 0.8)
+    canvas.draw_capsule(a, b, radius, HIT, 0)
+
+
 def _draw_arc(canvas: Canvas, ends: Floats) -> None:
     """A faint spoke at each moment, and a line along the far end."""
     for near, far in ends:
@@ -163,6 +175,6 @@ def _posed_normals(mesh: Mesh, matrices: Floats) -> Floats | None:
         return None
     part = mesh.part
     bases = (matrices[part.bones] @ part.inverse_binds)[:, :3, :3].astype(np.float32)
-    slots = np.take_along_axis(part.slots, part.weights.argmax(axis=1)[:, None], 1)[:, 0]
+    slots = part.strongest_slots()
     normals: Floats = np.einsum("vij,vj->vi", bases.take(slots, axis=0), mesh.normals)
     return normals

@@ -1,4 +1,4 @@
-// The lanes under the slider: a ruler, the phases, the windows, and how far out the limb is.
+// The lanes under the slider: a ruler, the phases, the windows, the events, and how far out the limb is.
 
 function span(kind, start, length, label = "") {
   const title = label && `${label}: ticks ${start} to ${start + length - 1}`;
@@ -19,7 +19,7 @@ function ruler(ticks) {
 }
 
 /** Windows share a lane unless they overlap. */
-function windowLanes(windows, kind) {
+function windowLanes(windows, kind, labelOf) {
   const rows = [];
   for (const window of [...windows].sort((a, b) => a.start - b.start)) {
     const row = rows.find((others) => !isOpen(others.at(-1), window.start));
@@ -27,15 +27,31 @@ function windowLanes(windows, kind) {
     else rows.push([window]);
   }
   return rows.map((row) =>
-    row.map((window) => span(kind, window.start, window.ticks, window.name ?? kind)),
+    row.map((window) => span(kind, window.start, window.ticks, labelOf(window))),
   );
 }
 
-/** `pointOn(tick)` is drawn as its distance along the ground from the origin. */
-function curveLane(track, pointOn, caption, ...marks) {
-  const ticks = spread(track.ticks, MOST_SEGMENTS * 2);
-  const distances = ticks.map(pointOn).map(([x, , z]) => Math.hypot(x, z));
+/** Each has a mark on its tick, and its name in the room on the wider side of the mark. */
+function cueLane(cues, kind, ticks) {
+  const byTick = [...groupedBy(cues, ({ tick }) => [tick])].sort(([a], [b]) => a - b);
+  const spans = byTick.map(([tick, own], i) => {
+    const [from, to] = [byTick[i - 1]?.[0] ?? -tick, byTick[i + 1]?.[0] ?? ticks];
+    const label = own.map(({ name }) => name).join(", ");
+    const before = Math.floor((tick - from) / 2);
+    const isLate = to === ticks && before > 2 * (to - tick);
+    const made = isLate
+      ? span(`cue.late.${kind}`, tick + 1 - before, before, label)
+      : span(`cue.${kind}`, tick, to - tick, label);
+    return Object.assign(made, { title: `${label}: tick ${tick}` });
+  });
+  return spans.length > 0 && lane(spans);
+}
+
+/** `distances` are in metres, one for each tick. */
+function curveLane(track, distances, caption, ...marks) {
   const [low, high] = [least(distances), greatest(distances)];
+  const ticks = [...spread(track.ticks, MOST_SEGMENTS * 2), distances.indexOf(high)];
+  ticks.sort((a, b) => a - b);
   const [svg, line] = ["svg", "polyline"].map((tag) =>
     document.createElementNS("http://www.w3.org/2000/svg", tag),
   );
@@ -44,7 +60,7 @@ function curveLane(track, pointOn, caption, ...marks) {
   line.setAttribute(
     "points",
     ticks
-      .map((tick, i) => `${tick + 0.5},${(high - distances[i]) / Math.max(high - low, 0.01)}`)
+      .map((tick) => `${tick + 0.5},${(high - distances[tick]) / Math.max(high - low, 0.01)}`)
       .join(" "),
   );
   svg.append(line);
@@ -56,49 +72,49 @@ function curveLane(track, pointOn, caption, ...marks) {
   );
 }
 
-/** A hitbox's far end; for a weapon, its tip, which lies a radius beyond. */
-function reachPoint(track, tick, { a, b, radius, prop }) {
-  const [near, far] = [a, b].map((point) => [...track.point(tick, point)]);
-  const along = far.map((value, axis) => value - near[axis]);
-  const size = Math.hypot(...along);
-  return prop && size ? far.map((value, axis) => value + (along[axis] * radius) / size) : far;
+/** The reach that the build measured; else how far the root has gone. */
+function motionLane({ state: { reach, tracks } }, track) {
+  if (reach?.by_tick.length === track.ticks && track.name === tracks[0])
+    return curveLane(track, reach.by_tick, "reach", span("reach", reach.tick, 1));
+  const offsets = track.built.root_motion?.offsets.slice(0, track.ticks);
+  const distances = offsets?.map(([x, , z]) => Math.hypot(x, z));
+  return distances?.length === track.ticks && curveLane(track, distances, "root travel");
 }
 
-/** How far out the first hitbox or the striking limb is; else how far the root has gone. */
-function motionLane({ state: { reach, hits } }, track) {
-  const offsets = track.facts.root_motion?.offsets;
-  if (!reach)
-    return (
-      offsets?.length >= track.ticks && curveLane(track, (tick) => offsets[tick], "root travel")
-    );
-  const [point, node] = [hits[0]?.b, data.nodeNames.indexOf(reach.bone)];
-  const mark = span("reach", reach.tick, 1);
-  if (point < track.pointCount)
-    return curveLane(track, (tick) => reachPoint(track, tick, hits[0]), "reach", mark);
-  return (
-    node >= 0 &&
-    curveLane(track, (tick) => nodePosition(track.pose(tick, false).nodes, node), "reach", mark)
-  );
+function phaseSpans(entry, track) {
+  const row = frameDataOf(entry);
+  if (!row?.has_window) return [span("plain", 0, track.ticks, track.name)];
+  return [
+    row.startup && span("startup", 0, row.startup, "startup"),
+    row.recovery && span("recovery", row.ticks - row.recovery, row.recovery, "recovery"),
+  ].filter(Boolean);
+}
+
+function switchLabel({ off = [], on = [] }) {
+  const names = (boxes) => boxes.map((index) => character.hurtboxes[index].name).join(", ");
+  return [off.length && `off: ${names(off)}`, on.length && `on: ${names(on)}`]
+    .filter(Boolean)
+    .join("; ");
 }
 
 function showTimeline({ entry, track }) {
-  const row = frameDataOf(entry);
-  const phases = row
-    ? [
-        row.startup && span("startup", 0, row.startup, "startup"),
-        row.recovery && span("recovery", row.startup + row.active, row.recovery, "recovery"),
-      ]
-    : [span("plain", 0, track.ticks, track.name)];
-  const [firstHits = [], ...moreHits] = windowLanes(entry.state.hits, "hit");
+  const { hits, invulnerable, cancel, switches, events } = entry.state;
+  const lasting = switches.map((each) => ({ ticks: track.ticks - each.start, ...each }));
+  const [firstHits = [], ...moreHits] = windowLanes(hits, "hit", ({ name }) => name);
   styled(byId("timeline"), { ticks: track.ticks });
   byId("slider").max = track.ticks - 1;
   fill(
     "lanes",
     ruler(track.ticks),
-    lane(phases.filter(Boolean), firstHits),
-    [...moreHits, ...windowLanes(entry.state.invulnerable, "invulnerable")].map((spans) =>
-      lane(spans),
-    ),
+    lane(phaseSpans(entry, track), firstHits),
+    [
+      ...moreHits,
+      ...windowLanes(invulnerable, "invulnerable", () => "invulnerable"),
+      ...windowLanes(cancel, "cancel", ({ into }) => `cancel into ${into.join(", ")}`),
+      ...windowLanes(lasting, "switch", switchLabel),
+    ].map((spans) => lane(spans)),
+    cueLane(events, "event", track.ticks),
+    cueLane(track.built.events, "plant", track.ticks),
     motionLane(entry, track),
     element("div", { id: "cursor" }),
   );

@@ -8,9 +8,9 @@ from support.tools import FIGHTER
 import rigtool
 from rigtool.manifest.load import load_project
 from rigtool.viewer.meshes import load_look
-from rigtool.viewer.sheet import plan_sheet
 from rigtool.viewer.stage import load_stage
 from rigtool.viewer.stills import Stills
+from rigtool.viewer.takes import plan_sheet
 
 KIT = """
 [states.Move]

@@ -1,10 +1,12 @@
 import io
+import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
+from support.page import FLAGS, press
 from support.rigs import Rig
-from support.tools import FIGHTER
+from support.tools import FIGHTER, program
 
 import rigtool
 
@@ -29,6 +31,68 @@ bone = "RightLeg"
 to = "RightFoot"
 radius = 0.12
 """
+REVIEWED = """
+[moves.twice]
+clip = "hit"
+ticks = 48
+layer = "upper"
+tags = ["<b>heavy"]
+data = { cost = "<b>3" }
+hits = [
+  { start = 4, ticks = 8, bone = "Spine", radius = 0.07, data = { damage = 12 } },
+  { start = 34, ticks = 8, bone = "Spine", radius = 0.07 },
+  { start = 36, ticks = 2, bone = "Head" },
+]
+events = [{ tick = 22, name = "<b>whoosh" }]
+cancel = [{ into = "roll", start = 42, ticks = 6 }]
+[moves.slash]
+hits = [{ start = 16, ticks = 8, bone = "RightHand" }]
+[moves.roll]
+ticks = 48
+travel = 6
+invulnerable = [{ start = 10, ticks = 2 }]
+[layers.upper]
+from = "Spine"
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def show(browser):
+    """Open a character's page. A console message or a request fails the test."""
+    page, trouble, opened = browser.new_page(viewport={"width": 1100, "height": 640}), [], []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("request", lambda request: request.url in opened or trouble.append(request.url))
+
+    def visit(manifest, link="", keys=""):
+        opened.append(rigtool.preview(manifest).output.as_uri())
+        page.goto(f"{opened[-1]}#{link}")
+        page.wait_for_selector("body[data-drawn]")
+        press(page, *keys)
+        return page
+
+    yield visit
+    page.close()
+    assert trouble == []
+
+
+@pytest.fixture(scope="session")
+def reviewed(tmp_path_factory):
+    """The demo fighter with all that a manifest can say of a move. Copy it to change it."""
+    path = tmp_path_factory.mktemp("reviewed") / "hero.rig.toml"
+    shutil.copy(FIGHTER, path.parent)
+    path.write_text(f'name = "hero"\nsource = "{FIGHTER.name}"\n{KICK}{REVIEWED}', "utf-8")
+    rigtool.build(path)
+    return path
 
 
 @pytest.fixture

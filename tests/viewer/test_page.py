@@ -1,69 +1,15 @@
 """The page in real Chromium. Every test also fails on a console message or a request."""
 
-import io
-from base64 import b64decode
-
 import numpy as np
 import pytest
-from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support.oracle import Oracle
+from support.page import BODY_ALONE, picture, pixels_of, press
 from support.rigs import Rig, humanoid, turn
-from support.tools import FIGHTER, program
+from support.tools import FIGHTER
 
 import rigtool
 from rigtool.formats.skel import encode_skel
-
-FLAGS = [
-    *("--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-    *("--use-angle=swiftshader", "--enable-unsafe-swiftshader"),
-]
-NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-BODY_ALONE = "hxcgp"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@pytest.fixture
-def show(browser):
-    page, trouble, opened = browser.new_page(viewport={"width": 1100, "height": 640}), [], []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda request: request.url in opened or trouble.append(request.url))
-
-    def visit(manifest, link="", keys=""):
-        opened.append(rigtool.preview(manifest).output.as_uri())
-        page.goto(f"{opened[-1]}#{link}")
-        page.wait_for_selector("body[data-drawn]")
-        press(page, *keys)
-        return page
-
-    yield visit
-    page.close()
-    assert trouble == []
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    page.evaluate(NEXT_FRAME)
-
-
-def picture(page):
-    """(height, width, 4) RGBA of the canvas."""
-    page.evaluate(NEXT_FRAME)
-    data = page.evaluate("document.querySelector('canvas').toDataURL()").partition(",")[2]
-    return np.asarray(Image.open(io.BytesIO(b64decode(data))).convert("RGBA")).astype(int)
-
-
-def pixels_of(page, points):
-    return np.array(page.evaluate("all => all.map(rigtool.project)", np.asarray(points).tolist()))
 
 
 def box(xy):

@@ -1,16 +1,23 @@
+import shutil
+
 import numpy as np
 import pytest
-from PIL import Image
+from msgspec.structs import replace
+from PIL import Image, ImageDraw
 from support.oracle import Oracle
 
 import rigtool
 from rigtool.formats.sidecar import Hitbox, Reach, State
 from rigtool.manifest.load import load_project
+from rigtool.rig.sampler import pose_matrices
+from rigtool.viewer.lettering import Phrase, spelled, write
 from rigtool.viewer.meshes import load_look
 from rigtool.viewer.raster import Canvas, fragments
-from rigtool.viewer.sheet import choose_ticks, plan_sheet
+from rigtool.viewer.sheet import BANNER
+from rigtool.viewer.simplify import SHEET_DETAIL, simplify
 from rigtool.viewer.stage import load_stage
 from rigtool.viewer.stills import BACKGROUND, HIT, HURT, INVULNERABLE, Stills
+from rigtool.viewer.takes import choose_ticks, plan_sheet
 
 
 def still(manifest, move, tick, view):
@@ -105,3 +112,83 @@ def test_a_hurtbox_is_drawn_only_while_it_is_on(manifest, tick, is_raised):
     )
     picture, _ = still(path, "jab", tick, "side")
     assert (picture == HURT).all(axis=2).any() == is_raised
+
+
+def test_each_gait_and_an_invulnerable_tick_are_shown(reviewed, tmp_path):
+    def ticks(name, **more):
+        return rigtool.preview(reviewed, sheet=name, out=tmp_path, **more).ticks
+
+    assert list(ticks("Move", cells=1)) == ["Move", "Move/run"]
+    assert {10, 11} & set(ticks("roll", cells=6)["roll"])
+    assert 22 in ticks("twice", cells=9)["twice"]
+
+
+def test_the_picture_says_that_it_is_stale_or_partial(reviewed, tmp_path, monkeypatch):
+    path = shutil.copytree(reviewed.parent, tmp_path / "copy") / reviewed.name
+
+    def has_banner(sheet):
+        with Image.open(rigtool.preview(path, sheet=sheet, cells=1).output) as image:
+            return image.getpixel((1, 1)) == BANNER
+
+    monkeypatch.setattr("rigtool.viewer.takes.MOST_CELLS", 2)
+    assert not has_banner("kick")
+    assert has_banner(True)
+    path.write_text(path.read_text("utf-8").replace("ticks = 40", "ticks = 41"), "utf-8")
+    assert has_banner("kick")
+
+
+def test_letters_are_drawn_or_spelled_and_never_boxes():
+    assert spelled("coupe\u0301 удар\n斬") == "coupé удар \\u65ac"
+    drawn = set()
+    for letter in "éèжλ斬撃":
+        image = Image.new("RGB", (80, 20))
+        write(ImageDraw.Draw(image), 0, 15, [Phrase(letter, HIT)], 80)
+        drawn.add(image.tobytes())
+    assert len(drawn) == 6
+
+
+def test_a_hitbox_on_the_body_is_plain_to_see(reviewed):
+    picture, to_pixels = still(reviewed, "twice", 5, "front")
+    hero = rigtool.BakedCharacter(reviewed.with_suffix("").with_suffix(".json"))
+    middle = hero.points([hero.layer("twice", 5)])[hero.sidecar.states["twice"].hits[0].a]
+    x, y = to_pixels(middle).astype(int)
+    assert picture[y, x, 0] > 170
+    assert picture[y, x, 1:].max() < 85
+
+
+def finer(mesh, cuts):
+    """The same surface, with each triangle cut into a grid of them."""
+    grid = [(i, j) for i in range(cuts + 1) for j in range(cuts + 1 - i)]
+    ups = [[(i, j), (i + 1, j), (i, j + 1)] for i, j in grid]
+    downs = [[(i + 1, j), (i + 1, j + 1), (i, j + 1)] for i, j in grid]
+    small = [list(map(grid.index, each)) for each in ups + downs if set(each) <= set(grid)]
+    shares = np.array([(cuts - i - j, i, j) for i, j in grid], np.float32) / cuts
+
+    def mixed(values):
+        return None if values is None else np.concatenate(shares @ values[mesh.triangles])
+
+    part, count = mesh.part, len(mesh.triangles) * len(grid)
+    dense = np.zeros((len(part.slots), len(part.bones)), np.float32)
+    np.add.at(dense, (np.arange(len(dense))[:, None], part.slots), part.weights)
+    slots = np.tile(np.arange(len(part.bones)), (count, 1))
+    return replace(
+        mesh,
+        part=replace(part, positions=mixed(part.positions), slots=slots, weights=mixed(dense)),
+        triangles=np.concatenate(np.arange(0, count, len(grid))[:, None, None] + small),
+        **{name: mixed(getattr(mesh, name)) for name in ("normals", "uvs", "colours")},
+    )
+
+
+def test_a_simplified_body_looks_the_same(reviewed):
+    stage = load_stage(load_project(reviewed), None)
+    look, rest = load_look(stage.model, [], []), pose_matrices(stage.model.skeleton)
+    assert simplify(look.meshes, rest, SHEET_DETAIL) is look.meshes
+    fine = [finer(mesh, 12) for mesh in look.meshes]
+    coarse = simplify(fine, rest, SHEET_DETAIL)
+    assert sum(len(mesh.triangles) for mesh in coarse) < SHEET_DETAIL.most_triangles
+    [take] = plan_sheet(stage, "kick", 1)
+    stills = Stills(stage, look, [take], "side")
+    whole = np.asarray(next(stills.draw(take))).astype(int)
+    look.meshes[:] = coarse  # with the same camera
+    merged = np.asarray(next(stills.draw(take)))
+    assert 0 < (np.abs(whole - merged).max(axis=2) > 40).mean() < 0.01
