@@ -86,6 +86,8 @@ def test_fix_leaves_it_in_place_at_its_heights_and_is_final(name, corpus, fixed,
     )
     turned = report.repairs.orientation.turned_degrees if report.repairs.orientation else 0
     assert turned == (180 if name.startswith("soldier") else 0)
+    if name.endswith("flair.glb"):
+        height = 1.75  # Y Bot's bones, standing. This file has no mesh, and only a handstand
     body, worst = FILES[name], np.zeros(3)
     # These two are not bipeds: their bodies belong away from the origin.
     home = after.transforms()[after.node(body), :3, 3] if name.startswith(("fox", "sketch")) else 0
