@@ -109,12 +109,13 @@ class Striker:
     def _way(self, path: Floats, hips: Floats, *, is_known: bool) -> Floats:
         """Ahead; or behind, for a limb that is thrown out there as a horse's is.
 
-        A person's limbs wind up behind, so only one that is known to strike can count as that.
+        A person winds up behind, so that counts only for a known limb that hardly goes ahead.
         """
         along = (path - hips) @ self._ahead
-        back, forth = along[0] - along.min(), along.max() - along[0]
-        goes_back = is_known and back > 4 * forth if self._is_upright else back > 1.5 * forth
-        return -self._ahead if goes_back and along.min() < 0 else self._ahead
+        goes_back = along.min() < 0 and along[0] - along.min() > 1.5 * (along.max() - along[0])
+        if self._is_upright:
+            goes_back = goes_back and is_known and -along.min() > 3 * along.max()
+        return -self._ahead if goes_back else self._ahead
 
     def _strike(self, node: int, path: Floats, way: Floats, times_s: Floats) -> Strike:
         reaches, extents = reach_along(path, way), _extents(path, way)

@@ -40,14 +40,17 @@ def test_a_swing_has_one_peak(manifest, tmp_path, start, warns):
     assert missed == ["swing"] * warns
 
 
-def test_a_blow_behind_has_its_reach(manifest, tmp_path):
+@pytest.mark.parametrize("aheads_m", [(0, -1, 0), (0.9, -0.5, 1)])
+def test_a_blow_behind_has_its_reach_but_a_wind_up_has_not(manifest, tmp_path, aheads_m):
     rig = humanoid()
     rest = np.array(rig.json["nodes"][rig.index("RightFoot")]["translation"])
     rig.clip("idle", ("RightFoot", "translation", [0, 1], [rest] * 2))
-    rig.clip("mule", ("RightFoot", "translation", [0, 0.5, 1], [rest, rest - [0, 0, 1], rest]))
+    spots = rest + np.outer([*aheads_m, aheads_m[0]], [0, 0, 1])
+    rig.clip("mule", ("RightFoot", "translation", [0, 0.25, 0.5, 1], spots))
     keys = "facing = 'keep'\n[moves.mule]\nhits = [{ start = 29, ticks = 3, bone = 'RightFoot' }]"
     [row] = rigtool.frame_data(manifest(keys, source=rig.save(tmp_path / "mule.glb")))
-    assert (row.reach_tick, row.reach_m) == (30, pytest.approx(1, abs=0.05))
+    assert row.reach_tick == 15 * np.abs(aheads_m).argmax()
+    assert row.reach_m == pytest.approx(1, abs=0.05)
 
 
 def test_active_ticks_are_those_with_a_hitbox(reviewed, cli):
