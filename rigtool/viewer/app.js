@@ -47,6 +47,7 @@ class Player {
     showPropsOf(entry);
     this.aimCamera();
     showChosen(entry);
+    sortFindings(entry);
     showEntry(this, this.select);
     showTimeline(this);
     this.redraw();

@@ -26,6 +26,10 @@ function styled(target, variables) {
 const wrappable = (name) =>
   name.split(/(?<=[_|:./])/).flatMap((word, i) => (i ? [text("wbr"), word] : [word]));
 
+/** A message of ours, with what it has in backticks set as code. */
+const withCode = (message) =>
+  message.split(/`([^`]+)`/).map((part, i) => (i % 2 ? text("code", part) : part));
+
 /** Rows that are not [term, value] pairs are left out. */
 function definitions(rows) {
   return rows

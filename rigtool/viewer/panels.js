@@ -1,6 +1,7 @@
 // The panels on the right that are about the whole character.
 
 const frameRows = new Map();
+const findingCards = new Map();
 
 function findingCard(finding, select) {
   const [entry] = entriesAbout(finding);
@@ -9,7 +10,7 @@ function findingCard(finding, select) {
     text("b", `${finding.severity}: ${finding.rule}`),
     entry && element("button", { onclick: () => select(entry) }, shortName(entry.name)),
     text("p", finding.message),
-    text("p.faint", finding.fix),
+    text("p.faint", withCode(finding.fix)),
     text("small", finding.file, finding.line && `:${finding.line}`),
   );
 }
@@ -19,14 +20,25 @@ function showFindings(select) {
   if (!findings)
     return fill(
       "findings",
-      text("p.warning", "Not checked: this is an old build. Run `rigtool build`."),
+      text("p.warning", withCode("Not checked: this is an old build. Run `rigtool build`.")),
     );
   fill("finding-count", findings.length > 0 && text(`span.${worstOf(findings)}`, findings.length));
+  for (const finding of findings) findingCards.set(finding, findingCard(finding, select));
+  if (!findings.length) fill("findings", text("p.good", "None."));
+}
+
+/** Those about this entry come first. */
+function sortFindings(entry) {
+  if (!findingCards.size) return;
+  const isOwn = (finding) => Number(entriesAbout(finding).includes(entry));
+  const sorted = [...data.findings].sort((a, b) => isOwn(b) - isOwn(a));
+  const focused = document.activeElement;
   fill(
     "findings",
-    findings.map((finding) => findingCard(finding, select)),
-    !findings.length && text("p.good", "None."),
+    sorted.map((finding) => findingCards.get(finding)),
   );
+  byId("findings").scrollTop = 0;
+  focused.focus({ preventScroll: true }); // a card that moves loses it
 }
 
 function showFrameData(select) {
@@ -70,7 +82,7 @@ function showCharacter(select, redraw) {
   fill("about", `${metres(character.height)} · ${character.hurtboxes.length} hurtboxes`);
   fill(
     "notes",
-    data.notes.map((note) => text("p", note)),
+    data.notes.map((note) => text("p", withCode(note))),
   );
   makeList(select);
   showFrameData(select);

@@ -75,7 +75,7 @@ def choose_ticks(state: State, cells: int) -> list[int]:
         *(hit.start + hit.ticks - 1 for hit in state.hits),
         *(event.tick for event in state.events),
         *(window.start for window in state.cancel),
-        *([state.reach.tick] if state.reach else []),
+        *([state.reach.tick] if state.reach and not safe else []),
         *([frames - 1] if cells > CELLS_IN_A_ROW else []),  # one row has no room for the end pose
     ]
     ticks = sorted([tick for tick in dict.fromkeys(keys) if tick < frames][:cells])

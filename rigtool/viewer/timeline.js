@@ -72,9 +72,10 @@ function curveLane(track, distances, caption, ...marks) {
   );
 }
 
-/** The reach that the build measured; else how far the root has gone. */
-function motionLane({ state: { reach, tracks } }, track) {
-  if (reach?.by_tick.length === track.ticks && track.name === tracks[0])
+/** The reach that the build measured; or, for what travels and doesn't hit, how far it has gone. */
+function motionLane({ state: { reach, hits, tracks } }, track) {
+  const hasReach = reach?.by_tick.length === track.ticks && track.name === tracks[0];
+  if (hasReach && (hits.length || !track.built.root_motion?.mean_speed))
     return curveLane(track, reach.by_tick, "reach", span("reach", reach.tick, 1));
   const offsets = track.built.root_motion?.offsets.slice(0, track.ticks);
   const distances = offsets?.map(([x, , z]) => Math.hypot(x, z));
