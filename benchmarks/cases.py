@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 import steps
-from add_cases import ADD_CASES
 from csharp_cases import CSHARP_CASES
 from game_cases import GAME_CASES
+from growth_cases import growth_cases
 from measure import Job
 from targets import (
     Target,
@@ -58,6 +58,14 @@ INSPECT = Job("rigtool inspect", "$rigtool inspect $models")
 TIMESCALES = Job("rigtool timescales", "$rigtool timescales $manifests", setup=(BUILD.command,))
 FIT = Job("rigtool fit", "$rigtool fit $manifests", setup=(BUILD.command,))
 PREVIEW = Job("rigtool preview", "$rigtool preview $manifests", setup=(BUILD.command,))
+SHEET = Job("rigtool preview --sheet", f"{PREVIEW.command} --sheet strike", setup=(BUILD.command,))
+FRAMES = Job("rigtool frames", "$rigtool frames $manifests", setup=(BUILD.command,))
+ADD = Job("rigtool add", "$rigtool add $models --out $out")
+RELEASED_VERIFY = Job(
+    "0.1.0's verify",
+    "$released_rigtool verify rigs --godot $godot",
+    setup=("$released_rigtool build rigs",),
+)
 HELP = Job("rigtool --help", "$rigtool --help")
 TRACED_HELP = replace(HELP, label="imports traced", env={"PYTHONPROFILEIMPORTTIME": "1"}, once=True)
 ADD_FBX = Job(
@@ -75,7 +83,8 @@ REBUILD_FBX = Job(
 # The editor's two servers take free ports, so that an open Godot doesn't get in the way.
 _IMPORT = "$godot --headless --import --lsp-port 0 --dap-port 0 --path"
 _GODOT_BAKE = "$godot --headless --path models --script $here/peers/bake_godot.gd --"
-GODOT_IMPORT = Job(
+IMPORT = Job("the source", f"{_IMPORT} models", setup=(steps.models_as_plain_project,))
+IMPORT_BUILT = Job(
     "Godot --import", f"{_IMPORT} $out", setup=(BUILD.command, steps.built_glbs_as_project)
 )
 BAKERS = (
@@ -107,6 +116,22 @@ def reader(language: str, mode: str) -> Job:
     return Job(language, f"{READERS[language]} {mode}", setup=setup, between=(), self_timed=True)
 
 
+def without(trick: str) -> Job:
+    command = f"$python -I $here/without_trick.py {trick} fix $models --out $out"
+    return Job(f"rigtool fix without {trick}", command)
+
+
+def _worth_keeping(trick: str) -> Target:
+    return times_faster(1.05, "without it", without(trick))
+
+
+TRICKS = {
+    "one-thread": "two",
+    "rare-collection": "two",
+    "kept-memory": "two",
+    "last-collection": "two",
+    "quick-exit": "two",
+}
 SINGLES = ("small", "Knight")
 CASES = (
     Case("bake two", "two", BAKE, (times_faster(2, "the fastest peer", *BAKERS),)),
@@ -148,7 +173,7 @@ CASES = (
         replace(REBUILD, between=(steps.change_first_model,)),
         (writes_only("c00_"),),
     ),
-    Case("verify twenty", "twenty", VERIFY, (under_times(3, "a bare import", GODOT_IMPORT),)),
+    Case("verify twenty", "twenty", VERIFY, (times_faster(3, "0.1.0", RELEASED_VERIFY),)),
     Case("help", "none", HELP, (never_imports("numpy", TRACED_HELP),)),
     # The largest character sets the peak, so one character means the largest of the fifty.
     *(
@@ -184,17 +209,21 @@ CASES = (
         for first, *others in [[reader(language, mode) for language in READERS]]
     ),
     *(Case(name, "none", job, targets) for name, job, targets in GAME_CASES),
-    *(Case(*case) for case in ADD_CASES),
+    Case("add small", "small", ADD),
+    Case("add Knight", "Knight", ADD, (under_seconds(2),)),
     *(Case(name, "Manki", job, targets) for name, job, targets in CSHARP_CASES),
-    # Through the API, since a process's start-up would hide the growth.
     *(
-        Case(
-            f"scaling {function}, {grown}",
-            grown,
-            api(function),
-            (under_times(10, "1x", on("small", api(function))),),
+        Case(f"import built {name}", name, IMPORT_BUILT, (times_faster(1, "its source", IMPORT),))
+        for name in ("Knight", "ten")
+    ),
+    *(
+        Case(*case)
+        for case in growth_cases(
+            (BAKE, FIX, INSPECT, ADD), (BUILD, CHECK, VERIFY, FIT, PREVIEW, SHEET, FRAMES)
         )
-        for function in ("bake", "fix", "build")
-        for grown in ("10x clips", "10x length")
+    ),
+    *(
+        Case(f"start-up trick, {trick}", name, without("nothing"), (_worth_keeping(trick),))
+        for trick, name in TRICKS.items()
     ),
 )

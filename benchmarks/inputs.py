@@ -3,7 +3,8 @@
 import json
 import shutil
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from itertools import cycle, islice
 from pathlib import Path
 
 from tools import HOME, REPO, JobError, from_environment
@@ -44,10 +45,21 @@ def _crowd(folder: Path, count: int) -> None:
         model.write(folder / f"c{number:02}_{source.stem.lower().replace('-', '_')}.glb")
 
 
-def _grown(folder: Path, grow: Callable[[Glb, int], None]) -> None:
+GROWTHS = {"states": 50, "clips": 28, "bones": 50, "ticks": 600, "vertices": 100_000}
+"""What the demo fighter is given more of, and about how many it has before the tenfold."""
+
+
+def _grown(what: str, count: int, folder: Path) -> None:
     model = Glb(FIGHTER)
-    grow(model, 10)
-    model.write(folder / FIGHTER.name)
+    if what == "clips":
+        model.repeat_clips(count // len(model.clips))
+    elif what == "bones":
+        model.add_bones(count - len(model.json["skins"][0]["joints"]))
+    elif what == "ticks":
+        model.lengthen_clip("slash", count // 60)
+    elif what == "vertices":
+        model.repeat_vertices(count // model.vertices)
+    model.write(folder / f"{what}_{count}.glb")
 
 
 SETS: dict[str, Callable[[Path], None]] = {
@@ -59,8 +71,11 @@ SETS: dict[str, Callable[[Path], None]] = {
     "ten": lambda folder: _crowd(folder, 10),
     "twenty": lambda folder: _crowd(folder, 20),
     "fifty": lambda folder: _crowd(folder, 50),
-    "10x clips": lambda folder: _grown(folder, Glb.repeat_clips),
-    "10x length": lambda folder: _grown(folder, Glb.lengthen_clips),
+    **{
+        f"{count} {what}": partial(_grown, what, count)
+        for what, few in GROWTHS.items()
+        for count in (few, 10 * few)
+    },
 }
 
 
@@ -81,8 +96,11 @@ def manifest(model: Path) -> str:
     """A manifest for a folder beside `models/`: Manki's own kit, or else a state and a move."""
     clips = [clip["name"] for clip in Glb(model).clips if "name" in clip]
     lines = [f'name = "{model.stem}"', f'source = "../models/{model.name}"']
+    what, _, count = model.stem.partition("_")
     if model.stem == "manki":
         lines += _manki_kit(clips)
+    elif what in GROWTHS:
+        lines += _grown_kit(what, int(count), clips)
     elif clips:
         idle = min(clips, key=lambda clip: ("idle" not in clip.lower(), len(clip)))
         lines += [_state("Rest", idle, loop="idle" in idle.lower()), _move("strike", clips[0], 30)]
@@ -101,6 +119,17 @@ def _manki_kit(clips: list[str]) -> list[str]:
             lines.append(_move(stage["clip"].removeprefix("spell_"), clip, stage["ticks"]))
     for bone, radius in kits["hurtboxes"]:
         lines.append(f'[[hurtboxes]]\nbone = "{bone}"\nradius = {radius}')
+    return lines
+
+
+def _grown_kit(what: str, count: int, clips: list[str]) -> list[str]:
+    """Every fourteenth state is a hit state, which all the others have a transition to."""
+    ticks = count if what == "ticks" else 60
+    lines = [_state("Idle", "idle", loop=True), _move("strike", "slash", ticks)]
+    lines += [f'hits = [{{ start = {ticks // 4}, ticks = {ticks // 2}, bone = "RightHand" }}]']
+    if what == "states":
+        played = enumerate(islice(cycle(clips), count - 2))
+        lines += [_state(f"S{n}", clip, loop=clip in ("idle", "run")) for n, clip in played]
     return lines
 
 

@@ -1,6 +1,7 @@
 """Run jobs in turn, each in a folder of its own, and record what they cost."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -9,6 +10,7 @@ import signal
 import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,10 +69,17 @@ class Result:
         return max(run.peak_mb for run in self.runs)
 
 
-def measure(jobs: Iterable[Job], default_inputs: str, tools: Tools, runs: int) -> list[Result]:
-    """Interleave the jobs, so that a busy moment on the machine falls on all of them."""
-    results = [Result(job) for job in jobs]
+def measure(
+    jobs: Iterable[Job], default_inputs: str, tools: Tools, runs: int, patience_s: float = math.inf
+) -> list[Result]:
+    """Interleave the jobs, so that a busy moment on the machine falls on all of them.
+
+    No further round starts once they have taken `patience_s`.
+    """
+    results, start_s = [Result(job) for job in jobs], time.monotonic()
     for turn in range(runs):
+        if turn and time.monotonic() - start_s > patience_s:
+            break
         for number, result in enumerate(results):
             job = result.job
             if result.problem or (turn and job.once):

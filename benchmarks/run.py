@@ -1,16 +1,19 @@
-"""Time rigtool and its peers on the same files, and print a Markdown table.
+"""Time rigtool and its peers on the same files, and print Markdown tables: each case, then
+the headline targets.
 
 Needs RIGTOOL_CORPUS (the character corpus), GODOT, node and npm, and bpy in this Python.
 Exits 1 if a job failed; a missed target only shows in the table.
 """
 
 import argparse
+import math
 import sys
 from pathlib import Path
 
 import report
 from brawls import BRAWLS
-from cases import CASES
+from cases import CASES, Case
+from goals import GOALS
 from measure import measure
 from tools import Tools
 
@@ -20,24 +23,36 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="SUBSTRING", help="cases with this in name")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="runs of each job (5)")
     parser.add_argument("--rigtool", type=Path, help="time this executable, and install none")
+    parser.add_argument(
+        "--quick", action="store_true", help="only the headline table's cases, and slow ones once"
+    )
     options = parser.parse_args()
-    cases = [case for case in (*CASES, *BRAWLS) if options.only.lower() in case.name.lower()]
+    known = [case for case in (*CASES, *BRAWLS) if not options.quick or _is_headline(case)]
+    cases = [case for case in known if options.only.lower() in case.name.lower()]
     if not cases:
-        parser.error(
-            "no such case; there are:\n  " + "\n  ".join(case.name for case in (*CASES, *BRAWLS))
-        )
+        parser.error("no such case; there are:\n  " + "\n  ".join(case.name for case in known))
     if options.runs < 1:
         parser.error("--runs must be at least 1")
 
-    tools = Tools(options.rigtool)
-    failed = False
+    tools, failed, verdicts = Tools(options.rigtool), False, []
     print(report.HEADER)
     for case in cases:
-        results = measure(case.jobs, case.inputs, tools, options.runs)
+        patience_s = _patience_s(case) if options.quick else math.inf
+        results = measure(case.jobs, case.inputs, tools, options.runs, patience_s)
         failed |= any(result.problem for result in results)
+        verdicts += report.judge(case, results)
         print(*report.rows(case, results), sep="\n", flush=True)
-    print(report.footer(options.runs, tools.versions))
+    print(*report.headlines(verdicts), report.footer(options.runs, tools.versions), sep="\n")
     return int(failed)
+
+
+def _is_headline(case: Case) -> bool:
+    return any(goal.rests_on(case.name) for goal in GOALS)
+
+
+def _patience_s(case: Case) -> float:
+    # These are many, and one run is enough to tell 12 times from 2.
+    return 0 if case.name.startswith("growth") else 4
 
 
 if __name__ == "__main__":

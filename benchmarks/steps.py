@@ -37,8 +37,12 @@ def change_first_model(folder: Path) -> None:
     model.write(path)
 
 
-def models_as_project(folder: Path) -> None:
+def models_as_plain_project(folder: Path) -> None:
     (folder / "models/project.godot").write_text("config_version=5\n")
+
+
+def models_as_project(folder: Path) -> None:
+    models_as_plain_project(folder)
     for model in (folder / "models").glob("*.glb"):
         model.with_suffix(".glb.import").write_text(_IMPORT_FOR_BAKING)
 

@@ -42,6 +42,16 @@ def _package_versions(python: Path, *names: str) -> str:
     return ", ".join(map(" ".join, zip(names, versions, strict=True)))
 
 
+def _install(package: str | Path, venv: Path) -> Path:
+    """Returns the environment's Python."""
+    python = venv / "bin/python"
+    if not python.exists():
+        _output(sys.executable, "-m", "venv", venv)
+    upgrade = ("--upgrade", "--upgrade-strategy=eager", "--disable-pip-version-check")
+    _output(python, "-m", "pip", "install", *upgrade, package)
+    return python
+
+
 class Tools:
     """Each property is a `$word` that a job's command may use."""
 
@@ -55,17 +65,23 @@ class Tools:
         if self._given:
             self.versions.append("rigtool as given by --rigtool")
             return self._given.absolute()
-        python = HOME / "venv/bin/python"
-        if not python.exists():
-            _output(sys.executable, "-m", "venv", HOME / "venv")
         # Build from a copy: setuptools would pack stale files from the checkout's build/.
         with tempfile.TemporaryDirectory() as copy:
             junk = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
             shutil.copytree(REPO, copy, ignore=junk, dirs_exist_ok=True)
-            upgrade = ("--upgrade", "--upgrade-strategy=eager", "--disable-pip-version-check")
-            _output(python, "-m", "pip", "install", *upgrade, copy)
+            python = _install(copy, HOME / "venv")
         self.versions += [_package_versions(python, "rigtool", "numpy"), _output(python, "-V")]
         return python.with_name("rigtool")
+
+    @cached_property
+    def released_rigtool(self) -> Path:
+        installed = HOME / f"venv-{FIRST_RELEASE}/bin/rigtool"
+        if not installed.exists():
+            with tempfile.TemporaryDirectory() as folder:
+                archive = Path(folder, "rigtool.tar.gz")
+                _output("git", "archive", "--prefix=a/", "-o", archive, FIRST_RELEASE, cwd=REPO)
+                _install(archive, installed.parents[1])
+        return installed
 
     @property
     def python(self) -> Path:

@@ -15,7 +15,7 @@ def run() -> None:
     # Freeing one large block teaches glibc to keep freed memory, not fault it in again each time.
     bytes(30 * 2**20)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     from rigtool.cli.main import main
 
     try:
