@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from support.pages import blocks
 from support.tools import FIGHTER, REPO, godot_project, run_gdscript
 
 import rigtool
@@ -16,11 +17,8 @@ from rigtool.edit.options import Table
 from rigtool.manifest.load import keys_of
 
 PAGES = sorted([*REPO.glob("*.md"), *REPO.glob("docs/*.md"), *REPO.glob("bake/*.md")])
-
-
-def blocks(page, *languages):
-    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
-    return [(language, text) for language, text in found if language in languages]
+# The walk-through needs two programs at once, so it has a test of its own.
+RUNNABLE = [p for p in PAGES if blocks(p, "sh", "python") and p.name != "walk-through.md"]
 
 
 @pytest.fixture
@@ -30,9 +28,7 @@ def scratch(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "sh", "python")], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda p: p.name)
 def test_commands_and_python_examples_run(page, scratch, godot):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
     for _, text in blocks(page, "toml"):

@@ -359,7 +359,13 @@ func restore(saved: Array) -> void:
 	var bytes: PackedByteArray = saved[0].hex_decode()
 	var is_sound := _open() and _character.playhead(bytes) != null
 	if is_sound and (_referee == null or saved[1].is_empty() or _referee.restore(_id, saved[1])):
-		_playhead.restore(bytes)
+		restore_playhead(bytes)
+
+
+## Shows the playhead that [method RigtoolPlayhead.to_bytes] gave, in any language, such as a
+## server's. Bad bytes are an error, and change nothing.
+func restore_playhead(bytes: PackedByteArray) -> void:
+	if _open() and _playhead.restore(bytes):
 		_earlier_blend = _playhead.blend_steps
 		_earlier_aim = _playhead.aim_steps
 		_show_another_tick()

@@ -1,0 +1,9 @@
+"""The code in the manual's pages."""
+
+import re
+
+
+def blocks(page, *languages):
+    """(language, text) of each fenced block in one of these languages."""
+    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+    return [(language, text) for language, text in found if language in languages]
