@@ -118,18 +118,19 @@ class Striker:
         return -self._ahead if goes_back else self._ahead
 
     def _strike(self, node: int, path: Floats, way: Floats, times_s: Floats) -> Strike:
-        reaches, extents = reach_along(path, way), _extents(path, way)
+        reaches = reach_along(path, way)
         frame = int(reaches.argmax())
+        extents = _extents(path[: frame + 1], way)
         step_s = max(float(np.ptp(times_s)) / max(len(times_s) - 1, 1), 1e-6)
         half = max(1, round(_SPEED_S / 2 / step_s))
         padded = path.take(np.arange(-half, len(path) + half), axis=0, mode="clip")
         speeds = length(padded[2 * half :] - padded[: -2 * half]) / (2 * half * step_s)
 
         # A limb that is held out has arrived long before it gets furthest.
-        arrival = int(np.argmax(extents >= extents[frame] - 0.1 * np.ptp(extents[: frame + 1])))
+        arrival = int(np.argmax(extents >= extents.max() - 0.1 * np.ptp(extents)))
         throw = slice(max(0, arrival - round(_THROW_S / step_s)), arrival + half + 1)
         top_speed = float(speeds[throw].max())
-        out = max(float(extents[frame]), 0) / 2 + float(np.ptp(extents[: frame + 1])) / 2
+        out = max(float(extents.max()), 0) / 2 + float(np.ptp(extents)) / 2
         force = top_speed * out / self._height**2
 
         least, most = (max(1, round(seconds / step_s)) for seconds in _WINDOW_S)
