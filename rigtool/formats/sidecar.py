@@ -92,6 +92,17 @@ class RootMotion(Struct):
     yaws: list[float]
 
 
+class Footwork(Struct):
+    """In game metres. Swimming and climbing don't count."""
+
+    slide: float
+    """The furthest that a planted heel or toe gets from where it came down."""
+    slide_tick: int
+    sunk: float
+    """The deepest that a foot goes into the floor."""
+    sunk_tick: int
+
+
 class Track(Struct):
     frames: Count
     loop: Loop
@@ -103,6 +114,7 @@ class Track(Struct):
     root_motion: RootMotion | None
     events: list[Cue] = []
     """Its foot plants."""
+    footwork: Footwork | None = None
 
 
 class Blend(Struct):
