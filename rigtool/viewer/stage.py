@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rigtool.character.assemble import Built, assemble
 from rigtool.character.existing_bake import bake_existing
@@ -119,7 +120,12 @@ class Stage(Built, dict=True):
             for track, points in tracks.items()
         ):
             return None
-        return Built(self.project, self.model, Skel(self.bake.points, tracks), self.sidecar)
+        sidecar = self.sidecar
+        manifest = replace(  # it may have changed since the build
+            self.project.manifest, visual_scale=sidecar.visual_scale, tick_rate=sidecar.tick_rate
+        )
+        project = replace(self.project, manifest=manifest)
+        return Built(project, self.model, Skel(self.bake.points, tracks), sidecar)
 
 
 def has_points(shape: Shape, points: Floats) -> bool:

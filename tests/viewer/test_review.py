@@ -119,11 +119,14 @@ def test_a_hitbox_inside_the_body_is_plain_to_see(show, reviewed):
     assert max(green, blue) < 100
 
 
-def test_a_stale_page_holds_no_finding_about_the_new_manifest(show, reviewed, tmp_path):
+def test_a_stale_page_holds_nothing_of_the_new_manifest(show, reviewed, tmp_path):
     path = shutil.copytree(reviewed.parent, tmp_path / "copy") / reviewed.name
-    path.write_text(path.read_text("utf-8").replace("start = 15", "start = 39"), "utf-8")
+    coverage = show(reviewed).inner_text("#coverage")
+    edited = path.read_text("utf-8").replace("start = 15", "start = 39")
+    path.write_text(edited.replace("visual_scale = 1.5", "visual_scale = 3"), "utf-8")
     assert "window-outside-move" in {each.rule for each in rigtool.check(path).findings}
     page = show(path, "move=kick")
     expect(page.locator("#notes")).to_contain_text("Changed since the build")
     expect(page.locator("#findings")).to_contain_text("Not checked")
     assert page.locator(".finding").count() == 0
+    assert page.inner_text("#coverage") == coverage
