@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 
 SUITE = "forky"
+# The editor's tests draw with Mesa's software renderer.
+PACKAGES = ("godot", "libgl1", "libglx-mesa0", "libgl1-mesa-dri")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
@@ -40,16 +42,16 @@ def download_packages(work: Path) -> list[Path]:
     }
     apt = ["apt-get", "-qq", *(f"-o{key}={work / name}" for key, name in private.items())]
     subprocess.run([*apt, "update"], check=True)
-    subprocess.run([*apt, "install", "-y", "-d", "--no-install-recommends", "godot"], check=True)
+    subprocess.run([*apt, "install", "-y", "-d", "--no-install-recommends", *PACKAGES], check=True)
     return sorted((work / "cache/archives").glob("*.deb"))
 
 
 def install(folder: Path) -> Path:
     """Return a launcher for Godot in `folder`, downloading it if it isn't there yet."""
     launcher = folder / "godot"
-    if launcher.exists():
-        return launcher
     root = folder / "root"
+    if launcher.exists() and all((root / "usr/share/doc" / name).exists() for name in PACKAGES):
+        return launcher
     root.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work:
         Path(work).chmod(0o755)  # apt downloads as its own unprivileged user

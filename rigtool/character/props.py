@@ -20,6 +20,9 @@ from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.surface import load_surface
 from rigtool.sources import Sources
 
+Grip = tuple[int, Floats]
+"""The node that holds a prop, and (4, 4) the grip in its space, before any offset or rotation."""
+
 
 def sort_meshes(project: Project, model: Model) -> list[str]:
     """Before anything is measured: mark what isn't body, and drop what is hidden.
@@ -52,8 +55,14 @@ def sort_meshes(project: Project, model: Model) -> list[str]:
     return [f"left out {', '.join(map(model.skeleton.label, hidden))}"]
 
 
-def place_props(project: Project, model: Model, sources: Sources, forward: Floats) -> None:
-    """After the repairs, so that no resizing of the character reaches a prop from a file."""
+def place_props(
+    project: Project, model: Model, sources: Sources, forward: Floats
+) -> dict[str, Grip]:
+    """After the repairs, so that no resizing of the character reaches a prop from a file.
+
+    Returns the grips of those that it placed or moved.
+    """
+    grips = {}
     for name, prop in project.manifest.props.items():
         with about_key("props", name, "bone"):
             bone = holding_bone(model, prop.bone, project.path) if prop.bone else None
@@ -63,11 +72,14 @@ def place_props(project: Project, model: Model, sources: Sources, forward: Float
             if not path.is_file():
                 cause, key = f"there is no file {prop.model!r}", ("props", name, "model")
                 raise InputError(project.path, cause, "Paths start at the manifest.", key=key)
-            _bring_in(project.manifest, name, sources.load(path), model, bone, forward)
-        else:
-            _move(project.manifest, name, model, bone, forward)
+            grips[name] = _bring_in(
+                project.manifest, name, sources.load(path), model, bone, forward
+            )
+        elif grip := _move(project.manifest, name, model, bone, forward):
+            grips[name] = grip
         for node in () if prop.shown else prop_nodes(model, name):
             start_hidden(model, node)
+    return grips
 
 
 def describe_props(manifest: Manifest, model: Model, names: list[str]) -> list[sidecar.Prop]:
@@ -80,7 +92,7 @@ def describe_props(manifest: Manifest, model: Model, names: list[str]) -> list[s
 
 def _bring_in(
     manifest: Manifest, name: str, source: Model, model: Model, bone: int, forward: Floats
-) -> None:
+) -> Grip:
     parts = load_surface(source)
     placed = placements(parts, pose_matrices(source.skeleton))
     form = measure_prop(source, parts, placed, is_held=False)
@@ -94,9 +106,12 @@ def _bring_in(
         scene = into_scene @ affine.invert(form.grip) @ matrix
         _hang(model, body, name, label, bone, scene, mesh)
     model.document.side_files += source.document.side_files
+    return bone, affine.invert(body.matrices[bone]) @ grip
 
 
-def _move(manifest: Manifest, name: str, model: Model, bone: int | None, forward: Floats) -> None:
+def _move(
+    manifest: Manifest, name: str, model: Model, bone: int | None, forward: Floats
+) -> Grip | None:
     """A mesh of the character's own stays as its maker placed it, unless the table says more."""
     parts, prop, skeleton = (
         parts_of(model, prop_nodes(model, name)),
@@ -106,7 +121,7 @@ def _move(manifest: Manifest, name: str, model: Model, bone: int | None, forward
     carrier = carrier_of(model, parts)
     stays = bone is None or bone in _without_limbs(model, skeleton.lineage(carrier))
     if stays and not _is_adjusted(prop):
-        return
+        return None
     body = measure_body(model)
     placed = placements(parts, body.matrices)
     own_space = body.matrices[carrier] if stays else placed[parts[0].node]
@@ -122,6 +137,7 @@ def _move(manifest: Manifest, name: str, model: Model, bone: int | None, forward
         mesh = rigid_copy(model.document, model.document.items("nodes")[node]["mesh"])
         _hang(model, body, name, skeleton.label(node), carrier, change @ matrix, mesh)
     remove_meshes(model, list(placed))
+    return carrier, affine.invert(body.matrices[carrier]) @ grip
 
 
 def _without_limbs(model: Model, lineage: list[int]) -> list[int]:

@@ -15,6 +15,7 @@ ADDON_FOLDER = "addons/rigtool"
 RUNTIME_FOLDER = "rigtool_runtime"
 """Has them instead, beside a character that is built outside any project."""
 DRIVER = "fighter.gd"
+PLUGIN_FILE = "plugin.cfg"
 Language = Literal["gdscript", "csharp"]
 
 _CLASS_NAME = re.compile(rb"^class_name \w+\r?\n", re.MULTILINE)
@@ -23,7 +24,8 @@ _CLASS_NAME = re.compile(rb"^class_name \w+\r?\n", re.MULTILINE)
 def runtime_files(folder: Path, language: Language) -> dict[Path, bytes]:
     """The scripts that ship in `bake/`, by the paths they get in `folder`.
 
-    Only a project's addon has `class_name`s: Godot refuses a second class of one name.
+    Only a project's addon has the editor plugin, and `class_name`s: Godot refuses a second class
+    of one name.
     """
     is_addon = folder.absolute().match(ADDON_FOLDER)
     return {folder / name: script for name, script in _scripts(language, is_addon).items()}
@@ -43,11 +45,19 @@ def script_paths(project: Project) -> dict[str, str]:
 
 
 @cache
-def _scripts(language: Language, has_class_names: bool) -> dict[str, bytes]:
+def _scripts(language: Language, is_addon: bool) -> dict[str, bytes]:
+    sources = _sources(language) | (_plugin() if is_addon and language == "gdscript" else {})
     return {
-        name: sealed_script(Path(name), source if has_class_names else _CLASS_NAME.sub(b"", source))
-        for name, source in _sources(language).items()
+        name: sealed_script(Path(name), source if is_addon else _CLASS_NAME.sub(b"", source))
+        for name, source in sources.items()
     }
+
+
+def _plugin() -> dict[str, bytes]:
+    addon = files("rigtool.runtime") / "godot"
+    scripts = (file for file in (addon / "editor").iterdir() if file.name.endswith(".gd"))
+    by_name = dict(sorted((f"editor/{file.name}", file.read_bytes()) for file in scripts))
+    return by_name | {PLUGIN_FILE: (addon / PLUGIN_FILE).read_bytes()}
 
 
 @cache

@@ -24,9 +24,11 @@ COMMANDS = (
     "frames",
     "timescales",
     "diff",
+    "plugin",
     "readers",
     "blender-scripts",
 )
+_HIDDEN = ("serve",)
 
 
 class _Commands(click.Group):
@@ -34,7 +36,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in COMMANDS + _HIDDEN:
             ctx.fail(f"No such command {cmd_name!r}. {suggest(cmd_name, COMMANDS)}")
         command: click.Command = import_module(f"rigtool.cli.{cmd_name.replace('-', '_')}").command
         return command

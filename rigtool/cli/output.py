@@ -46,7 +46,13 @@ def print_error(error: RigtoolError) -> None:
 def print_json(data: object) -> None:
     import msgspec
 
-    click.echo(msgspec.json.format(msgspec.json.encode(data, enc_hook=_for_json), indent=2))
+    click.echo(msgspec.json.format(encode_json(data), indent=2))
+
+
+def encode_json(data: object) -> bytes:
+    import msgspec
+
+    return msgspec.json.encode(data, enc_hook=_for_json)
 
 
 def _for_json(value: Any) -> object:
