@@ -77,6 +77,8 @@ class Finding(Struct, frozen=True):
     measured: float | None = None
     unit: str | None = None
     """Of `measured`: mm, m, x (a ratio), ticks or degrees."""
+    tick: int | None = None
+    """Where in `clip` to look."""
 
     def fails(self, *, strict: bool) -> bool:
         """No file shows whether a game uses an Arena, so `hitbox-tunnels` only ever advises."""
@@ -110,12 +112,13 @@ def found(
     *,
     line: int | None = None,
     clip: str | None = None,
+    tick: int | None = None,
     figure: tuple[float, str] | None = None,
 ) -> Finding:
     """A finding with its rule's severity. `figure` is the measured value and its unit."""
     measured, unit = (float(f"{figure[0]:.5g}"), figure[1]) if figure else (None, None)
     texts = encodable(message), encodable(fix), clip and encodable(clip)
-    return Finding(rule, RULES[rule], encodable(_direct(file)), line, *texts, measured, unit)
+    return Finding(rule, RULES[rule], encodable(_direct(file)), line, *texts, measured, unit, tick)
 
 
 def _direct(file: StrPath) -> StrPath:

@@ -41,7 +41,8 @@ def loop_stalls(
                 f" first after tick {ticks[0]}"
             )
             fix = f"{BUILD} If it stays, cut the held frames with `start` and `end` in [clips]."
-            yield found("loop-stall", file, message, fix, clip=track, figure=(len(ticks), "ticks"))
+            figure = len(ticks), "ticks"
+            yield found("loop-stall", file, message, fix, clip=track, tick=ticks[0], figure=figure)
 
 
 def _stalls(poses: Floats, *, is_gait: bool) -> list[int]:
@@ -71,7 +72,7 @@ def wrong_ending(file: Path, manifest: Manifest, sidecar: Sidecar, name: str) ->
     if asked and built not in asked:
         does = f"goes to {built!r}" if built else "holds its last pose"
         message = f"{name!r} should go to {asked[0]!r} at its end, but {does}"
-    elif must_end and built is None and not waits:
+    elif must_end and built is None and not waits and not sidecar.states[name].stops:
         message = f"{name!r} never ends: it holds its last pose"
     else:
         return

@@ -15,7 +15,7 @@ from support.tools import program
 
 from rigtool.jobs.plugin import install_plugin
 
-PATIENCE_S = 40
+PATIENCE_S = 60
 SCREEN = (1600, 1000)
 # Any editor says these on a screen with no V-Sync and no Vulkan.
 _ABOUT_THE_MACHINE = re.compile("set_use_vsync|drivers/vulkan/")
@@ -173,5 +173,7 @@ class Editor:
 
     def screenshot(self, path):
         self.run(f"""
+            RenderingServer.force_draw()
+            RenderingServer.force_draw()  # the first may compile shaders
             Engine.get_main_loop().root.get_texture().get_image().save_png({json.dumps(str(path))})
         """)

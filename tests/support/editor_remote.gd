@@ -15,6 +15,11 @@ var rig: EditorPlugin:
 var _is_busy := false
 
 
+# A software renderer would take most of the test's time, so only a screenshot draws.
+func _enter_tree() -> void:
+	RenderingServer.render_loop_enabled = false
+
+
 func _process(_delta: float) -> void:
 	var folder := OS.get_environment("REMOTE_FOLDER")
 	if _is_busy or not FileAccess.file_exists(folder + "/request"):
