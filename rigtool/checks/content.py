@@ -41,8 +41,9 @@ def windows_outside(
                 )
                 fix = "Shorten or move the window, or give the move more ticks."
                 keys, figure = (str(table), name, key), (over, "ticks")
+                tick = min(window.start, ticks - 1)
                 yield lines.found(
-                    "window-outside-move", keys, message, fix, clip=name, figure=figure
+                    "window-outside-move", keys, message, fix, clip=name, tick=tick, figure=figure
                 )
 
 
@@ -142,20 +143,21 @@ class Content:
             )
             fix = f"Move the window, or set pin = {{ tick = {hit.start} }}."
             figure = miss(hit), "ticks"
-            yield found("window-misses-reach", self.path, message, fix, clip=name, figure=figure)
+            yield found("window-misses-reach", self.path, message, fix, clip=name, tick=tick, figure=figure)
 
     def _tunnels(self, name: str, hit: Hitbox, positions: Floats) -> Iterator[Finding]:
         ends = positions[hit.start : hit.start + hit.ticks, [hit.a, hit.b]]
         steps_mm, width_mm = length(np.diff(ends, axis=0)).max(axis=1) * 1000, hit.radius * 2000
         if (step_mm := float(steps_mm.max(initial=0))) > width_mm:
+            tick = hit.start + int(steps_mm.argmax()) + 1
             message = (
                 f"hitbox {hit.name} of {name!r} moves {step_mm:.0f} mm into tick"
-                f" {hit.start + steps_mm.argmax() + 1}, and is {width_mm:.0f} mm wide."
+                f" {tick}, and is {width_mm:.0f} mm wide."
                 " This matters only to a game that reads the .bin by itself: an Arena sweeps"
             )
             fix = "Find hits with an Arena, and waive this rule; or sweep them in your own code."
             yield found(
-                "hitbox-tunnels", self.path, message, fix, clip=name, figure=(step_mm, "mm")
+                "hitbox-tunnels", self.path, message, fix, clip=name, tick=tick, figure=(step_mm, "mm")
             )
 
     def _feet(self, states: dict[str, State]) -> Iterator[Finding]:

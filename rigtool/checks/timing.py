@@ -69,10 +69,12 @@ def wrong_ending(file: Path, manifest: Manifest, sidecar: Sidecar, name: str) ->
         each.to for each in own if each.at_end and name in listed(each.sources) and not waits
     ]
     must_end = name in manifest.moves and manifest.default_transitions and table.next is None
+    if sidecar.states[name].stops:  # its layer fades out
+        return
     if asked and built not in asked:
         does = f"goes to {built!r}" if built else "holds its last pose"
         message = f"{name!r} should go to {asked[0]!r} at its end, but {does}"
-    elif must_end and built is None and not waits and not sidecar.states[name].stops:
+    elif must_end and built is None and not waits:
         message = f"{name!r} never ends: it holds its last pose"
     else:
         return

@@ -8,14 +8,14 @@ import subprocess
 import sys
 import textwrap
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from support.tools import program
 
 from rigtool.jobs.plugin import install_plugin
 
-PATIENCE_S = 60
+PATIENCE_S = 45
 SCREEN = (1600, 1000)
 # Any editor says these on a screen with no V-Sync and no Vulkan.
 _ABOUT_THE_MACHINE = re.compile("set_use_vsync|drivers/vulkan/")
@@ -41,6 +41,8 @@ def lay_out_project(folder):
         'config_version=5\n[application]\nconfig/name="Brawler"\n'
         '[editor_plugins]\nenabled=PackedStringArray("res://addons/remote/plugin.cfg")\n'
         '[rendering]\nrenderer/rendering_method="gl_compatibility"\n'
+        # Or a texture is imported again when it is first drawn, which closes any open menu.
+        '[importer_defaults]\ntexture={"detect_3d/compress_to": 0}\n'
     )
     install_plugin(folder)
     return folder
@@ -85,7 +87,10 @@ class Editor:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, error, *_):
+        if error and self._environment["DISPLAY"] and self._process.poll() is None:
+            with suppress(AssertionError):
+                self.screenshot(self.home / "failure.png")
         self._process.kill()
         self._process.wait()
 
@@ -128,6 +133,10 @@ class Editor:
     def wait_until_loaded(self):
         self.wait("rig != null and not EditorInterface.get_resource_filesystem().is_scanning()")
         self.wait("EditorInterface.get_resource_filesystem().get_filesystem().get_subdir_count()")
+        self.wait("not is_loading()")
+        if self._environment["DISPLAY"]:  # there is no window manager to do this
+            window = self.get("DisplayServer.window_get_native_handle(DisplayServer.WINDOW_HANDLE)")
+            self.xdotool("windowfocus", window)
 
     def quit(self):
         self.run("EditorInterface.get_base_control().get_parent().notification.call_deferred(1006)")

@@ -82,6 +82,12 @@ func spot_in_view(point: Vector3) -> Array:
 	return spot(camera().get_viewport().get_parent(), camera().unproject_position(point))
 
 
+## Whether the editor shows a progress bar, which takes all input.
+func is_loading() -> bool:
+	var bars: Array = Engine.get_main_loop().root.find_children("*", "ProgressDialog", true, false)
+	return bars.any(func(bar: Node) -> bool: return bar.visible)
+
+
 ## Whether all edits are saved, and rigtool is writing nothing.
 func is_settled() -> bool:
 	var document: Node = rig.session.document

@@ -29,8 +29,12 @@ func handles(camera: Camera3D) -> Array[RigHandle]:
 	var side: Vector3 = (ends.b - ends.a).cross(camera.global_basis.z).normalized()
 	var middle: Vector3 = (ends.a + ends.b) / 2
 	var rim: Vector3 = middle + (side if side else camera.global_basis.x) * ends.radius
-	var found: Array[RigHandle] = [_handle("a", ends.a), _handle("radius", rim)]
-	found[1].anchor = middle
+	var found: Array[RigHandle] = [_handle("radius", rim)]
+	found[0].anchor = middle
+	# A mirrored move's offsets are written for the other side, which is not the one that shows.
+	if _session.document.at(_session.selection.slice(0, 2) + ["mirror"]):
+		return found
+	found.append(_handle("a", ends.a))
 	if shape.a != shape.b:
 		found.append(_handle("b", ends.b))
 	return found
