@@ -26,7 +26,8 @@ def as_committed(path: Path, data: bytes) -> bytes:
     """Text without what git and editors add: carriage returns and a byte-order mark."""
     if path.suffix.lower() not in _TEXT_SUFFIXES:
         return data
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data  # one byte is found quicker
 
 
 def is_sealed(path: Path, data: bytes) -> bool:

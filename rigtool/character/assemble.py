@@ -2,28 +2,20 @@
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from rigtool import limits
-from rigtool.character.body_parts import BodyParts
-from rigtool.character.cuts import Cut, Cutter
-from rigtool.character.existing import WholeCutter, load_as_played, with_game_scale
+from rigtool.character.existing import load_as_played, with_game_scale
 from rigtool.character.extent import find_extent
-from rigtool.character.foot_plants import foot_plants
 from rigtool.character.joints import tabulate_joints
-from rigtool.character.mirrors import play_mirrors
 from rigtool.character.props import describe_props, place_props, sort_meshes
-from rigtool.character.shapes import PointSet
+from rigtool.character.retiming import Retimed, find_strikes, retime
 from rigtool.character.states import describe_states
-from rigtool.character.tracks import kept_clips, plan_tracks, scale_travels
 from rigtool.edit.armatures import require_one_character
-from rigtool.edit.blend_rest import avoid_half_turns, centre_rest_rotations
 from rigtool.edit.ground import floor_height
 from rigtool.edit.repair import RepairReport, repair
-from rigtool.edit.resample import key_times, on_tick_grid, translation_noise
-from rigtool.edit.root_bone import ROOT_BONE, add_root_bone, key_root_bone
+from rigtool.edit.root_bone import ROOT_BONE, key_root_bone
 from rigtool.edit.root_motion import RootPath
-from rigtool.edit.strike import Striker
 from rigtool.edit.transform import transform_scene
 from rigtool.formats import sidecar
 from rigtool.formats.skel import Skel
@@ -142,51 +134,27 @@ def floor_clip(project: Project, model: Model) -> Clip | None:
     return None if index is None else model.clips[index]
 
 
-def assemble(project: Project, sources: Sources, prepared: Prepared | None = None) -> Character:
-    """`prepared` is what `prepare` gives for this project, if that is at hand. It is used up."""
+def assemble(
+    project: Project, sources: Sources, begun: Prepared | Retimed | None = None
+) -> Character:
+    """`begun` is what `prepare` or `retime` gives for this project, if at hand. It is used up."""
     with errors_located(project.path):
-        return _assemble(with_game_scale(project), prepared or prepare(project, sources))
+        given, begun = with_game_scale(project), begun or prepare(project, sources)
+        if isinstance(begun, Prepared):
+            begun = retime(begun.project, begun.model, begun.repairs, begun.removed)
+        return _bake(given, begun)
 
 
-def _assemble(given: Project, prepared: Prepared) -> Character:
-    project, model, report, removed, _ = astuple(prepared)
-    source_names, kept = list(model.skeleton.names), kept_clips(project, model)
-    project = play_mirrors(project, model, removed, report.facing)
-    manifest, rate = project.manifest, project.manifest.tick_rate
-    height_m = report.height * manifest.visual_scale
-    root_bone = add_root_bone(model) if manifest.root_bone else None
-    points = PointSet(project, model, height_m)
-    parts = BodyParts(project, model)
-    striker = Striker(model, report.height, points.striking_points(), report.facing)
-    cutter_type = WholeCutter if manifest.existing else Cutter
-    cutter = cutter_type(project, model, removed, report.height, striker)
-    tracks = plan_tracks(project, model, cutter, kept)
-    scale_travels(manifest, tracks, AXES[report.facing])
-
-    # Retime, then bake from the very keys that get written.
-    cuts, slack = tracks.cuts, translation_noise(model, report.height)
-    model.clips = [
-        on_tick_grid(model, cut.clip, name, cut.source_s, rate, slack) for name, cut in cuts.items()
-    ]
-    if manifest.rest_pose == "keep" and (count := centre_rest_rotations(model)):
-        report.changes.append(f"turned the rest of {count} bones to their clips, for clean fades")
-    avoid_half_turns(model)
-    shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
-    played = {name: (clip, times_s[: cuts[name].frames]) for name, (clip, times_s) in shots.items()}
-    loops = [cut.loop != "none" for cut in cuts.values()]
-    plants = foot_plants(model, list(played.values()), loops, report.height)
-    built_tracks = {
-        name: _track(cut, manifest.visual_scale, cues)
-        for (name, cut), cues in zip(cuts.items(), plants, strict=True)
-    }
-    strikes = {
-        name: striker.find(name, *played[tracks.of_state[name][0]])
-        for name, timeline in manifest.timelines().items()
-        if name in manifest.moves or timeline.hits
-    }
+def _bake(given: Project, retimed: Retimed) -> Character:
+    """From the very keys that get written."""
+    project, model, report = retimed.project, retimed.model, retimed.repairs
+    points, parts, tracks, cuts = retimed.points, retimed.parts, retimed.tracks, retimed.tracks.cuts
+    manifest, rate, played = project.manifest, project.manifest.tick_rate, retimed.played
+    height_m, root_bone = report.height * manifest.visual_scale, retimed.root_bone
+    strikes = find_strikes(retimed)
     links = plan_links(manifest)
     states = describe_states(
-        project, tracks.of_state, built_tracks, links, points, strikes, report.facing
+        project, tracks.of_state, retimed.built_tracks, links, points, strikes, report.facing
     )
 
     model.skeleton.names = distinct_node_names(model.skeleton)
@@ -198,7 +166,7 @@ def _assemble(given: Project, prepared: Prepared) -> Character:
         model.skeleton, list(played.values()), points.nodes, points.offset_array()
     )
     bake = Skel([names[node] for node in points.nodes], dict(zip(cuts, positions, strict=True)))
-    joints, joint_table = tabulate_joints(model, list(shots.values()), chain, names)
+    joints, joint_table = tabulate_joints(model, retimed.shots, chain, names)
     if root_bone is not None:  # after baking: the tree takes this motion out again
         key_root_bone(model, root_bone, model.clips, [cut.root_path for cut in cuts.values()])
     for name, strike in strikes.items():
@@ -227,7 +195,7 @@ def _assemble(given: Project, prepared: Prepared) -> Character:
             for node, offset in zip(points.nodes, points.offsets, strict=True)
         ],
         hurtboxes=points.hurtboxes,
-        tracks=built_tracks,
+        tracks=retimed.built_tracks,
         states=states,
         transitions=links,
         joints=joints,
@@ -239,17 +207,5 @@ def _assemble(given: Project, prepared: Prepared) -> Character:
     described.ground_extent = find_extent(described, joint_table, across_ground=True)
     source_times_s = {name: cut.source_s + cut.trimmed_s for name, cut in cuts.items()}
     return Character(
-        given, model, bake, described, joint_table, report, source_times_s, source_names
+        given, model, bake, described, joint_table, report, source_times_s, retimed.source_names
     )
-
-
-def _track(cut: Cut, visual_scale: float, events: list[sidecar.Cue]) -> sidecar.Track:
-    motion = None
-    if (path := cut.root_path) is not None:
-        speed = path.mean_speed() * visual_scale
-        offsets = ((path.offsets * visual_scale).round(6) + 0.0).tolist()
-        motion = sidecar.RootMotion(
-            round(speed, 4), offsets, (path.yaws_rad.round(6) + 0.0).tolist()
-        )
-    source_speed = round(cut.speed, 6)
-    return sidecar.Track(cut.frames, cut.loop, 1.0, cut.source_clip, source_speed, motion, events)

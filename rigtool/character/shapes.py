@@ -52,6 +52,14 @@ def _require_bones(project: Project, model: Model) -> None:
                     find_bone(model, bone, project.path)
 
 
+def _props_with_shapes(manifest: Manifest) -> set[str]:
+    return {shape.prop for _, shape in manifest.shapes() if shape.prop}
+
+
+def _needs_origin(manifest: Manifest) -> bool:
+    return any(ORIGIN in (shape.bone, shape.to) for _, shape in manifest.shapes())
+
+
 def _origin_node(model: Model) -> int:
     """An empty node outside the rig, which no clip moves. It is added once."""
     skeleton = model.skeleton
@@ -67,29 +75,43 @@ class PointSet:
         self._project, self._model, self._height_m = project, model, height_m
         _require_bones(project, model)
         self._growth = shape_growth(project.manifest, height_m)
-        shapes = [shape for _, shape in project.manifest.shapes()]
-        props = {shape.prop for shape in shapes if shape.prop}
+        props = _props_with_shapes(project.manifest)
         self._props = {name: prop_shape(model, prop_nodes(model, name)) for name in props}
-        needs_origin = any(ORIGIN in (shape.bone, shape.to) for shape in shapes)
-        self._origin = _origin_node(model) if needs_origin else -1
+        self._origin = _origin_node(model) if _needs_origin(project.manifest) else -1
         self._metres_per_unit = _unit_lengths(model) * project.manifest.visual_scale
+        self._lay_out_hurtboxes()
+
+    def change_shapes(self, project: Project) -> bool:
+        """Start again with another manifest's shapes, on the model as it was measured.
+
+        False, with nothing changed, if they need something that wasn't measured.
+        """
+        has_props = _props_with_shapes(project.manifest) <= self._props.keys()
+        if not has_props or _needs_origin(project.manifest) != (self._origin >= 0):
+            return False
+        self._project = project
+        _require_bones(project, self._model)
+        self._lay_out_hurtboxes()
+        return True
+
+    def _lay_out_hurtboxes(self) -> None:
         self.nodes: list[int] = []
         self.offsets: list[sidecar.Vector] = []
         """In each node's own units."""
         self._index: dict[_End, int] = {}
 
-        if boxes := project.manifest.hurtboxes:
+        if boxes := self._project.manifest.hurtboxes:
             for box in boxes:
                 self._append(*self._ends(box)[0])
             self.hurtboxes = [self._hurtbox(box, index) for index, box in enumerate(boxes)]
         else:
             self.hurtboxes = []
             for node, (name, share) in zip(
-                standard_nodes(model)[0], STANDARD_POINTS.items(), strict=True
+                standard_nodes(self._model)[0], STANDARD_POINTS.items(), strict=True
             ):
                 index = self._append(node, (0.0, 0.0, 0.0))
                 self.hurtboxes.append(
-                    sidecar.Hurtbox(name, index, index, round(share * height_m, 4))
+                    sidecar.Hurtbox(name, index, index, round(share * self._height_m, 4))
                 )
 
     def node(self, bone: str) -> int:

@@ -143,7 +143,9 @@ class Content:
             )
             fix = f"Move the window, or set pin = {{ tick = {hit.start} }}."
             figure = miss(hit), "ticks"
-            yield found("window-misses-reach", self.path, message, fix, clip=name, tick=tick, figure=figure)
+            yield found(
+                "window-misses-reach", self.path, message, fix, clip=name, tick=tick, figure=figure
+            )
 
     def _tunnels(self, name: str, hit: Hitbox, positions: Floats) -> Iterator[Finding]:
         ends = positions[hit.start : hit.start + hit.ticks, [hit.a, hit.b]]
@@ -157,7 +159,13 @@ class Content:
             )
             fix = "Find hits with an Arena, and waive this rule; or sweep them in your own code."
             yield found(
-                "hitbox-tunnels", self.path, message, fix, clip=name, tick=tick, figure=(step_mm, "mm")
+                "hitbox-tunnels",
+                self.path,
+                message,
+                fix,
+                clip=name,
+                tick=tick,
+                figure=(step_mm, "mm"),
             )
 
     def _feet(self, states: dict[str, State]) -> Iterator[Finding]:

@@ -26,10 +26,11 @@ class ManifestLines:
         *,
         value: str | None = None,
         clip: str | None = None,
+        tick: int | None = None,
         figure: tuple[float, str] | None = None,
     ) -> Finding:
         return self.placed(
-            found(rule, self.path, message, fix, clip=clip, figure=figure), keys, value
+            found(rule, self.path, message, fix, clip=clip, tick=tick, figure=figure), keys, value
         )
 
     def placed(self, finding: Finding, keys: Key, value: str | None = None) -> Finding:

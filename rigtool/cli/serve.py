@@ -42,6 +42,15 @@ class Grips(Struct, tag=True):
     path: str
 
 
+class HeadStart(Struct, tag=True):
+    """Do now what a manifest's next build will need, if only its shapes change."""
+
+    path: str
+
+
+_Request = Run | Changed | Grips | HeadStart
+
+
 class _Answer(Struct):
     report: Any = None
     error: str = ""
@@ -58,14 +67,14 @@ def command() -> None:
     answers.flush()
     changes = Changes()
     for line in sys.stdin.buffer:
-        request = msgspec.json.decode(line, type=Run | Changed | Grips)
+        request = msgspec.json.decode(line, type=_Request)
         answer = encode_json(_answer(request, changes))
         answers.write(b"%d\n%s" % (len(answer), answer))
         answers.flush()
         gc.collect()
 
 
-def _answer(request: Run | Changed | Grips, changes: Changes) -> _Answer:
+def _answer(request: _Request, changes: Changes) -> _Answer:
     try:
         match request:
             case Run():
@@ -78,6 +87,11 @@ def _answer(request: Run | Changed | Grips, changes: Changes) -> _Answer:
                 from rigtool.jobs.grips import find_grips
 
                 return _Answer(find_grips(request.path))
+            case HeadStart():
+                from rigtool.jobs import head_start
+
+                head_start.make(Path(request.path))
+                return _Answer()
     except RigtoolError as error:
         return _Answer(error=str(error))
     except Exception:  # the editor should show a bug, not lose its line to rigtool

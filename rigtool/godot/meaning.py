@@ -27,6 +27,8 @@ _DEFAULTS: dict[str, list[Any]] = {
     "triangles": [Call("PackedInt32Array", ())],
 }
 _LARGEST_FLOAT32 = 3.4e38
+_LONG_TEXT = 10_000
+"""A binary file in base64 is hashed first, which is quicker than escaping it."""
 
 
 def meaning_digest(path: Path, sections: list[Section]) -> str:
@@ -86,6 +88,8 @@ def _plain(value: Any, targets: dict[tuple[str, str], str]) -> Any:
         return sorted([str(key), _plain(item, targets)] for key, item in value.items())
     if isinstance(value, list | tuple):
         return [_plain(item, targets) for item in value]
+    if isinstance(value, str) and len(value) > _LONG_TEXT:
+        return hashlib.sha256(value.encode(errors="surrogatepass")).hexdigest()
     if type(value) in (int, float) and abs(value) < _LARGEST_FLOAT32:
         # Most of Godot's numbers are float32, and 4.4 writes six digits of them.
         [single] = struct.unpack("f", struct.pack("f", value))

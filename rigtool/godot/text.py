@@ -59,6 +59,8 @@ def uid_of(path: Path, heading: str = "") -> str | None:
         text = read_bytes(path).decode(errors="replace")
     except InputError:
         return None
+    if "uid://" not in text:
+        return None
     uid = re.search(rf'^\W*{heading}[^\n]*?uid="(uid://\w+)"', text, re.MULTILINE)
     return uid[1] if uid else None
 
@@ -94,7 +96,8 @@ class _Parser:
     def value(self, depth: int) -> Any:
         if depth > _MOST_NESTING:
             raise self.fault(f"at most {_MOST_NESTING} levels of nesting")
-        self.peek()
+        if self.peek() == '"' and (plain := self.plain_string()):
+            return plain
         if not (token := _TOKEN.match(self.text, self.at)) or (token["mark"] or "[") not in "[{":
             raise self.fault("a value")
         self.at = token.end()
@@ -113,6 +116,14 @@ class _Parser:
             keys = [k if isinstance(k, str | int | float) else format_value(k) for k in items[::2]]
             return dict(zip(keys, items[1::2], strict=True))
         return self.word(token["word"], depth)
+
+    def plain_string(self) -> str:
+        """One with no escape, or "". On megabytes of base64, a pattern is many times slower."""
+        end = self.text.find('"', self.at + 1)
+        if end <= self.at + 1 or self.text.find("\\", self.at, end) >= 0:
+            return ""
+        found, self.at = self.text[self.at + 1 : end], end + 1
+        return found
 
     def word(self, word: str, depth: int) -> Any:
         if word in _WORDS:
@@ -174,6 +185,8 @@ def _unquote(quoted: str) -> str:
 def quote(text: str) -> str:
     """A string literal for Godot's text files and for GDScript."""
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    if escaped.isprintable():  # which is much quicker to tell, of megabytes of base64
+        return f'"{escaped}"'
     return '"' + re.sub("[\0-\x1f\x7f]", lambda match: f"\\u{ord(match[0]):04x}", escaped) + '"'
 
 

@@ -109,10 +109,11 @@ def _render(
 ) -> tuple["Character", dict[Path, bytes]]:
     from rigtool.character.assemble import assemble
     from rigtool.character.outputs import render_outputs
+    from rigtool.jobs import head_start
 
     refuse_clashes([(project.path, path) for path in project.own_outputs()], project.inputs())
     with within_memory(project.source):
-        character = assemble(project, sources, prepared)
+        character = assemble(project, sources, prepared or head_start.take(project))
         files = render_outputs(character) | exact_import_file(project.glb, character.sidecar)
     side_files = filter(os.path.exists, character.model.document.side_files)
     refuse_clashes(((project.path, path) for path in files), side_files)

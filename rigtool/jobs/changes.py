@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rigtool.errors import RigtoolError
-from rigtool.jobs.watch import _snapshot
+from rigtool.jobs.watch import watched_files
 from rigtool.manifest.load import find_manifests
 
 
@@ -17,7 +17,9 @@ class Changes:
         """The manifests that are new, or whose files have changed and then stopped changing."""
         earlier, self._seen = self._seen, {}
         with suppress(RigtoolError):  # a project with no manifest yet
-            self._seen = {manifest: _snapshot([manifest]) for manifest in find_manifests([folder])}
+            self._seen = {
+                manifest: watched_files([manifest]) for manifest in find_manifests([folder])
+            }
         changed = {
             manifest: files
             for manifest, files in self._seen.items()

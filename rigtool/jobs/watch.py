@@ -17,16 +17,17 @@ _POLL_S = 0.25
 
 def saves(manifests: Paths) -> Iterator[None]:
     """Yield at once, and then after each change, once the files have stopped changing."""
-    built, seen = None, _snapshot(manifests)
+    built, seen = None, watched_files(manifests)
     while True:
-        latest, seen = seen, _snapshot(manifests)
+        latest, seen = seen, watched_files(manifests)
         if seen == latest and seen != built:
             built = seen
             yield
         time.sleep(_POLL_S)
 
 
-def _snapshot(manifests: Paths) -> dict[Path, object]:
+def watched_files(manifests: Paths) -> dict[Path, object]:
+    """The files that builds of these read, each with what changes when it is saved."""
     watched: list[Path] = []
     with suppress(RigtoolError):
         for manifest in find_manifests(manifests):

@@ -116,7 +116,9 @@ def try_on_the_dummy(editor, start):
     assert tick >= start
     assert f"on tick {tick}" in editor.get("rig.panel.status.message.text")
     editor.click(in_lane(editor, "hits", tick))
-    editor.click([in_lane(editor, "hits", tick)[0], editor.get("spot(rig.panel.timeline, Vector2(0, 8))")[1]])
+    editor.click(
+        [in_lane(editor, "hits", tick)[0], editor.get("spot(rig.panel.timeline, Vector2(0, 8))")[1]]
+    )
     assert editor.get("rig.session.tick") == tick
     picture(editor, "6 dummy")
     feet = handle(editor, "feet")

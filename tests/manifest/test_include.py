@@ -8,7 +8,7 @@ from support.tools import FIGHTER
 
 import rigtool
 from rigtool.character.stamps import manifest_digest
-from rigtool.jobs.watch import _snapshot
+from rigtool.jobs.watch import watched_files
 from rigtool.manifest.load import load_project
 
 SET = """\
@@ -119,7 +119,7 @@ def test_an_error_names_the_file_that_has_it(hero, body, files, place, said):
 
 def test_a_change_makes_its_includers_stale(hero, cli):
     rigtool.build(path := hero())
-    watched = _snapshot(path)
+    watched = watched_files(path)
     hero(main=SET + "# only a comment")
     assert rigtool.build(path)[0].written == []
     hero(main=SET.replace("LeftHand", "LeftHnd"))
@@ -136,7 +136,7 @@ def test_moving_keys_into_a_file_changes_no_hash(hero, manifest):
 
 
 def test_a_broken_include_is_watched_too(hero):
-    assert any(file.name == "main.toml" for file in _snapshot(hero(main="fade = ")))
+    assert any(file.name == "main.toml" for file in watched_files(hero(main="fade = ")))
 
 
 def test_a_character_can_include_another(manifest, tmp_path):

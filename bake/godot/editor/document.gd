@@ -143,6 +143,8 @@ func read() -> void:
 	if is_replaced:
 		replaced.emit()
 	changed.emit()
+	if values:  # so that the next edit of a shape finds most of its build done
+		_builder.writer.ask("HeadStart", path)
 
 
 func _on_noticed(manifest: String) -> void:

@@ -87,7 +87,12 @@ static func _kind_of(table_key: Array) -> Array:
 func _get_property_list() -> Array[Dictionary]:
 	var read_only := PROPERTY_USAGE_EDITOR | PROPERTY_USAGE_READ_ONLY
 	var listed: Array[Dictionary] = [
-		{name = title_of(key), type = TYPE_NIL, usage = PROPERTY_USAGE_CATEGORY},
+		{
+			name = title_of(key),
+			type = TYPE_NIL,
+			usage = PROPERTY_USAGE_CATEGORY,
+			hint_string = get_script().resource_path
+		},
 		{name = "written_in", type = TYPE_STRING, usage = read_only},
 	]
 	for field: String in _fields:
@@ -145,12 +150,18 @@ func _property_get_revert(property: StringName) -> Variant:
 	return PackedStringArray() if unset is Array else {} if unset is Dictionary else unset
 
 
-# The inspector asks for these three by name. The document records its own steps in the history.
+func _validate_property(property: Dictionary) -> void:
+	if property.name == "script":
+		property.usage = PROPERTY_USAGE_NONE
+
+
+# The inspector asks for these three by name.
+func _get_editor_name() -> String:
+	return " › ".join(key.slice(1) if key.size() > 2 else key)
+
+
+# The document records its own steps in the history.
 func _dont_undo_redo() -> bool:
-	return true
-
-
-func _hide_script_from_inspector() -> bool:
 	return true
 
 
@@ -161,18 +172,22 @@ func _hide_metadata_from_inspector() -> bool:
 func _save_at_rest() -> void:
 	_changes += 1
 	var change := _changes
-	reference()  # it must outlive its place in the inspector
-	await Engine.get_main_loop().create_timer(_REST_S).timeout
-	while Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT):
-		await Engine.get_main_loop().process_frame
-	if change == _changes and is_instance_valid(_document) and _document.at(key) != null:
-		var edits := []
-		for field: String in _typed:
-			edits += _edits(field, _written(_typed[field]))
-		var title := "Set %s of %s" % [_typed.keys()[0], title_of(key)]
-		_typed = _typed_blanks()
-		_document.edit(title, edits)
-	unreference()
+	# A lambda keeps this alive, should the inspector move on meanwhile.
+	Engine.get_main_loop().create_timer(_REST_S).timeout.connect(func() -> void: _save(change))
+
+
+func _save(change: int) -> void:
+	if change != _changes or not is_instance_valid(_document) or _document.at(key) == null:
+		return
+	if Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT):
+		_save_at_rest()
+		return
+	var edits := []
+	for field: String in _typed:
+		edits += _edits(field, _written(_typed[field]))
+	var title := "Set %s of %s" % [_typed.keys()[-1], title_of(key)]
+	_typed = _typed_blanks()
+	_document.edit(title, edits)
 
 
 # A list with a row that is still blank stays as typed, so that the row doesn't vanish.

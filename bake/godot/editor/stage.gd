@@ -183,6 +183,7 @@ func _load_dummy() -> void:
 	if wanted != _dummy_hash:
 		_dummy_hash = wanted
 		dummy.load_scene(_session.builder.scenes[_session.dummy_manifest] if wanted else "")
+		dummy.make_ghost()
 
 
 func _drop_saved_drafts() -> void:
@@ -193,13 +194,18 @@ func _drop_saved_drafts() -> void:
 
 # In the renderer alone: a change to the nodes would be saved with the scene.
 func _hide_original(is_hidden: bool) -> void:
-	for mesh: Variant in _hidden:
-		if is_instance_valid(mesh) and mesh.is_inside_tree():
-			RenderingServer.instance_set_visible(mesh.get_instance(), mesh.is_visible_in_tree())
+	for node: Variant in _hidden:
+		if is_instance_valid(node) and node.is_inside_tree():
+			_set_drawn(node, node.is_visible_in_tree())
 	_hidden = []
 	if is_hidden and is_instance_valid(_session.fighter) and _session.fighter.has_node(^"Model"):
-		_hidden = _session.fighter.get_node(^"Model").find_children(
-			"*", "MeshInstance3D", true, false
-		)
-	for mesh: MeshInstance3D in _hidden:
-		RenderingServer.instance_set_visible(mesh.get_instance(), false)
+		_hidden = _session.fighter.get_node(^"Model").find_children("*", "Node3D", true, false)
+	for node: Node3D in _hidden:
+		_set_drawn(node, false)
+
+
+static func _set_drawn(node: Node3D, is_drawn: bool) -> void:
+	if node is MeshInstance3D:
+		RenderingServer.instance_set_visible(node.get_instance(), is_drawn)
+	for gizmo: EditorNode3DGizmo in node.get_gizmos():
+		gizmo.set_hidden(not is_drawn)

@@ -35,6 +35,15 @@ func load_scene(scene: String) -> void:
 		_nodes[String(node.name)] = node
 
 
+## Draws it plain and see-through, so that it hides nothing.
+func make_ghost() -> void:
+	var material := StandardMaterial3D.new()
+	material.albedo_color = Color(0.8, 0.85, 0.9, 0.3)
+	material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+	for mesh: MeshInstance3D in find_children("*", "MeshInstance3D", true, false):
+		mesh.material_override = material
+
+
 ## Shows a playhead's bytes.
 func show_playhead(bytes: PackedByteArray) -> void:
 	fighter.restore([bytes.hex_encode(), {}])

@@ -25,12 +25,14 @@ func _init(canvas: Control, layout: RigTimelineLayout, session: RigSession) -> v
 
 func paint() -> void:
 	var size := _canvas.size
-	_canvas.draw_style_box(_canvas.get_theme_stylebox(&"panel", &"Tree"), Rect2(Vector2.ZERO, size))
+	var back := _canvas.get_theme_stylebox(&"panel", &"TreeSecondary")
+	_canvas.draw_style_box(back, Rect2(Vector2.ZERO, size))
 	var played := Rect2(_layout.left, 0, _layout.shown_ticks() * _layout.tick_width, size.y)
 	_canvas.draw_rect(played, Color(_ink, 0.05))
 	_paint_ruler()
 	for kind in _layout.lanes:
 		_paint_lane(kind)
+	_paint_reach()
 	_paint_playhead()
 	for item in _layout.items:
 		_paint_item(item)
@@ -66,6 +68,22 @@ func _paint_lane(kind: String) -> void:
 	_canvas.draw_texture(
 		plus, (_layout.add_button(kind).get_center() - plus.get_size() / 2).round()
 	)
+
+
+# Behind the hits: how far out the move's striking point is on each tick.
+func _paint_reach() -> void:
+	var reach: Variant = _session.character.state(_session.state).get("reach")
+	var metres: Array = reach.get("by_tick", []) if reach else []
+	var least: Variant = metres.min()
+	var most: Variant = metres.max()
+	if metres.size() != _layout.ticks or least == most:
+		return
+	var lane := _layout.lanes.hits.grow(-RigWidgets.scaled(2)) as Rect2
+	var curve := PackedVector2Array()
+	for tick in metres.size():
+		var y := remap(metres[tick], least, most, lane.end.y, lane.position.y)
+		curve.append(Vector2(_layout.x_of(tick + 0.5), y))
+	_canvas.draw_polyline(curve, Color(RigWidgets.COLOURS.hits, 0.6), 1.0, true)
 
 
 func _paint_playhead() -> void:

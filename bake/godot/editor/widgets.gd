@@ -2,7 +2,7 @@
 extends RefCounted
 ## Controls, icons and colours in the editor's own theme and scale.
 
-## Those of the driver's `show_shapes` and of the preview page, by the manifest's key.
+## By the manifest's key.
 const COLOURS := {
 	hurtboxes = Color(0.35, 0.8, 1.0),
 	hits = Color(1.0, 0.36, 0.33),
@@ -76,6 +76,7 @@ static func fill(chooser_button: OptionButton, choices: Dictionary, chosen: Vari
 
 static func list() -> Tree:
 	var tree := Tree.new()
+	tree.theme_type_variation = &"TreeSecondary"
 	tree.hide_root = true
 	tree.size_flags_vertical = Control.SIZE_EXPAND_FILL
 	tree.scroll_horizontal_enabled = false
@@ -107,6 +108,6 @@ static func select_row(tree: Tree, value: Variant) -> void:
 	while item:
 		if item.get_metadata(0) != null and item.get_metadata(0) == value:
 			item.select(0)
-			tree.scroll_to_item(item)
+			tree.scroll_to_item(item if item.get_index() else item.get_parent())
 		item = item.get_next_in_tree()
 	tree.set_block_signals(false)

@@ -7,6 +7,8 @@ extends Node
 
 ## It has started on a request, or has nothing left to do.
 signal activity_changed
+## Requests are numbered in turn.
+signal answered(number: int, answer: Dictionary)
 
 const RigProgram := preload("program.gd")
 const NOT_FOUND := "rigtool was not found."
@@ -14,16 +16,11 @@ const NOT_FOUND := "rigtool was not found."
 ## What it is doing, for the user to read; or "".
 var activity := ""
 
-var _waiting: Array[RigRequest] = []
+# Each a {message, activity}. The first is being worked on.
+var _waiting: Array[Dictionary] = []
+var _answers := 0
 var _process_info := {}
 var _thread: Thread
-
-
-class RigRequest:
-	signal answered(answer: Dictionary)
-
-	var message: Dictionary
-	var activity: String
 
 
 func _exit_tree() -> void:
@@ -48,13 +45,14 @@ func is_idle() -> bool:
 
 
 func _send(message: Dictionary, doing: String) -> Dictionary:
-	var request := RigRequest.new()
-	request.message = message
-	request.activity = doing
-	_waiting.append(request)
+	var number := _answers + _waiting.size()
+	_waiting.append({message = message, activity = doing})
 	if _waiting.size() == 1:
 		_start_next()
-	return await request.answered
+	var reply: Array = await answered
+	while reply[0] != number:
+		reply = await answered
+	return reply[1]
 
 
 func _start_next() -> void:
@@ -111,9 +109,10 @@ func _finish(answer: Dictionary) -> void:
 	if _thread:
 		_thread.wait_to_finish()
 		_thread = null
-	var request: RigRequest = _waiting.pop_front()
+	_waiting.pop_front()
+	_answers += 1
 	_start_next()
-	request.answered.emit(answer)
+	answered.emit(_answers - 1, answer)
 
 
 func _kill() -> void:
