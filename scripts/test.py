@@ -17,6 +17,8 @@ PROGRAMS = {
     "chromium": ["chromium"],
     "git": ["git"],
     "npm": ["npm"],
+    "xdotool": ["xdotool"],
+    "Xvfb": ["xvfb"],
 }
 DOTNET_VERSIONS = (8, 10)
 BPY_LIBRARIES = [

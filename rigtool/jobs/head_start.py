@@ -88,12 +88,20 @@ def _with_shapes(old: Manifest, new: Manifest) -> Manifest:
     )
 
 
+def _striking_point(timeline: State | Move) -> object:
+    """All that says where the first hitbox's far end is; None if that is left to the build."""
+    first = timeline.hits[0] if timeline.hits else None
+    if first is None or not (first.bone or first.prop):
+        return None
+    return first.prop, first.bone, first.offset, first.to, first.to_offset
+
+
 def _with_windows(old: AnyTimeline, new: State | Move | None) -> AnyTimeline:
     if new is None or old.mirror:
         return old
     keys = ["invulnerable", "events", "cancel", "tags", "data"]
-    is_timed_by_hits = isinstance(old, Move) and old.pin is not None and old.pin.at == "reach"
-    if not is_timed_by_hits:
+    is_pinned_at_reach = isinstance(old, Move) and old.pin is not None and old.pin.at == "reach"
+    if not is_pinned_at_reach or _striking_point(old) == _striking_point(new):
         keys.append("hits")
     changes: dict[str, Any] = {key: getattr(new, key) for key in keys}
     return replace(old, **changes)

@@ -65,6 +65,28 @@ func menu_with(text: String) -> PopupMenu:
 	return null
 
 
+## A drag with the left button, between two points of a control.
+func drag_in(control: Control, start: Vector2, end: Vector2) -> void:
+	var button := InputEventMouseButton.new()
+	var motion := InputEventMouseMotion.new()
+	button.button_index = MOUSE_BUTTON_LEFT
+	button.pressed = true
+	button.position = start
+	motion.position = end
+	control._gui_input(button)
+	control._gui_input(motion)
+	button.pressed = false
+	control._gui_input(button)
+
+
+func press_undo() -> void:
+	var keys := InputEventKey.new()
+	keys.keycode = KEY_Z
+	keys.ctrl_pressed = true
+	keys.pressed = true
+	Engine.get_main_loop().root.push_input(keys)
+
+
 func camera() -> Camera3D:
 	return EditorInterface.get_editor_viewport_3d().get_camera_3d()
 

@@ -153,11 +153,8 @@ func _on_noticed(manifest: String) -> void:
 
 
 func _record(change: RigChange) -> void:
-	var arguments := [change.title, UndoRedo.MERGE_DISABLE, change, false, false]
-	# The last says that nothing is left unsaved. Godot 4.4 doesn't have it.
-	_history.callv(
-		"create_action", arguments.slice(0, _history.get_method_argument_count("create_action"))
-	)
+	# The last argument says that it leaves nothing unsaved.
+	_history.create_action(change.title, UndoRedo.MERGE_DISABLE, change, false, false)
 	_history.force_fixed_history()
 	_history.add_do_method(self, &"_enqueue", change, true)
 	_history.add_undo_method(self, &"_enqueue", change, false)

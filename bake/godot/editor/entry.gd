@@ -183,8 +183,9 @@ func _save(change: int) -> void:
 		_save_at_rest()
 		return
 	var edits := []
+	var table: Dictionary = _document.at(key).duplicate()
 	for field: String in _typed:
-		edits += _edits(field, _written(_typed[field]))
+		edits += _change(table, field, _written(_typed[field]))
 	var title := "Set %s of %s" % [_typed.keys()[-1], title_of(key)]
 	_typed = _typed_blanks()
 	_document.edit(title, edits)
@@ -199,16 +200,18 @@ func _typed_blanks() -> Dictionary:
 	return kept
 
 
-func _edits(field: String, value: Variant) -> Array:
-	var table: Dictionary = _document.at(key)
+# Sets a field of the table, and returns the edits that do the same to the manifest.
+func _change(table: Dictionary, field: String, value: Variant) -> Array:
 	var is_unset: bool = value == _written(_UNSET[field]) and field not in _REQUIRED
 	var dropped := [field] if is_unset else []
 	if not is_unset and key[0] != "props":  # a shape is on a prop or on bones, and never on both
 		dropped = _PLACE if field == "prop" else ["prop"] if field in _PLACE else []
 	var edits := []
-	for name: String in dropped.filter(table.has):
-		edits.append(RigDocument.removing(key + [name]))
+	for name: String in dropped:
+		if table.erase(name):
+			edits.append(RigDocument.removing(key + [name]))
 	if not is_unset and var_to_str(value) != var_to_str(table.get(field)):
+		table[field] = value
 		edits.append(RigDocument.setting(key + [field], value))
 	return edits
 

@@ -24,7 +24,7 @@ var _thread: Thread
 
 
 func _exit_tree() -> void:
-	_kill()
+	stop()
 	if _thread:
 		_thread.wait_to_finish()
 		_thread = null
@@ -99,7 +99,7 @@ func _give_up() -> void:
 	var error := "rigtool stopped before it was done. Try again."
 	if not _process_info.get("has_greeted"):
 		error = "%s %s is another program, or too old." % [NOT_FOUND, RigProgram.find()]
-	_kill()
+	stop()
 	_finish({report = null, error = error})
 
 
@@ -115,7 +115,8 @@ func _finish(answer: Dictionary) -> void:
 	answered.emit(_answers - 1, answer)
 
 
-func _kill() -> void:
+## Ends the process. The next request starts another.
+func stop() -> void:
 	if _process_info and OS.is_process_running(_process_info.pid):
 		OS.kill(_process_info.pid)
 	_process_info = {}
