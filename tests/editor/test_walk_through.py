@@ -18,6 +18,9 @@ import rigtool
 
 CORPUS = os.environ.get("RIGTOOL_CORPUS")
 MODEL = Path(CORPUS, "knight/Knight.glb") if CORPUS else FIGHTER
+SCENE_DOCK = (
+    'EditorInterface.get_base_control().find_children("*", "SceneTreeDock", true, false)[0]'
+)
 SWING = "1H_Melee_Attack_Slice_Diagonal" if CORPUS else "slash"
 
 
@@ -148,8 +151,7 @@ def test_a_swing_gets_a_blade_that_hits_the_dummy_and_stays(godot, tmp_path):
         with Editor(godot, project, display) as editor:
             editor.wait_until_loaded()
             editor.wait("EditorInterface.get_edited_scene_root() != null")
-            docks = 'EditorInterface.get_base_control().find_children("*", "SceneTreeDock", true, false)'
-            editor.click(row(editor, MODEL.stem, f"{docks}[0]"))
+            editor.click(row(editor, MODEL.stem, SCENE_DOCK))
             editor.wait("is_settled()")
             open_swing(editor)
             assert editor.get(f'rig.session.document.at(["moves", "{SWING}", "hits"])') == blade

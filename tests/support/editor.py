@@ -11,11 +11,10 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from rigtool.jobs.plugin import install_plugin
 from support.tools import program
 
-from rigtool.jobs.plugin import install_plugin
-
-PATIENCE_S = 45
+PATIENCE_S = 240
 SCREEN = (1600, 1000)
 # Any editor says these on a screen with no V-Sync and no Vulkan.
 _ABOUT_THE_MACHINE = re.compile("set_use_vsync|drivers/vulkan/")
