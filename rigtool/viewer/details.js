@@ -36,9 +36,14 @@ function blendChoices({ entry, track }, select) {
   ];
 }
 
+function worstOn(distanceM, tick) {
+  const mm = Math.round(distanceM * 1000);
+  return mm ? `${mm} mm on tick ${tick}` : "none";
+}
+
 function basicRows({ entry, track }) {
   const [row, { layer, tags, next }] = [frameDataOf(entry), entry.state];
-  const { source_clip, source_speed, root_motion, loop } = track.built;
+  const { source_clip, source_speed, root_motion, loop, footwork } = track.built;
   const seconds = (track.ticks / character.tick_rate).toFixed(2);
   const length = `${track.ticks} ${track.ticks === 1 ? "tick" : "ticks"}, ${seconds} s`;
   const worstGapM = greatest(track.gapsM);
@@ -53,6 +58,8 @@ function basicRows({ entry, track }) {
     row && !row.has_window && ["Hit window", "none"],
     next && ["Then", wrappable(next)],
     root_motion && ["Root motion", `${root_motion.mean_speed.toFixed(2)} m/s removed`],
+    footwork && ["Foot slide", worstOn(footwork.slide, footwork.slide_tick)],
+    footwork && ["Into the floor", worstOn(footwork.sunk, footwork.sunk_tick)],
     track.gapsM.length > 0 && [
       ".bin to bones",
       text(

@@ -9,6 +9,7 @@ from support.page import BODY_ALONE, picture, pixels_of, press
 from support.rigs import humanoid, turn
 
 import rigtool
+from rigtool.formats.sidecar import Footwork, encode_sidecar, read_sidecar
 
 
 def focused(page):
@@ -117,6 +118,15 @@ def test_a_hitbox_inside_the_body_is_plain_to_see(show, reviewed):
     red, green, blue, _ = picture(page)[y + 4, x + 4]
     assert red > 160
     assert max(green, blue) < 100
+
+
+def test_footwork_is_shown_as_the_build_recorded_it(show, reviewed, tmp_path):
+    path = shutil.copytree(reviewed.parent, tmp_path / "copy") / reviewed.name
+    sidecar = read_sidecar(path.with_name("hero.json"))
+    sidecar.tracks["kick"].footwork = Footwork(slide=0.042, slide_tick=7, sunk=0, sunk_tick=0)
+    path.with_name("hero.json").write_bytes(encode_sidecar(sidecar))
+    details = show(path, "move=kick").locator("#details")
+    expect(details).to_contain_text("Foot slide42 mm on tick 7Into the floornone")
 
 
 def test_a_stale_page_holds_nothing_of_the_new_manifest(show, reviewed, tmp_path):
