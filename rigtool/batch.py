@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 # Forking costs about as much as three characters; starting a new Python, about twenty.
 _FORKS = sys.platform == "linux"
 _ITEMS_PER_WORKER = 3 if _FORKS else 20
+_MOST_WORKERS = 61  # Python refuses more on Windows
 
 
 class Batch(Struct, frozen=True):
@@ -67,7 +68,7 @@ def _attempt(job: Callable[[Item], Result], item: Item) -> Result | RigtoolError
 def _outcomes(
     attempt: Callable[[Item], Result], items: Sequence[Item], most: int | None
 ) -> Iterator[Result]:
-    workers = min(most or os.cpu_count() or 1, len(items) // _ITEMS_PER_WORKER)
+    workers = min(most or os.cpu_count() or 1, len(items) // _ITEMS_PER_WORKER, _MOST_WORKERS)
     if workers < 2:
         yield from map(attempt, items)
         return

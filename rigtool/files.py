@@ -1,10 +1,11 @@
 """Reading inputs, and writing outputs whole or not at all."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from stat import S_IMODE, S_ISREG
+from stat import S_IMODE, S_ISREG, S_IWRITE
 
 from rigtool import limits
 from rigtool.errors import InputError
@@ -14,12 +15,38 @@ Paths = StrPath | Iterable[StrPath]
 """One path or several."""
 
 _STAGED_SUFFIX = ".rigtool-tmp"
+_ATTEMPTS, _PAUSE_S = 20, 0.05
+_ON_WINDOWS = os.name == "nt"
+_LONGEST_WINDOWS_FOLDER = 247
 
 
 def as_paths(paths: Paths) -> list[Path]:
     """The given paths in order, each once."""
     several = [paths] if isinstance(paths, str | os.PathLike) else paths
     return list(dict.fromkeys(map(Path, several)))
+
+
+def as_on_disk(written: StrPath, folder: Path = Path()) -> Path:
+    """A path from `folder`, with its names in the case that they have on disk.
+
+    So a path that works on Windows or macOS means the same file on Linux.
+    """
+    whole = folder / written
+    if os.path.exists(whole) and not _ON_WINDOWS:  # noqa: PTH110 (any text may come here)
+        return Path(written)
+    spelt = Path()
+    for name in Path(written).parts:
+        spelt /= _name_on_disk(folder / spelt, name)
+    return spelt
+
+
+def _name_on_disk(folder: Path, name: str) -> str:
+    """`name` itself, unless just one entry of the folder differs from it in nothing but case."""
+    with suppress(OSError, ValueError):
+        alike = [each for each in os.listdir(folder) if each.lower() == name.lower()]  # noqa: PTH208
+        if len(alike) == 1:
+            return alike[0]
+    return name
 
 
 def read_bytes(path: Path, limit_bytes: int = limits.FILE_BYTES) -> bytes:
@@ -30,8 +57,8 @@ def read_bytes(path: Path, limit_bytes: int = limits.FILE_BYTES) -> bytes:
         limits.enforce(path, "bytes", status.st_size, limit_bytes)
         data = path.read_bytes()
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise InputError(path, f"can't read it ({reason})", "Check the path.") from None
+        reason, fix = _explained(path, error, "Check the path.")
+        raise InputError(path, f"can't read it ({reason})", fix) from None
     if data.startswith(b"version https://git-lfs"):
         raise InputError(path, "this is a Git LFS pointer, not the file", "Run `git lfs pull`.")
     return data
@@ -84,35 +111,83 @@ def _identity(path: Path) -> object:
 def write_files(contents: Mapping[Path, bytes]) -> list[Path]:
     """Write the files that differ from what is on disk, in order, and return them.
 
-    All are staged before any is put in place, so a full disk leaves the old set as it was.
+    All are staged before any is put in place, and a failure after that puts the old ones back.
     A link stays a link. Outputs go through `rigtool.writing`, which guards what is there.
     """
     staged: dict[Path, Path] = {}
+    old: dict[Path, bytes | None] = {}
+    replaced: list[Path] = []
     path = Path()
     try:
         for path, data in contents.items():
-            if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
-                continue
-            target = _target(path)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            # Godot's importer passes over names that start with a dot.
-            staged[path] = target.with_name(f".{os.urandom(8).hex()}{_STAGED_SUFFIX}")
-            staged[path].write_bytes(data)
-            with suppress(OSError):  # a new file, or a drive with no permissions
-                staged[path].chmod(S_IMODE(target.stat().st_mode))
+            old[path] = path.read_bytes() if path.is_file() else None
+            if old[path] != data:
+                target = _target(path)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                # Godot's importer passes over names that start with a dot.
+                staged[path] = target.with_name(f".{os.urandom(8).hex()}{_STAGED_SUFFIX}")
+                _stage(staged[path], data, target)
         for path, stage in staged.items():
-            try:
-                stage.replace(_target(path))
-            except FileNotFoundError:  # swept away by another run that has just finished
-                write_files({path: contents[path]})
+            _put_in_place(stage, contents[path], _target(path))
+            replaced.append(path)
     except OSError as error:
-        fix = "Check the folder's permissions and free space."
-        raise InputError(path, f"can't write it ({error.strerror})", fix) from None
+        with suppress(OSError):  # a build's journal comes first, and so outlasts a failure here
+            for each in reversed(replaced):
+                _put_back(staged[each], old[each], _target(each))
+        reason, fix = _explained(path, error, "Check the folder's permissions and free space.")
+        raise InputError(path, f"can't write it ({reason})", fix) from None
     finally:
         for stage in staged.values():
-            with suppress(OSError):
-                stage.unlink()
+            _discard(stage)
     return list(staged)
+
+
+def _stage(stage: Path, data: bytes, target: Path) -> None:
+    stage.write_bytes(data)
+    with suppress(OSError):  # a new file, or a drive with no permissions
+        stage.chmod(S_IMODE(target.stat().st_mode))
+
+
+def _put_in_place(stage: Path, data: bytes, target: Path) -> None:
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        if not stage.exists():
+            _stage(stage, data, target)
+        try:
+            stage.replace(target)
+            return
+        # Another run has swept the stage away; or, on Windows, a virus scanner is reading a file.
+        except (FileNotFoundError, PermissionError):
+            if not attempts_left:
+                raise
+            time.sleep(_PAUSE_S)
+
+
+def _put_back(stage: Path, old: bytes | None, target: Path) -> None:
+    if old is None:
+        target.unlink()
+    else:
+        _put_in_place(stage, old, target)
+
+
+def _discard(stage: Path) -> None:
+    with suppress(OSError):
+        if _ON_WINDOWS:  # which deletes no read-only file
+            stage.chmod(S_IWRITE)
+        stage.unlink()
+
+
+def _explained(path: Path, error: Exception, usual_fix: str) -> tuple[object, str]:
+    """The reason and the fix. Windows gives the same few errors for very different causes."""
+    if _ON_WINDOWS and isinstance(error, PermissionError) and os.path.isfile(path):  # noqa: PTH113
+        if os.access(path, os.W_OK):
+            return "another program has it open", "Close that program, or check the permissions."
+        return "it is read-only", "Make it writable, or check it out of version control."
+    if _ON_WINDOWS and isinstance(error, FileNotFoundError):
+        failed = Path(error.filename2 or error.filename)
+        if len(str(failed.absolute())) > _LONGEST_WINDOWS_FOLDER:
+            fix = "Shorten the path, or turn on long paths in Windows."
+            return "it is missing, or its path is too long for Windows", fix
+    return getattr(error, "strerror", error), usual_fix
 
 
 def _target(path: Path) -> Path:
@@ -125,4 +200,4 @@ def sweep(folders: Iterable[Path]) -> None:
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 if entry.name.endswith(_STAGED_SUFFIX):
-                    Path(entry).unlink(missing_ok=True)
+                    _discard(Path(entry))

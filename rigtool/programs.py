@@ -24,5 +24,10 @@ def find_programs(
     for candidate in [chosen] if chosen else usual():
         path = Path(candidate)
         wanted = path / "Contents/MacOS" / in_app if path.suffix == ".app" else candidate
-        if found := shutil.which(wanted):
+        if found := _which(os.fspath(wanted)):
             yield os.path.abspath(found)  # noqa: PTH100 (a link may be a launcher)
+
+
+def _which(program: str) -> str | None:
+    """Python 3.11 on Windows takes no `Path` here, and adds no `.exe` to a name with a folder."""
+    return shutil.which(program) or (shutil.which(f"{program}.exe") if os.name == "nt" else None)

@@ -1,11 +1,14 @@
 """Decoding meshopt, Draco and quantized data, none of which Godot imports."""
 
+from importlib import import_module
+from types import ModuleType
 from typing import Literal
 
 import msgspec
 import numpy as np
 
 from rigtool import limits
+from rigtool.errors import InputError
 from rigtool.gltf.document import DTYPES, FLOAT, WIDTHS, Document, damaged
 from rigtool.gltf.schema import Accessor, Buffer, Count, Index, Json, Property
 
@@ -39,8 +42,7 @@ def is_placeholder(buffer: Buffer) -> bool:
 def decode_meshopt(document: Document) -> None:
     """Point each compressed buffer view at a new buffer of its plain data."""
     for name in set(MESHOPT).intersection(document.json.get("extensionsUsed", ())):
-        import meshopt
-
+        meshopt = _decoder(document, "meshopt")
         total_bytes = 0
         for index, view in enumerate(document.views):
             if not view.extensions or name not in view.extensions:
@@ -76,12 +78,24 @@ def decode_meshes(document: Document) -> None:
         document.forget_extension(QUANTIZATION)
 
 
-def _decode_draco(document: Document, primitive: Json) -> None:
-    import DracoPy
+def _decoder(document: Document, package: str) -> ModuleType:
+    """Where a decoder has no wheel, rigtool is installed without it."""
+    try:
+        return import_module(package)
+    except ImportError:
+        cause = f"it is compressed, and the {package} package that decodes it is not installed"
+        fix = (
+            "Export it again without compression,"
+            f" or run `pip install {package}`, which may need a compiler."
+        )
+        raise InputError(document.path, cause, fix) from None
 
+
+def _decode_draco(document: Document, primitive: Json) -> None:
+    draco = _decoder(document, "DracoPy")
     try:
         packed = msgspec.convert(primitive["extensions"].pop(DRACO), _Draco)
-        mesh = DracoPy.decode(bytes(document.view_bytes(packed.buffer_view)))
+        mesh = draco.decode(bytes(document.view_bytes(packed.buffer_view)))
         faces = np.asarray(mesh.faces, "<u4").reshape(-1, 1)
         for name, unique_id in packed.attributes.items():
             index = primitive["attributes"][name]

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 from rigtool.errors import InputError
-from rigtool.files import read_bytes
+from rigtool.files import as_on_disk, read_bytes
 from rigtool.gltf.document import Document, damaged
 
 _BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
@@ -49,8 +49,9 @@ def _read_uri(document: Document, uri: str, *, is_image: bool) -> bytes:
             raise damaged(model, "a data URI is not valid base64") from None
 
     name = unquote(uri).replace("\\", "/")
-    path = model.parent / name
-    if re.match(r"[A-Za-z][\w+.-]*:|/|.*\0", name) or not _belongs(path, model, is_image):
+    is_relative = not re.match(r"[A-Za-z][\w+.-]*:|/|.*\0", name)
+    path = model.parent / (as_on_disk(name, model.parent) if is_relative else name)
+    if not is_relative or not _belongs(path, model, is_image):
         cause = f"it refers to {uri!r}, which is outside its own folder"
         fix = "Put that file beside the model and export it again."
         if is_image:

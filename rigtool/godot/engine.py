@@ -4,13 +4,14 @@ import os
 import re
 import signal
 import subprocess
+import threading
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from rigtool.errors import ToolError
 from rigtool.files import StrPath
-from rigtool.godot.project import PROJECT_FILE
+from rigtool.godot.project import OLDEST_GODOT, PROJECT_FILE, TOO_OLD
 from rigtool.godot.text import Call, Section, format_sections
 from rigtool.programs import find_programs
 
@@ -29,7 +30,6 @@ _USUAL_PLACES = (
     ("C:/Program Files (x86)/Steam/steamapps/common/Godot Engine", "godot*.exe"),
     ("~/AppData/Local/Microsoft/WinGet/Packages", "GodotEngine*/Godot*.exe"),
 )
-_OLDEST = (4, 4)
 _PLUGIN_FOLDER = ".rigtool"
 _LIMIT_SIGNALS = ("SIGXFSZ", "SIGXCPU", "SIGKILL")
 
@@ -40,9 +40,9 @@ def find_godot(given: StrPath | None = None) -> tuple[str, str]:
     fault = f"{chosen}: this is not a Godot that runs." if chosen else "Godot was not found."
     for found in find_programs(chosen, _NAMES, _USUAL_PLACES, "Godot"):
         if version := _version(found):
-            if (int(version[1]), int(version[2])) >= _OLDEST:
+            if (int(version[1]), int(version[2])) >= OLDEST_GODOT:
                 return found, version[0]
-            fault = f"{found}: this is Godot {version[0]}, and rigtool needs 4.4 or later."
+            fault = f"{found}: this is Godot {version[0]}, and {TOO_OLD}."
     raise ToolError(f"{fault} {_HOW_TO_GET}")
 
 
@@ -99,7 +99,8 @@ class ScratchProject:
             "XDG_CACHE_HOME",
         )
         command = [self.godot, "--headless", "--no-header", "--path", str(self.root), *arguments]
-        log = self._home / "stderr.log"  # not a pipe, which a launcher's child could hold open
+        # Not a pipe, which a launcher's child could hold open.
+        log = self._home / f"stderr-{threading.get_ident()}.log"
         try:
             with log.open("wb") as stderr:
                 ended = subprocess.run(

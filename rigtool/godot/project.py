@@ -11,6 +11,9 @@ from rigtool.godot.text import Section, parse
 from rigtool.manifest.load import find_files
 
 PROJECT_FILE = "project.godot"
+OLDEST_GODOT = (4, 5)
+"""The first with `Basis.scaled_local`, and with the import option `nodes/use_name_suffixes`."""
+TOO_OLD = "rigtool needs {}.{} or later".format(*OLDEST_GODOT)
 UID = re.compile(r"uid://\w+")
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from rigtool.edit.options import Axis
 from rigtool.errors import InputError
-from rigtool.files import Paths, StrPath, as_paths, read_bytes, relative_path
+from rigtool.files import Paths, StrPath, as_on_disk, as_paths, read_bytes, relative_path
 from rigtool.jobs.build import BuildReport, build_project
 from rigtool.jobs.drafting import draft_character
 from rigtool.manifest.draft import draft_keys
@@ -70,7 +70,7 @@ def add(
 
     If a change to the manifest could mend a failure, the manifest alone is left, to correct.
     """
-    source, out = Path(source), Path(out)
+    source, out = as_on_disk(source), Path(out)
     name = name or UNSAFE_IN_FILE_NAME.sub("_", source.stem)
     path = out / (name + SUFFIX)
     refuse_unspellable(path, name)
@@ -78,7 +78,8 @@ def add(
         fix = "Edit it and run `rigtool build`, or choose another --name."
         raise InputError(path, "this manifest exists, and `add` never overwrites one", fix)
 
-    named = [entry for file in as_paths(clip_files) for entry in _entries(file, source, out)]
+    given = map(as_on_disk, as_paths(clip_files))
+    named = [entry for file in given for entry in _entries(file, source, out)]
     keys: dict[str, object] = {"name": name, "source": _as_written(source, out)}
     optional = {
         "clip_files": named,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rigtool.errors import InputError, Key
-from rigtool.files import read_text, relative_path
+from rigtool.files import as_on_disk, read_text, relative_path
 from rigtool.manifest.layout import Layout
 from rigtool.manifest.merge import merge_file
 from rigtool.manifest.paths import BACKSLASH, start_paths_at_manifest
@@ -95,7 +95,7 @@ class MergedKeys:
 
         if not isinstance(entry.data, str) or not entry.data:
             raise fault("it takes the paths of files", 'Try include = ["sword.toml"].')
-        path = self.manifest.parent / entry.data
+        path = self.manifest.parent / as_on_disk(entry.data, self.manifest.parent)
         real = os.path.realpath(path)
         if os.path.realpath(tidy := os.path.normpath(path)) == real:
             path = Path(tidy)

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from rigtool.edit.options import Table
 from rigtool.errors import InputError, Key, suggest
-from rigtool.files import Paths, as_paths
+from rigtool.files import Paths, StrPath, as_on_disk, as_paths
 from rigtool.manifest.existing import existing_faults
 from rigtool.manifest.include import MergedKeys
 from rigtool.manifest.lines import Places, errors_located
@@ -35,15 +35,19 @@ class Project(Struct, frozen=True):
     path: Path
     manifest: Manifest
 
-    def resolve(self, written: str) -> Path:
+    def resolve(self, written: StrPath) -> Path:
         """A path as the manifest gives it."""
         path = self.path.parent / written
         # `..` leads nowhere from a folder that `add` has yet to make.
         return path if self.path.parent.exists() else path.resolve()
 
+    def find(self, written: str) -> Path:
+        """The path of an input, in whichever case the manifest gives it."""
+        return self.resolve(as_on_disk(written, self.path.parent))
+
     @property
     def source(self) -> Path:
-        return self.resolve(self.manifest.source)
+        return self.find(self.manifest.source)
 
     @property
     def out(self) -> Path:
@@ -59,7 +63,7 @@ class Project(Struct, frozen=True):
     @property
     def bin(self) -> Path:
         if existing := self.manifest.existing:
-            return self.resolve(existing.bin)
+            return self.find(existing.bin)
         return self.output("_skeleton.bin")
 
     @property
@@ -85,7 +89,7 @@ class Project(Struct, frozen=True):
     @property
     def existing_scene(self) -> Path | None:
         existing = self.manifest.existing
-        return self.resolve(existing.scene) if existing and existing.scene else None
+        return self.find(existing.scene) if existing and existing.scene else None
 
     @property
     def export_data(self) -> Path:
@@ -110,7 +114,7 @@ class Project(Struct, frozen=True):
                 with errors_located(self.path):
                     raise InputError(self.path, cause, fix, ("clip_files", index))
             ours = {self.source.resolve()}
-            if not self.resolve(written).is_file():
+            if not self.find(written).is_file():
                 ours.add(self.glb.resolve())
             found += [file for file in files if file.resolve() not in ours]
         return list(dict.fromkeys(found))
@@ -119,6 +123,7 @@ class Project(Struct, frozen=True):
         """The files that one entry of `clip_files` means: it is a file, a folder or a glob."""
         from glob import escape, glob
 
+        written = as_on_disk(written, self.path.parent).as_posix()
         if (exact := self.resolve(written)).is_file():
             return [exact]
         if exact.is_dir():
@@ -131,8 +136,8 @@ class Project(Struct, frozen=True):
 
     def inputs(self) -> list[Path]:
         """The model files that the manifest names."""
-        earlier = map(self.resolve, listed(self.manifest.earlier_export))
-        props = (self.resolve(prop.model) for prop in self.manifest.props.values() if prop.model)
+        earlier = map(self.find, listed(self.manifest.earlier_export))
+        props = (self.find(prop.model) for prop in self.manifest.props.values() if prop.model)
         return [self.source, *self.clip_files(), *earlier, *props]
 
 

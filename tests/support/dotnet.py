@@ -30,6 +30,7 @@ class Sdk:
     def find(cls, major):
         roots = [REPO / f".tools/dotnet-{major}/lib/dotnet"]
         roots += [Path(path).resolve().parent for path in [shutil.which("dotnet")] if path]
+        roots = [root for root in roots if shutil.which("dotnet", path=root)]
         found = [root for root in roots if any(root.glob(f"sdk/{major}.*"))]
         return cls(major, found[0]) if found else missing(f"The .NET {major} SDK")
 
