@@ -1,5 +1,7 @@
 """Set up all that the tests need, then lint, type-check and test. Arguments go to pytest.
 
+With no arguments, it ends with the Windows tests (windows.py).
+
 Python packages go to `.venv` and other tools to `.tools`. On Debian, missing programs are
 installed with apt; elsewhere, install them yourself (docs/architecture.md lists them).
 """
@@ -17,6 +19,7 @@ PROGRAMS = {
     "chromium": ["chromium"],
     "git": ["git"],
     "npm": ["npm"],
+    "wine": ["wine", "wine64"],
     "xdotool": ["xdotool"],
     "Xvfb": ["xvfb"],
 }
@@ -80,6 +83,8 @@ def main() -> None:
     run(python.with_name("gdformat"), "--check", *tracked("*.gd"))
     run(python, "-m", "mypy")
     run(python, "-m", "pytest", "-q", "-n", "auto", "--dist", "loadfile", *sys.argv[1:])
+    if not sys.argv[1:]:
+        run(python, "scripts/windows.py")
 
 
 if __name__ == "__main__":

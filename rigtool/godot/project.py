@@ -8,7 +8,6 @@ from typing import Any
 
 from rigtool.files import read_text
 from rigtool.godot.text import Section, parse
-from rigtool.manifest.load import find_files
 
 PROJECT_FILE = "project.godot"
 OLDEST_GODOT = (4, 5)
@@ -32,6 +31,8 @@ class GodotProject:
 
     @cached_property
     def files(self) -> list[Path]:
+        from rigtool.manifest.load import find_files  # late, since `bake` needs no manifest
+
         return list(filter(Path.is_file, find_files(self.folder, ""))) if self.file.exists() else []
 
     @cached_property
