@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 
 from rigtool import limits
 from rigtool.batch import SERIAL, Batch, run_batch
-from rigtool.edit.ground import Ground, floor_height
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_paths, refuse_clashes, sweep
 from rigtool.formats.skel import Skel, encode_skel
@@ -23,6 +23,9 @@ from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
 from rigtool.writing import find_obstacles, refuse_obstacles, write_outputs
+
+if TYPE_CHECKING:
+    from rigtool.edit.ground import Ground
 
 
 class BakeReport(Struct):
@@ -46,7 +49,7 @@ def bake(
     out: StrPath,
     *,
     bones: Sequence[str] = (),
-    ground: Ground = "bones",
+    ground: "Ground" = "bones",
     tick_rate: int = DEFAULT_TICK_RATE,
     visual_scale: float = 1.0,
     force: bool = False,
@@ -79,7 +82,7 @@ def _bake_one(
     sources: Sources,
     out: StrPath,
     bones: Sequence[str],
-    ground: Ground,
+    ground: "Ground",
     tick_rate: int,
     visual_scale: float,
     path: Path,
@@ -102,6 +105,8 @@ def _bake_one(
         index = next(index for index, clip in enumerate(model.clips) if clip is idle)
         floor = float(tracks[index][0, :, 1].min())
     else:
+        from rigtool.edit.ground import floor_height
+
         floor = floor_height(model, idle, ground, nodes)
     for positions in tracks:
         positions[..., 1] -= floor

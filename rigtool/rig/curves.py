@@ -12,6 +12,9 @@ from rigtool.rig.model import Curve
 Key = tuple[int, str]
 Precision = type[np.floating[Any]]
 
+_MANY_KEYS = 512
+"""A longer curve is cut down to the keys in use, since the sampler asks for it piece by piece."""
+
 
 def sample_curves(
     curves: Iterable[tuple[Key, Curve]], times_s: Floats, dtype: Precision = np.float64
@@ -29,7 +32,8 @@ def sample_curves(
     spans: dict[int, tuple[Ints, Floats, bool]] = {}
     for (times_id, path, interpolation, _), group in groups.items():
         nodes, members = list(group), list(group.values())
-        stacked = np.array([curve.values for curve in members])
+        used = _keys_in_use(members[0].times_s, at_s)
+        stacked = np.array([curve.values[used] for curve in members])
         holds_still = stacked.shape[1] == 1 or (
             interpolation != "CUBICSPLINE" and stacked[:, 1:].tobytes() == stacked[:, :-1].tobytes()
         )
@@ -41,12 +45,12 @@ def sample_curves(
             yield path, nodes, keys
             continue
         if times_id not in spans:
-            spans[times_id] = _locate(members[0].times_s, at_s, dtype)
+            spans[times_id] = _locate(members[0].times_s[used], at_s, dtype)
         span, fraction, on_keys = spans[times_id]
         if interpolation == "STEP" or (on_keys and interpolation == "LINEAR"):
             values = keys.take(span + (fraction >= 1), axis=2)
         elif interpolation == "CUBICSPLINE":
-            values = _hermite(keys, members, span, fraction)
+            values = _hermite(keys, members, used, span, fraction)
             values = _normalized(values) if path == "rotation" else values
         elif path == "rotation":
             values = _slerp(keys, span, fraction)
@@ -59,6 +63,13 @@ def sample_curve(curve: Curve, path: str, times_s: Floats) -> Floats:
     """One curve's (F, W) values."""
     _, _, values = next(sample_curves([((0, path), curve)], times_s))
     return np.broadcast_to(values[:, 0].T, (len(times_s), len(values)))
+
+
+def _keys_in_use(key_times_s: Floats, at_s: Floats) -> slice:
+    if len(key_times_s) <= _MANY_KEYS or not len(at_s):
+        return slice(None)
+    first, last = key_times_s[1:-1].searchsorted([at_s.min(), at_s.max()], side="right")
+    return slice(first, last + 2)
 
 
 def _locate(key_times_s: Floats, at_s: Floats, dtype: Precision) -> tuple[Ints, Floats, bool]:
@@ -106,9 +117,10 @@ def _slerp(keys: Floats, span: Ints, fraction: Floats) -> Floats:
     return values
 
 
-def _hermite(keys: Floats, members: Sequence[Curve], span: Ints, t: Floats) -> Floats:
-    tangents_in, tangents_out = np.array([c.tangents for c in members]).transpose(2, 3, 0, 1)
-    span_s = np.diff(members[0].times_s.astype(np.float64))[span]
+def _hermite(keys: Floats, members: Sequence[Curve], used: slice, span: Ints, t: Floats) -> Floats:
+    tangents = np.array([c.tangents[used] for c in members if c.tangents is not None])
+    tangents_in, tangents_out = tangents.transpose(2, 3, 0, 1)
+    span_s = np.diff(members[0].times_s[used].astype(np.float64))[span]
     eased = t * t * (3 - 2 * t)
     values = _mix(keys, span, 1 - eased, eased)
     values += tangents_out[..., span] * (span_s * t * (1 - t) ** 2)

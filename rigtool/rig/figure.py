@@ -68,6 +68,9 @@ class Figure:
         """The roles that the user or the file has stated."""
         self.twins: dict[int, int] = {}
         """Each bone's mirror image, once those have been found."""
+        self.span_costs: dict[tuple[int, ...], float] = {}
+        """Of runs of bones, which each reading of a limb asks about again."""
+        self._gaps: dict[tuple[int, int], float] = {}
 
     @cached_property
     def holders(self) -> dict[int, int]:
@@ -139,7 +142,11 @@ class Figure:
 
     def is_still(self, bone: int) -> bool:
         """Whether clips move the body and leave this bone behind."""
-        return bool(self._sweeps[bone] < 1e-4 * self._sweeps[self.bones].max())
+        return bool(self._sweeps[bone] < 1e-4 * self._widest_sweep)
+
+    @cached_property
+    def _widest_sweep(self) -> float:
+        return float(self._sweeps[self.bones].max())
 
     @cached_property
     def _sweeps(self) -> Floats:
@@ -149,7 +156,9 @@ class Figure:
         return sweeps if is_whole_body else np.zeros_like(sweeps)
 
     def gap(self, first: int, second: int) -> float:
-        return float(length(self.rest[first] - self.rest[second]))
+        if (first, second) not in self._gaps:
+            self._gaps[first, second] = float(length(self.rest[first] - self.rest[second]))
+        return self._gaps[first, second]
 
     def body_tree(self) -> Tree:
         """Without the controls: bones with no skin on them, above them or below them."""
@@ -165,6 +174,6 @@ class Figure:
 
     def favour(self, bone: int, *roles: str) -> float:
         """What a reading gains by giving the bone one of these roles."""
-        if any(self.stated.get(role) == bone for role in roles):
+        if bone in map(self.stated.get, roles):
             return 10.0
-        return 0.3 * any(self.hints.get(role) == bone for role in roles)
+        return 0.3 * (bone in map(self.hints.get, roles))

@@ -121,7 +121,11 @@ def _fit(
     bones = strand.bones[:_MOST_BONES]
     points = figure.rest[strand.bones]
     along = np.cumsum([0.0, *length(np.diff(points, axis=0))])
-    spans = {pair: _span_cost(figure, bones, *pair) for pair in combinations(range(len(bones)), 2)}
+    spans = {}
+    for start, end in combinations(range(len(bones)), 2):
+        if (run := tuple(bones[start : end + 1])) not in figure.span_costs:
+            figure.span_costs[run] = _span_cost(figure, bones, start, end)
+        spans[start, end] = figure.span_costs[run]
     best = Fit(strand, bones[:2], 2.5 if bones[1:] else 3.0)
     for indices in combinations(range(len(bones)), 3):
         top, middle, end = indices

@@ -87,15 +87,16 @@ def _layout_cost(figure: Figure, tree: Tree, symmetry: Symmetry, leg: Fit, arm: 
 def _neck_line(figure: Figure, tree: Tree, arm: Fit, up: Floats) -> list[int]:
     """The middle bones from the chest to the top of the head."""
     line, bone = list[int](), arm.strand.base
+    heads = {figure.stated.get("Head"), figure.hints.get("Head")}
+
+    def promise(child: int) -> float:
+        own = tree.below(child)
+        rise = float(((figure.rest[own] - figure.rest[tree.parents[child]]) @ up).max())
+        favour = max((figure.favour(b, "Head") for b in own if b in heads), default=0.0)
+        return rise / figure.size + sum(map(figure.share, own)) + favour
+
     while below := [child for child in tree.children[bone] if child not in figure.twins]:
-
-        def promise(child: int) -> float:
-            own = tree.below(child)
-            rise = float(((figure.rest[own] - figure.rest[tree.parents[child]]) @ up).max())
-            skin = sum(map(figure.share, own))
-            return rise / figure.size + skin + max(figure.favour(b, "Head") for b in own)
-
-        bone = max(below, key=promise)
+        bone = max(below, key=promise) if below[1:] else below[0]
         if not line and promise(bone) <= 0:
             break
         line.append(bone)

@@ -77,3 +77,18 @@ def test_long_and_short_shots_come_back_in_order(tmp_path):
     found = scene_positions(model.skeleton, [(model.clips[0], t) for t in times], [1])
     for positions, times_s in zip(found, times, strict=True):
         assert np.abs(positions[:, 0, 0] - times_s).max() < 1e-6
+
+
+@pytest.mark.parametrize("interpolation", ["LINEAR", "STEP", "CUBICSPLINE"])
+def test_any_piece_of_a_long_curve_is_sampled_from_its_own_keys(tmp_path, interpolation):
+    # x = t, but for a rest from 100 to 200 seconds.
+    key_times_s = np.arange(1.0, 1001)
+    places = key_times_s - np.clip(key_times_s - 100, 0, 100)
+    keys = [[x, 0, 0] for x in places]
+    if interpolation == "CUBICSPLINE":
+        keys = [part for key in keys for part in ([1, 0, 0], key, [1, 0, 0])]
+    rig = arm().clip("c", ("base", "translation", key_times_s, keys, interpolation))
+    for times_s in ([0], [2000], [150.5, 120.5], [700.5, 0, 3], [999.5, 1000]):
+        shown_s = np.floor(times_s) if interpolation == "STEP" else times_s
+        expected = np.interp(shown_s, key_times_s, places)
+        assert tip(rig, tmp_path, times_s)[:, 0] == pytest.approx(expected)
