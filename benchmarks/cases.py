@@ -27,6 +27,10 @@ class Case:
     targets: tuple[Target, ...] = ()
     beside: tuple[Job, ...] = ()  # Timed too, though no target needs them.
 
+    def without_slow_peers(self) -> "Case":
+        kept = (each for each in self.targets if not any(job.once for job in each.against))
+        return replace(self, targets=tuple(kept))
+
     @property
     def jobs(self) -> list[Job]:
         """Its own job first, then each other one once."""
@@ -53,13 +57,13 @@ FIX = Job("rigtool fix", "$rigtool fix $models --out $out")
 BUILD = Job("rigtool build", "$rigtool build rigs")
 REBUILD = replace(BUILD, setup=(BUILD.command,), between=())
 CHECK = Job("rigtool check", "$rigtool check rigs", setup=(BUILD.command,), between=())
-VERIFY = Job("rigtool verify", "$rigtool verify rigs --godot $godot", setup=(BUILD.command,))
+VERIFY = replace(CHECK, label="rigtool verify", command="$rigtool verify rigs --godot $godot")
 INSPECT = Job("rigtool inspect", "$rigtool inspect $models")
 TIMESCALES = Job("rigtool timescales", "$rigtool timescales $manifests", setup=(BUILD.command,))
 FIT = Job("rigtool fit", "$rigtool fit $manifests", setup=(BUILD.command,))
 PREVIEW = Job("rigtool preview", "$rigtool preview $manifests", setup=(BUILD.command,))
 SHEET = Job("rigtool preview --sheet", f"{PREVIEW.command} --sheet strike", setup=(BUILD.command,))
-FRAMES = Job("rigtool frames", "$rigtool frames $manifests", setup=(BUILD.command,))
+FRAMES = replace(CHECK, label="rigtool frames", command="$rigtool frames $manifests")
 ADD = Job("rigtool add", "$rigtool add $models --out $out")
 RELEASED_VERIFY = Job(
     "0.1.0's verify",

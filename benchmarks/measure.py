@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import inputs
@@ -80,20 +81,32 @@ def measure(
     for turn in range(runs):
         if turn and time.monotonic() - start_s > patience_s:
             break
-        for number, result in enumerate(results):
+        for result in results:
             job = result.job
             if result.problem or (turn and job.once):
                 continue
-            folder = _Folder(WORK / str(number), job.inputs or default_inputs, tools)
+            its_inputs = job.inputs or default_inputs
             try:
-                if not turn or job.between is None:
-                    folder.lay_out()
-                    folder.prepare(job.setup)
-                folder.prepare(job.between or ())
+                if job.between is None:
+                    folder = _Folder(WORK / "fresh", its_inputs, tools)
+                    folder.lay_out(job.setup)
+                else:
+                    folder = _kept_folder(its_inputs, job.setup, job.between, tools)
+                    folder.prepare(job.between)
                 result.runs.append(folder.run(job))
             except (JobError, OSError) as error:
                 result.problem = f"failed: {error}"
     return results
+
+
+@cache
+def _kept_folder(
+    of_inputs: str, setup: tuple[Step, ...], _between: tuple[Step, ...], tools: Tools
+) -> "_Folder":
+    """Jobs with the same steps share one, since a set-up can take longer than its job."""
+    folder = _Folder(WORK / str(_kept_folder.cache_info().currsize), of_inputs, tools)
+    folder.lay_out(setup)
+    return folder
 
 
 @dataclass(frozen=True)
@@ -102,7 +115,7 @@ class _Folder:
     inputs: str
     tools: Tools
 
-    def lay_out(self) -> None:
+    def lay_out(self, setup: Iterable[Step]) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
         (self.path / "models").mkdir(parents=True)
         (self.path / "rigs").mkdir()
@@ -110,6 +123,7 @@ class _Folder:
             # Copies would still be flushing to disk while the job is timed.
             (self.path / "models" / model.name).hardlink_to(model)
             (self.path / "rigs" / f"{model.stem}.rig.toml").write_text(inputs.manifest(model))
+        self.prepare(setup)
 
     def prepare(self, steps: Iterable[Step]) -> None:
         for step in steps:

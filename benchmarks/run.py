@@ -7,6 +7,7 @@ Exits 1 if a job failed; a missed target only shows in the table.
 
 import argparse
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -20,15 +21,17 @@ from tools import Tools
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", metavar="SUBSTRING", help="cases with this in name")
+    parser.add_argument("--only", default="", metavar="REGEX", help="cases with this in name")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="runs of each job (5)")
     parser.add_argument("--rigtool", type=Path, help="time this executable, and install none")
     parser.add_argument(
         "--quick", action="store_true", help="only the headline table's cases, and slow ones once"
     )
     options = parser.parse_args()
-    known = [case for case in (*CASES, *BRAWLS) if not options.quick or _is_headline(case)]
-    cases = [case for case in known if options.only.lower() in case.name.lower()]
+    known = [*CASES, *BRAWLS]
+    if options.quick:
+        known = [case.without_slow_peers() for case in known if _is_headline(case)]
+    cases = [case for case in known if re.search(options.only, case.name, re.IGNORECASE)]
     if not cases:
         parser.error("no such case; there are:\n  " + "\n  ".join(case.name for case in known))
     if options.runs < 1:
