@@ -18,6 +18,10 @@ var _chain := PackedInt32Array()
 var _parts: Array[RigPart] = []
 var _is_scaled := PackedByteArray()
 var _kept: Dictionary[int, PackedVector3Array] = {}
+# The last mix, and what it was of.
+var _mixed := PackedVector3Array()
+var _mixed_recipe := PackedFloat64Array()
+var _mixed_aim_rad := 0.0
 
 
 ## The animated joints that lie in the same layers, and so get the same weights.
@@ -57,7 +61,12 @@ func _init(joints: RigJoints, points: PackedInt32Array) -> void:
 ## Its points, in game metres from the feet. The array may be a kept one, so don't change it.
 func pose(recipe: PackedFloat64Array, aim_pitch_rad: float) -> PackedVector3Array:
 	if recipe.size() > RigMoment.SLOT_SIZE or aim_pitch_rad:
-		return _mix(recipe, aim_pitch_rad)
+		# Hurtboxes, hitboxes and points are often asked for in a row.
+		if recipe != _mixed_recipe or aim_pitch_rad != _mixed_aim_rad:
+			_mixed = _mix(recipe, aim_pitch_rad)
+			_mixed_recipe = recipe.duplicate()
+			_mixed_aim_rad = aim_pitch_rad
+		return _mixed
 	return pose_track(int(recipe[0]), int(recipe[1]))
 
 

@@ -20,11 +20,15 @@ if TYPE_CHECKING:
 @click.option(
     "--timeout", "timeout_s", type=options.SIZE, metavar="SECONDS", help="For each run of Godot."
 )
+@options.jobs
 @options.as_json
-def command(manifests: tuple[Path, ...], as_json: bool, **settings: Any) -> None:
+def command(manifests: tuple[Path, ...], as_json: bool, jobs: int | None, **settings: Any) -> None:
     """Prove in headless Godot that the baked points sit on the bones."""
     reports = report_batch(
-        lambda _: rigtool.verify(manifests, **settings), _show, key="characters", as_json=as_json
+        lambda _: rigtool.verify(manifests, workers=jobs, **settings),
+        _show,
+        key="characters",
+        as_json=as_json,
     )
     if not all(report.passed for report in reports):
         raise SystemExit(1)

@@ -5,4 +5,7 @@ extends EditorPlugin
 
 
 func _init() -> void:
-	EditorInterface.get_editor_settings().resource_path = "res://.godot/editor_settings.tres"
+	var settings := EditorInterface.get_editor_settings()
+	settings.resource_path = "res://.godot/editor_settings.tres"
+	# Nothing here is kept, so packing it would only cost time.
+	settings.set_setting("filesystem/on_save/compress_binary_resources", false)

@@ -1,7 +1,7 @@
 """`verify`: prove in real Godot that the baked points sit on the bones."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,14 +25,15 @@ from rigtool.manifest.load import Project, find_manifests, load_project
 from rigtool.maths.arrays import Floats
 from rigtool.playback.reader import BakedCharacter
 from rigtool.rig.load import load_gltf
-from rigtool.verification.bare_tree import plan_bare_tree
+from rigtool.verification.bare_tree import plan_bare_tree, played_links
 from rigtool.verification.compare import Gap, first_difference, worst_gaps
 from rigtool.verification.fight import Step
-from rigtool.verification.logs import import_errors, probe_errors
+from rigtool.verification.logs import import_errors
 from rigtool.verification.own_scene import OwnPlan, OwnScene
 from rigtool.verification.plan import FIGHT_TICKS, Plan, plan_drives, plan_fight
+from rigtool.verification.probes import play_plans
 from rigtool.verification.skins import Skins, plan_skins
-from rigtool.verification.staging import Staging
+from rigtool.verification.staging import Staged, Staging
 
 TOLERANCE_MM = 1.0
 _MOST_LISTED = 5
@@ -71,6 +72,15 @@ class _Played(Struct):
     """The result of each step."""
 
 
+class _Copied(Struct):
+    """A built character whose files are in the scratch project."""
+
+    id: str
+    project: Project
+    hero: BakedCharacter
+    staged: Staged
+
+
 class _Trial(Struct):
     """One character on its way through Godot."""
 
@@ -98,10 +108,14 @@ def verify(
     godot: StrPath | None = None,
     tolerance_mm: float = TOLERANCE_MM,
     timeout_s: float | None = None,
+    workers: int | None = None,
 ) -> list[VerifyReport]:
-    """Test the built files as they are on disk. One that fails is a report, not an error."""
+    """Test the built files as they are on disk. One that fails is a report, not an error.
+
+    `workers` is how many Godots may play at once: by default, one a core.
+    """
     loaded = attempt_all(_load_built, find_manifests(manifests), SERIAL)
-    run = _Run(*find_godot(godot), tolerance_mm, timeout_s)
+    run = _Run(*find_godot(godot), tolerance_mm, timeout_s, workers)
     by_home: dict[Path | None, list[Project]] = {}
     for project in loaded:
         if isinstance(project, Project):
@@ -136,35 +150,53 @@ class _Run(Struct):
     version: str
     tolerance_mm: float
     timeout_s: float | None
+    workers: int | None
 
     def test(
         self, projects: list[Project], home: GodotProject | None, folder: Path
     ) -> dict[Path, VerifyReport | RigtoolError]:
-        """The characters of one Godot project, in one import and one script run."""
+        """The characters of one Godot project: one import, then a script run on each core."""
         scratch = ScratchProject(self.godot, folder)
         staging = Staging(scratch, home)
+        outcomes: dict[Path, VerifyReport | RigtoolError] = {}
+        copied: list[_Copied | _OwnTrial] = []
         staged = attempt_all(partial(self._stage, staging), list(enumerate(projects)), SERIAL)
-        if trials := [each for each in staged if not isinstance(each, RigtoolError)]:
-            staging.finish()
-            printed = self._play(scratch, trials)
-            for trial in trials:
-                self._judge(trial, scratch.root, printed[trial.plan.id])
-        return {
-            project.path: each if isinstance(each, RigtoolError) else each.report
-            for project, each in zip(projects, staged, strict=True)
-        }
+        for project, each in zip(projects, staged, strict=True):
+            if isinstance(each, RigtoolError):
+                outcomes[project.path] = each
+            else:
+                copied.append(each)
+        if not copied:
+            return outcomes
+        staging.finish()
 
-    def _stage(self, staging: Staging, numbered: tuple[int, Project]) -> _Trial | _OwnTrial:
+        timeout_s = self.timeout_s or 120 + 30 * len(copied)
+        with ThreadPoolExecutor(1) as beside:
+            # Python works out the answers while Godot imports.
+            import_log = beside.submit(scratch.import_files, timeout_s, verbose=True)
+            trials = [self._plan(each) if isinstance(each, _Copied) else each for each in copied]
+            importing = list(import_errors(import_log.result()))
+        playing = play_plans(scratch, [trial.plan for trial in trials], timeout_s, self.workers)
+        for trial in trials:
+            printed = [f"{_IMPORTING}: {e.text}" for e in importing if e.is_about(trial.files)]
+            printed += [f"while playing: {text}" for text in playing.get(trial.plan.id, [])]
+            self._judge(trial, scratch.root, printed)
+        return outcomes | {trial.project.path: trial.report for trial in trials}
+
+    def _stage(self, staging: Staging, numbered: tuple[int, Project]) -> _Copied | _OwnTrial:
         index, project = numbered
         name = f"_rigtool_{index}"
         if project.manifest.existing:
             return self._stage_own(OwnScene(project, staging, name))
         hero = BakedCharacter(project.json, check_hashes=False)
+        return _Copied(name, project, hero, staging.add(project, name))
+
+    def _plan(self, copied: _Copied) -> _Trial:
+        project, hero, staged = copied.project, copied.hero, copied.staged
         sidecar, fight = hero.sidecar, plan_fight(hero)
-        staged = staging.add(project, name)
         tree, drives = plan_bare_tree(sidecar), plan_drives(sidecar)
         ticks = tree.ticks + sum(drive.ticks for drive in drives) + FIGHT_TICKS * bool(fight)
-        counts = len(sidecar.states), len(sidecar.transitions), ticks
+        counts = len(sidecar.states), len(played_links(sidecar)), ticks
         report = VerifyReport(sidecar.name, project.path, self.version, False, *counts)
         _judge_set_up(project, sidecar, report)
         try:
@@ -176,7 +208,9 @@ class _Run(Struct):
             report.failures.append(str(error))
         scenes = staged.folder + project.scene.name, staged.folder + project.playable_scene.name
         calls = [Step(step.call, step.fighter, step.arguments) for step in fight]
-        plan = Plan(name, *scenes, sidecar.tick_rate, sidecar.points, tree, skins, drives, calls)
+        plan = Plan(
+            copied.id, *scenes, sidecar.tick_rate, sidecar.points, tree, skins, drives, calls
+        )
         return _Trial(project, hero, plan, fight, staged.files, report)
 
     def _stage_own(self, scene: OwnScene) -> _OwnTrial:
@@ -185,30 +219,6 @@ class _Run(Struct):
         report = VerifyReport(project.manifest.name, project.path, self.version, False, *counts)
         report.failures += [*_tick_rate_faults(project), *scene.failures]
         return _OwnTrial(project, scene, scene.plan, scene.files, report)
-
-    def _play(
-        self, scratch: ScratchProject, trials: list[_Trial | _OwnTrial]
-    ) -> dict[str, list[str]]:
-        """Returns the errors that Godot printed for each plan."""
-        timeout_s = self.timeout_s or 120 + 30 * len(trials)
-        importing = list(import_errors(scratch.import_files(timeout_s, verbose=True)))
-        (scratch.root / "plan.json").write_bytes(msgspec.json.encode([t.plan for t in trials]))
-        (probe := scratch.root / "_rigtool_probe").mkdir()
-        for script in files("rigtool.verification").iterdir():
-            if script.name.endswith(".gd"):
-                (probe / script.name).write_bytes(script.read_bytes())
-        stderr = scratch.run_script(f"res://{probe.name}/probe.gd", timeout_s)
-        if not (playing := probe_errors(stderr)):
-            raise ToolError(
-                f"{scratch.godot} did not run the test: {stderr[-500:].strip() or 'no output'}"
-            )
-        return {
-            trial.plan.id: [
-                *(f"{_IMPORTING}: {e.text}" for e in importing if e.is_about(trial.files)),
-                *(f"while playing: {text}" for text in playing.get(trial.plan.id, [])),
-            ]
-            for trial in trials
-        }
 
     def _judge(self, trial: _Trial | _OwnTrial, root: Path, printed: list[str]) -> None:
         plan, report = trial.plan, trial.report

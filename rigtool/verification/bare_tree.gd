@@ -21,8 +21,7 @@ func _init(tree: AnimationTree, tick_rate: float, record: Callable) -> void:
 	_tick_s = 1.0 / tick_rate
 	_record = record
 	for i in _machine.get_transition_count() if _machine else 0:
-		var ends := [String(_machine.get_transition_from(i)), String(_machine.get_transition_to(i))]
-		_transitions[ends] = _machine.get_transition(i)
+		_transitions[_ends(i)] = _machine.get_transition(i)
 
 
 ## Records each transition, then each run. False if too much is missing for that.
@@ -31,6 +30,7 @@ func play(plan: Dictionary) -> bool:
 	if faults or not _compare_transitions(plan.links):
 		return false
 	_tree.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
+	_keep_only(plan.crossings)
 	# Each transition is taken only in its own test, whatever the game's variables say.
 	var advance_modes := {}
 	for transition: AnimationNodeStateMachineTransition in _transitions.values():
@@ -100,6 +100,23 @@ func _compare_transitions(links: Array) -> bool:
 	for ends: Array in unexpected:
 		faults.append("the tree has a transition from %s to %s, and the manifest doesn't" % ends)
 	return missing == 0
+
+
+# Godot looks at every transition on every tick, so those that won't be taken go.
+func _keep_only(crossings: Array) -> void:
+	var taken := {}
+	for crossing: Dictionary in crossings:
+		taken[[crossing.source.state, crossing.target.state]] = true
+	for i in range(_machine.get_transition_count() - 1, -1, -1) if _machine else []:
+		if not taken.has(_ends(i)) and _machine.get_transition_from(i) != &"Start":
+			_machine.remove_transition_by_index(i)
+
+
+func _ends(transition: int) -> Array:
+	return [
+		String(_machine.get_transition_from(transition)),
+		String(_machine.get_transition_to(transition))
+	]
 
 
 func _cross(crossing: Dictionary) -> void:

@@ -12,6 +12,8 @@ from rigtool.maths.arrays import Floats
 from rigtool.playback.reader import BakedCharacter
 
 _SEAMS = 2
+_MOST_PLAYED_IN_FULL = 2000
+"""Transitions. Their number grows with the square of the states'."""
 _IMMEDIATE, _AT_END = 0, 2
 _ENABLED, _AUTO = 1, 2
 
@@ -58,8 +60,22 @@ def plan_bare_tree(sidecar: Sidecar) -> BareTree:
     start = _settings(Link("Start", sidecar.first_state, 0.0)) | {"advance_mode": _AUTO}
     # Godot allows no transition from a state to itself: one that repeats loops its clip.
     links = [link for link in sidecar.transitions if link.source != link.to]
-    crossings = [_crossing(sidecar, link) for link in links]
+    crossings = [_crossing(sidecar, e) for e in played_links(sidecar) if e.source != e.to]
     return BareTree([start, *map(_settings, links)], crossings, _runs(sidecar))
+
+
+def played_links(sidecar: Sidecar) -> list[Link]:
+    """All the transitions. Of very many, one of each kind out of each state, and one into it."""
+    if len(sidecar.transitions) <= _MOST_PLAYED_IN_FULL:
+        return sidecar.transitions
+    played, covered = [], set[tuple[object, ...]]()
+    for link in sidecar.transitions:
+        kind = link.fade, link.at_end, link.condition, link.expression
+        ends = {("from", link.source, kind), ("to", link.to, kind)}
+        if not ends <= covered:
+            played.append(link)
+            covered |= ends
+    return played
 
 
 def expected_crossings(character: BakedCharacter, tree: BareTree) -> Iterator[tuple[str, Floats]]:

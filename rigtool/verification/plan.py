@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from rigtool.formats.sidecar import Blend, Point, Sidecar
 from rigtool.playback.reader import BakedCharacter
-from rigtool.verification.bare_tree import BareTree
+from rigtool.verification.bare_tree import BareTree, played_links
 from rigtool.verification.fight import Step, random_fight
 from rigtool.verification.skins import Skins
 
@@ -53,9 +53,9 @@ def plan_fight(hero: BakedCharacter) -> list[Step]:
 
 
 def plan_drives(sidecar: Sidecar) -> list[Drive]:
-    """Every transition until its fade is over, and positions between blend points."""
+    """Each transition until its fade is over, and positions between blend points."""
     drives = []
-    for link in sidecar.transitions:
+    for link in played_links(sidecar):
         source, target = sidecar.states[link.source], sidecar.states[link.to]
         is_automatic = source.next == link.to
         start = source.ticks - 1 if is_automatic else (source.ticks - 1) // 2

@@ -1,5 +1,5 @@
 extends SceneTree
-## Plays what plan.json asks for, and records where Godot's bones are on each tick.
+## Plays each N.plan that plans.json lists, and records where Godot's bones are on each tick.
 ## For each character it writes N.f32 (the positions) and, last of all, N.json (the rest).
 
 const BareTree := preload("bare_tree.gd")
@@ -11,37 +11,45 @@ var _scene: Node
 var _readers: Array[Array]
 var _recorded: PackedVector3Array
 var _faults: Array[String]
+# Godot would load and compile these again if nothing held them.
+var _packed_scenes: Array[PackedScene] = []
+var _drivers: Dictionary[Script, bool] = {}
 
 
 func _process(_delta: float) -> bool:
 	quit(70)  # so that a script error ends the run instead of hanging it
-	for character: Dictionary in JSON.parse_string(
-		FileAccess.get_file_as_string("res://plan.json")
-	):
-		printerr("@character %s" % character.id)
-		_recorded = []
-		_faults = []
-		var played := {faults = [], has_whole_tree = false, fight = []}
-		if character.has("model_path"):
-			_play_own_scene(character)
-		elif _open(character.scene, character.points):
-			var tree := BareTree.new(_scene.get_node("AnimationTree"), character.tick_rate, _record)
-			played.has_whole_tree = tree.play(character.tree)
-			_faults += tree.faults + Skins.faults(_scene.get_node("Model"), character.skins)
-			if played.has_whole_tree and _open_driver(character):
-				_drive(character.drives)
-				if character.fight and _open_driver(character):
-					played.fight = _fight(character.fight)
-		played.faults = _faults
-		FileAccess.open("res://%s.f32" % character.id, FileAccess.WRITE).store_buffer(
-			_recorded.to_byte_array()
-		)
-		FileAccess.open("res://%s.json" % character.id, FileAccess.WRITE).store_string(
-			JSON.stringify(played, "", false, true)
-		)
+	for id: String in JSON.parse_string(FileAccess.get_file_as_string("res://plans.json")):
+		# Several probes run at once, and only one of them can make the folder.
+		if DirAccess.make_dir_absolute("res://%s.taken" % id) == OK:
+			printerr("@character %s" % id)
+			_play(JSON.parse_string(FileAccess.get_file_as_string("res://%s.plan" % id)))
 	printerr("@character none")
 	quit(0)
 	return true
+
+
+func _play(character: Dictionary) -> void:
+	_recorded = []
+	_faults = []
+	var played := {faults = [], has_whole_tree = false, fight = []}
+	if character.has("model_path"):
+		_play_own_scene(character)
+	elif _open(character.scene, character.points):
+		var tree := BareTree.new(_scene.get_node("AnimationTree"), character.tick_rate, _record)
+		played.has_whole_tree = tree.play(character.tree)
+		_faults += tree.faults + Skins.faults(_scene.get_node("Model"), character.skins)
+		if played.has_whole_tree and _open_driver(character):
+			_drive(character.drives)
+			if character.fight and _open_driver(character):
+				played.fight = _fight(character.fight)
+	played.faults = _faults
+	_packed_scenes.clear()
+	FileAccess.open("res://%s.f32" % character.id, FileAccess.WRITE).store_buffer(
+		_recorded.to_byte_array()
+	)
+	FileAccess.open("res://%s.json" % character.id, FileAccess.WRITE).store_string(
+		JSON.stringify(played, "", false, true)
+	)
 
 
 func _play_own_scene(plan: Dictionary) -> void:
@@ -61,6 +69,7 @@ func _instantiate(path: String) -> void:
 	if _scene:
 		_scene.free()
 	var packed := load(path) as PackedScene
+	_packed_scenes.append(packed)
 	_scene = packed.instantiate() if packed else null
 
 
@@ -99,6 +108,7 @@ func _open_driver(character: Dictionary) -> bool:
 	if _scene.get("playhead") == null:
 		_faults.append("the fighter scene's driver did not start")
 		return false
+	_drivers[_scene.get_script()] = true
 	# Expressions are about the game, which isn't here. The second is how 0.1.0 held them.
 	_scene.set("evaluates_expressions", false)
 	_scene.set("_guarded", {})

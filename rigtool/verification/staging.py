@@ -41,11 +41,15 @@ class Staging:
         self._scratch, self.home = scratch, home
         self._needs = Dependencies(home) if home else None
         self._copied: set[Path] = set()
+        self._spare_places: dict[Path, Path] = {}
+        """By output folder. Its characters share their scripts, which Godot compiles once."""
 
     def add(self, project: Project, spare_name: str) -> Staged:
         """`spare_name` is the folder for a character that is in no project."""
         home = self.home
-        place = (home and home.place(project.out)) or Path(spare_name)
+        place = (home and home.place(project.out)) or self._spare_places.setdefault(
+            project.out.resolve(), Path(spare_name)
+        )
         own = [path for path in project.own_outputs() if path not in project.constants()]
         own = list(filter(Path.exists, own))  # a build of 0.1.0 has no export data
         own += sorted((project.out / RUNTIME_FOLDER).glob("*.gd*"))
