@@ -19,7 +19,7 @@ def run() -> None:
     from rigtool.cli.main import main
 
     try:
-        main(prog_name="rigtool")
+        main(prog_name="rigtool", windows_expand_args=False)  # options.PATHS expands only files
     finally:
         gc.freeze()  # spares a last collection of everything on the way out
 
