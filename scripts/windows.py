@@ -55,19 +55,28 @@ def copy_rigtool(folder: Path) -> None:
         shutil.copytree(REPO / source, folder.joinpath(*package.split(".")))
 
 
+def build_demo(folder: Path) -> None:
+    """On this side, for the tests to compare with."""
+    fixtures = shutil.copytree(REPO / "fixtures", folder / "fixtures")
+    run(sys.executable, "-m", "rigtool", "build", fixtures / "fighter.rig.toml")
+
+
 def in_wine(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
 def run_tests(home: Path, arguments: list[str]) -> int:
     prefix = FOLDER / "wine"
-    with tempfile.TemporaryDirectory() as packages:
-        copy_rigtool(Path(packages))
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        copy_rigtool(scratch / "packages")
+        build_demo(scratch / "demo")
         variables = {k: v for k, v in os.environ.items() if k not in _LINUX_VARIABLES} | {
             "LC_ALL": "C.UTF-8",  # how Wine spells file names on this side; Python sees cp1252
-            "PYTHONPATH": in_wine(Path(packages)),
-            "PYTHONPYCACHEPREFIX": in_wine(Path(packages, "bytecode")),  # it holds Windows paths
+            "PYTHONPATH": in_wine(scratch / "packages"),
+            "PYTHONPYCACHEPREFIX": in_wine(scratch / "bytecode"),  # it holds Windows paths
             "PYTHONSAFEPATH": "1",
+            "RIGTOOL_LINUX_DEMO": in_wine(scratch / "demo"),
             "WINEDEBUG": "-all",
             # No offer to install Mono or Gecko. numpy crashes on Wine's own C runtime.
             "WINEDLLOVERRIDES": "mscoree=;mshtml=;ucrtbase=n,b",

@@ -27,6 +27,11 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def run_rigtool(*arguments, **options):
+    command = [sys.executable, "-m", "rigtool", *arguments]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, **options)
+
+
 def fake_program(folder, name, says):
     path = folder / (f"{name}.bat" if ON_WINDOWS else name)
     path.write_text(f"@echo {says}\n" if ON_WINDOWS else f"#!/bin/sh\necho {says}\n")
@@ -137,11 +142,29 @@ def test_add_writes_names_as_the_disk_has_them(tmp_path):
 
 def test_piped_output_is_utf8(manifest):
     path = manifest(name="勇者é")
-    command = [sys.executable, "-m", "rigtool", "build", path, path.with_name("無.rig.toml")]
     legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=legacy)
+    done = run_rigtool("build", path, path.with_name("無.rig.toml"), env=legacy)
     assert "勇者é: wrote" in done.stdout.decode()
     assert "無.rig.toml" in done.stderr.decode()
+
+
+@windows_only
+def test_wildcards_stand_for_files_only_where_files_are_asked_for(manifest):
+    path = manifest("[moves.jab]")
+    shutil.copy(path, path.with_name("other.rig.toml"))
+    done = run_rigtool("check", "*.rig.toml", "--exclude", "*", "--json", cwd=path.parent)
+    assert b"other.rig.toml" in done.stdout
+    assert b"hero.rig.toml" in done.stdout
+    edit = ("add", "transitions", "{to='jab'}", "set", "transitions.0.from", "*")
+    done = run_rigtool("edit", path.name, *edit, cwd=path.parent)
+    assert 'from = "*"' in path.read_text(encoding="utf-8"), done.stderr
+
+
+@pytest.mark.skipif("RIGTOOL_LINUX_DEMO" not in os.environ, reason="scripts/windows.py builds it")
+def test_the_demo_that_linux_built_is_current_and_right(cli):
+    demo = os.environ["RIGTOOL_LINUX_DEMO"]
+    assert "up to date" in cli("build", demo).output
+    assert "0 errors" in cli("check", demo).output
 
 
 def test_workers_that_start_afresh_give_results_and_errors(manifest, monkeypatch):

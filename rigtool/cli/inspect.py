@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command("inspect")
-@click.argument("files", nargs=-1, required=True, type=options.PATH, metavar="FILE...")
+@click.argument("files", **options.PATHS, required=True, metavar="FILE...")
 @click.option("--track", help="For a .bin: show this track's values.")
 @click.option("--frame", type=click.IntRange(0), help="For a .bin: show this frame's values.")
 @options.tick_rate

@@ -1,6 +1,8 @@
 """Arguments and options that several commands share."""
 
 import math
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +18,36 @@ class _Size(click.FloatRange):
         return self.fail("nan is not a size.", param, ctx) if math.isnan(size) else size
 
 
-PATH = click.Path(path_type=Path, readable=False)
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if os.name == "nt":  # where shells leave `~` to the program
+            value = os.path.expanduser(value)  # noqa: PTH111 (Path's can raise)
+        return super().convert(value, param, ctx)
+
+
+def _expand_wildcards(_: click.Context, __: click.Parameter, paths: Iterable[Path]) -> list[Path]:
+    """A callback for a list of files, since Windows shells leave wildcards to the program.
+
+    click would expand every word, and so turn a pattern for clips into the names of files.
+    """
+    if os.name != "nt":
+        return list(paths)
+    from glob import glob
+
+    expanded = []
+    for path in paths:
+        matches = [] if os.path.lexists(path) else glob(str(path), recursive=True)  # noqa: PTH207
+        expanded += sorted(map(Path, matches)) or [path]
+    return expanded
+
+
+PATH = _Path(path_type=Path, readable=False)
+PATHS: dict[str, Any] = {"nargs": -1, "type": PATH, "callback": _expand_wildcards}
 SIZE = _Size(1e-6, 1e6)
 AXIS = click.Choice(["+X", "-X", "+Y", "-Y", "+Z", "-Z"], case_sensitive=False)
 
-manifests = click.argument("manifests", nargs=-1, type=PATH, metavar="[MANIFEST|DIR]...")
-models = click.argument("models", nargs=-1, required=True, type=PATH, metavar="MODEL...")
+manifests = click.argument("manifests", **PATHS, metavar="[MANIFEST|DIR]...")
+models = click.argument("models", **PATHS, required=True, metavar="MODEL...")
 out = click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 force = click.option(

@@ -58,8 +58,11 @@ def project_above(path: Path) -> GodotProject | None:
     """The nearest project that holds a file or folder."""
     folders = (folder for each in _spellings(path) for folder in (each, *each.parents))
     folder = next((each for each in folders if os.path.isfile(each / PROJECT_FILE)), None)  # noqa: PTH113
-    if folder is None:
-        return None
+    return project_at(folder, path) if folder else None
+
+
+def project_at(folder: Path, path: Path) -> GodotProject:
+    """Spelt as `path` is, relative or absolute. A relative path can't lead to another drive."""
     is_near = not path.is_absolute() and folder.drive == Path.cwd().drive
     return GodotProject(Path(os.path.relpath(folder)) if is_near else folder)
 

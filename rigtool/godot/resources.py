@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rigtool.errors import InputError
 from rigtool.files import read_text
-from rigtool.godot.project import UID, GodotProject, project_above
+from rigtool.godot.project import UID, GodotProject, project_above, project_at
 from rigtool.godot.text import Call, Section, parse
 
 
@@ -98,9 +98,7 @@ def _implied_root(file: TextFile) -> GodotProject | None:
     marks = [path.removeprefix("res://") for path in paths if path.startswith("res://")]
     folders = file.path.resolve().parents
     folder = next((f for mark in marks for f in folders if os.path.isfile(f / mark)), None)  # noqa: PTH113
-    if folder is None:
-        return None
-    return GodotProject(folder if file.path.is_absolute() else Path(os.path.relpath(folder)))
+    return project_at(folder, file.path) if folder else None
 
 
 def is_rooted(path: str) -> bool:
