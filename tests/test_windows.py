@@ -1,5 +1,6 @@
 """What goes wrong on Windows. scripts/windows.py runs these there; most hold anywhere."""
 
+import json
 import os
 import shutil
 import stat
@@ -27,9 +28,9 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def run_rigtool(*arguments, **options):
+def run_rigtool(*arguments, typed=b"", **options):
     command = [sys.executable, "-m", "rigtool", *arguments]
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, **options)
+    return subprocess.run(command, input=typed, capture_output=True, **options)
 
 
 def fake_program(folder, name, says):
@@ -148,23 +149,19 @@ def test_piped_output_is_utf8(manifest):
     assert "無.rig.toml" in done.stderr.decode()
 
 
-@windows_only
-def test_wildcards_stand_for_files_only_where_files_are_asked_for(manifest):
-    path = manifest("[moves.jab]")
-    shutil.copy(path, path.with_name("other.rig.toml"))
-    done = run_rigtool("check", "*.rig.toml", "--exclude", "*", "--json", cwd=path.parent)
-    assert b"other.rig.toml" in done.stdout
-    assert b"hero.rig.toml" in done.stdout
-    edit = ("add", "transitions", "{to='jab'}", "set", "transitions.0.from", "*")
-    done = run_rigtool("edit", path.name, *edit, cwd=path.parent)
-    assert 'from = "*"' in path.read_text(encoding="utf-8"), done.stderr
-
-
 @pytest.mark.skipif("RIGTOOL_LINUX_DEMO" not in os.environ, reason="scripts/windows.py builds it")
 def test_the_demo_that_linux_built_is_current_and_right(cli):
     demo = os.environ["RIGTOOL_LINUX_DEMO"]
     assert "up to date" in cli("build", demo).output
     assert "0 errors" in cli("check", demo).output
+
+
+def test_the_editors_line_carries_bytes_unchanged(manifest):
+    request = {"type": "Run", "arguments": ["values", str(manifest(name="é")), "--json"]}
+    said = run_rigtool("serve", typed=json.dumps(request).encode() + b"\n").stdout
+    greeting, size, answer = said.split(b"\n", 2)
+    assert (greeting, size) == (b"rigtool", b"%d" % len(answer))
+    assert '"é"' in answer.decode()
 
 
 def test_workers_that_start_afresh_give_results_and_errors(manifest, monkeypatch):

@@ -68,7 +68,7 @@ def place_props(
             bone = holding_bone(model, prop.bone, project.path) if prop.bone else None
         if prop.model:
             assert bone is not None
-            path = project.resolve(prop.model)
+            path = project.find(prop.model)
             if not path.is_file():
                 cause, key = f"there is no file {prop.model!r}", ("props", name, "model")
                 raise InputError(project.path, cause, "Paths start at the manifest.", key=key)
