@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigtool.maths import quat
-from rigtool.maths.arrays import Floats, length
+from rigtool.maths.arrays import Floats, cross, dot, length
 
 
 def compose(translation: Floats, rotation: Floats, scale: Floats | float = 1.0) -> Floats:
@@ -14,10 +14,22 @@ def compose(translation: Floats, rotation: Floats, scale: Floats | float = 1.0) 
     return matrices
 
 
+def shift(translation: Floats) -> Floats:
+    matrices = np.tile(np.eye(4), (*translation.shape[:-1], 1, 1))
+    matrices[..., :3, 3] = translation
+    return matrices
+
+
+def turn_about(pivots: Floats, rotation: Floats) -> Floats:
+    matrices = compose(np.zeros(3), rotation)
+    matrices[..., :3, 3] = pivots - transform_points(matrices, pivots)
+    return matrices
+
+
 def decompose(matrices: Floats) -> tuple[Floats, Floats, Floats]:
     """Translation, rotation and scale. Shear is lost; a mirror negates all three scales."""
     basis = matrices[..., :3, :3]
-    mirror = np.where(np.linalg.det(basis) < 0, -1.0, 1.0)
+    mirror = np.where(dot(cross(basis[..., 0], basis[..., 1]), basis[..., 2]) < 0, -1.0, 1.0)
     scale = length(basis.swapaxes(-1, -2)) * mirror[..., None]
     rotation = quat.from_matrix(basis / np.where(scale == 0, 1, scale)[..., None, :])
     return matrices[..., :3, 3], rotation, scale

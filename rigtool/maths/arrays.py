@@ -8,11 +8,18 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Dot products along the last axis."""
     products: Floats = np.einsum("...i,...i->...", a, b)
     return products
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """`np.cross`, which spends most of its time on short arrays checking their shapes."""
+    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
 
 
 def length(vectors: Floats) -> Floats:

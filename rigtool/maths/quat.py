@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rigtool.maths.arrays import Floats, dot, length, unit
+from rigtool.maths.arrays import Floats, cross, dot, length, unit
 
 IDENTITY: Floats = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE: Floats = np.array([-1.0, -1.0, -1.0, 1.0])
@@ -42,6 +42,16 @@ def to_rotation_vector(q: Floats) -> Floats:
     angle_rad = 2 * np.arctan2(sine, np.abs(q[..., 3]))
     signed: Floats = np.copysign(angle_rad / np.maximum(sine, 1e-30), q[..., 3])
     return q[..., :3] * signed[..., None]
+
+
+def swing(start: Floats, end: Floats) -> Floats:
+    """The shortest rotation from one direction to another; none if either is zero."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    q = np.concatenate([cross(start, end), 1 + dot(start, end)[..., None]], axis=-1)
+    if (is_opposite := q[..., 3:] < 1e-9).any():
+        across = cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)])
+        q = np.where(is_opposite, np.concatenate([across, q[..., 3:] * 0], axis=-1), q)
+    return unit(q)
 
 
 def about_y(yaw_rad: Floats | float) -> Floats:

@@ -1,6 +1,6 @@
 """Adding the clips of other files to a character, and saying what didn't carry over."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -23,8 +23,16 @@ from rigtool.ticks import DEFAULT_TICK_RATE
 _LISTED = 12
 
 
-def merge_clips(model: Model, files: Iterable[Model], bone_map: Mapping[str, str]) -> None:
-    """`bone_map` goes from the files' bones to the character's."""
+def merge_clips(
+    model: Model,
+    files: Iterable[Model],
+    bone_map: Mapping[str, str],
+    keeps_contacts: Callable[[str], bool] = lambda _: True,
+) -> None:
+    """`bone_map` goes from the files' bones to the character's.
+
+    `keeps_contacts` says, of a clip's name, whether retargeting holds its feet and hands.
+    """
     for name in bone_map.values():
         if not match_bone(model, name):
             find_bone(model, name)  # raises, with a suggestion
@@ -40,7 +48,11 @@ def merge_clips(model: Model, files: Iterable[Model], bone_map: Mapping[str, str
         unused -= {name for name in unused if match_bone(file, name)}
         if not file.clips and not file.document.items("meshes"):
             raise InputError(file.path, "it holds no clip", "Export it with its animation.")
-        for remark in _merge_file(model, file, targets, bone_map) if file.clips else ["no clips"]:
+        for remark in (
+            _merge_file(model, file, targets, bone_map, keeps_contacts)
+            if file.clips
+            else ["no clips"]
+        ):
             remarks.setdefault(remark, []).append(file.path.name)
         limits.enforce(file.path, "clips with those before it", len(model.clips), limits.CLIPS)
     model.notes += [f"{_listed(names)}: {remark}" for remark, names in remarks.items()]
@@ -52,7 +64,11 @@ def _armatures(model: Model) -> list[list[int]]:
 
 
 def _merge_file(
-    model: Model, file: Model, targets: list[Rig], bone_map: Mapping[str, str]
+    model: Model,
+    file: Model,
+    targets: list[Rig],
+    bone_map: Mapping[str, str],
+    keeps_contacts: Callable[[str], bool],
 ) -> list[str]:
     """Returns remarks on the file. Each of several armatures gets the clips: one is kept later."""
     for clip in file.clips:
@@ -77,7 +93,7 @@ def _merge_file(
                 f"{clip.name!r} moves no bone that {model.path.name} has, so it was left out"
             )
         else:
-            merged = _transferred(model, file, clip, plans)
+            merged = _transferred(model, file, clip, plans, keeps_contacts(clip.name))
             unmatched += copy_properties(file, clip, model, merged)
             keep_length(model, merged)
             model.clips.append(merged)
@@ -90,12 +106,18 @@ def _merge_file(
     return remarks + _matching(file, lost, plans[0], targets[0])
 
 
-def _transferred(model: Model, file: Model, clip: Clip, plans: list[Copy | Transfer]) -> Clip:
+def _transferred(
+    model: Model, file: Model, clip: Clip, plans: list[Copy | Transfer], keeps_contacts: bool
+) -> Clip:
     samples = clip.duration_s * DEFAULT_TICK_RATE * max(len(model.bones()), len(file.bones()))
     limits.enforce(file.path, f"frames times bones in {clip.name!r}", samples, limits.SAMPLES / 10)
     keyed = {id(curve.times_s): curve for curve in clip.curves.values()}
-    times_s = dense_times(clip, DEFAULT_TICK_RATE, keyed.values())
-    merged, *others = (plan.apply(clip, times_s) for plan in plans)
+    merged, *others = (
+        plan.apply(clip, dense_times(clip, DEFAULT_TICK_RATE, keyed.values()))
+        if isinstance(plan, Copy)
+        else plan.apply(clip, dense_times(clip, DEFAULT_TICK_RATE), keeps_contacts=keeps_contacts)
+        for plan in plans
+    )
     for other in others:
         merged.curves |= other.curves
     return merged

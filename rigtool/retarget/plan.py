@@ -10,11 +10,13 @@ from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.retarget.copy import Copy, plan_copy
 from rigtool.retarget.humanoid import Humanoid, measure_humanoid
-from rigtool.retarget.soles import Soles, measure_soles
+from rigtool.retarget.soles import footing_of
 from rigtool.retarget.transfer import Transfer, match_drives
 from rigtool.rig.anatomy import find_anatomy, match_bone, strip_prefix
 from rigtool.rig.body_map import NEEDED, Anatomy
+from rigtool.rig.footing import Footing
 from rigtool.rig.model import Model
+from rigtool.rig.props import without_props
 from rigtool.rig.surface import Part, deforming_nodes, load_surface
 
 _MOST = 0.8
@@ -69,9 +71,11 @@ class Rig:
         return set(holders) - {-1} or bones
 
     @cached_property
-    def soles(self) -> Soles:
+    def footing(self) -> Footing:
         assert isinstance(self.humanoid, Humanoid)
-        return measure_soles(self.humanoid, self.surface, is_character=self.is_character)
+        return footing_of(
+            self.humanoid, without_props(self.model, self.surface), is_character=self.is_character
+        )
 
     def find(self, name: str) -> int | None:
         return next((node for node in match_bone(self.model, name) if node in self.nodes), None)
@@ -94,7 +98,7 @@ def plan_transfer(source: Rig, target: Rig, bone_map: Mapping[str, str]) -> Copy
         drives = match_drives(theirs, ours)
         extras = _extras(theirs, ours, pairs)
         return Transfer(
-            theirs, ours, source.soles, target.soles, drives, extras, _riders(target, ours)
+            theirs, ours, source.footing, target.footing, drives, extras, _riders(target, ours)
         )
     if copy:
         if copy.rest_turn is not None:

@@ -1,82 +1,63 @@
 """Where a humanoid's feet meet the floor, so that a retargeted clip stands on it."""
 
-from collections.abc import Mapping
-
 import numpy as np
-from msgspec import Struct
 
 from rigtool.maths import affine, quat
-from rigtool.maths.arrays import Floats, unit
+from rigtool.maths.arrays import Floats, length
 from rigtool.retarget.humanoid import Humanoid
-from rigtool.rig.body_map import SIDES
+from rigtool.rig.body import Body
+from rigtool.rig.footing import UP, Footing
+from rigtool.rig.hull import rigid_hull
 from rigtool.rig.model import Clip
 from rigtool.rig.reference_pose import plain_clip
-from rigtool.rig.sampler import START, pose_matrices, scene_matrices
-from rigtool.rig.surface import Part
+from rigtool.rig.sampler import START
+from rigtool.rig.surface import Part, deforming_nodes, vertical_extent
 
 _ON_ORIGIN = 0.06
 """Of the leg's length: feet this near to Y = 0 are meant to be on it."""
-_OUTLINE = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(float))
-"""The vertices furthest in these directions stand in for a whole shoe."""
+_HEEL = 0.07
+"""Of the leg's length, behind the ankle."""
+_ANKLE_TO_HEAD = 0.83
+"""Of a person's height."""
 
 
-class Soles(Struct):
-    points: dict[str, dict[int, Floats]]
-    """For each side, (K, 3) in the space of its foot and toe bones."""
-    ankle_height: float = 0.0
-    floor: float = 0.0
-    """The Y on which the model's clips stand, once turned into body space."""
-
-    def lowest(self, matrices: Mapping[int, Floats], *sides: str) -> Floats:
-        """(F,) the lowest Y of these feet, or of both, given each bone's (F, 4, 4) transforms."""
-        heights = [
-            (matrices[bone][:, 1, :3] @ points.T).min(axis=1) + matrices[bone][:, 1, 3]
-            for side in sides or SIDES
-            for bone, points in self.points[side].items()
-        ]
-        lowest: Floats = np.min(heights, axis=0)
-        return lowest
-
-    def bones(self) -> list[int]:
-        return [bone for foot in self.points.values() for bone in foot]
+def footing_of(rig: Humanoid, surface: list[Part], *, is_character: bool) -> Footing:
+    """In body space, on the floor that the model's clips stand on."""
+    anatomy, showing = rig.anatomy, deforming_nodes(surface)
+    bones, hips = rig.model.bones(), anatomy.roles["Hips"]
+    body = Body(bones, anatomy.roles, hips, surface, rig.matrices, _height(rig, surface))
+    footing = Footing(rig.model, anatomy, body)
+    footing.upright, is_guessed = rig.clips_to_body, False
+    for foot in footing.feet.values():
+        if showing.isdisjoint(foot.hull.bones):
+            foot.hull = rigid_hull(_bare(rig, [foot.limb.joints[-1], *foot.limb.toes]))
+            is_guessed = not rig.is_standing
+    soles = [foot.hull.positions(rig.matrices)[:, 1].min() for foot in footing.feet.values()]
+    rest_floor = float(min(soles)) if rig.is_standing else 0.0
+    footing.floor = _floor(rig, footing, rest_floor, is_character, is_guessed)
+    return footing
 
 
-def measure_soles(rig: Humanoid, surface: list[Part], *, is_character: bool) -> Soles:
-    roles, soles = rig.anatomy.roles, Soles({})
-    is_guessed = False
-    for side in SIDES:
-        foot = [roles[side + r] for r in ("Foot", "ToeBase", "Toe_End") if side + r in roles]
-        shoes = _shoes(rig, surface, foot[:2])
-        soles.points[side] = shoes or _bare(rig, foot)
-        is_guessed = not shoes and not rig.is_standing
-    rest_floor, ankle = 0.0, roles["LeftFoot"]
-    if rig.is_standing:
-        rest_floor = float(soles.lowest({b: rig.matrices[None, b] for b in soles.bones()})[0])
-        soles.ankle_height = float(rig.matrices[ankle, 1, 3] - rest_floor)
-    elif ankle in soles.points["Left"]:
-        soles.ankle_height = -float((soles.points["Left"][ankle] @ rig.tpose_basis(ankle)[1]).min())
-    soles.floor = _floor(rig, soles, rest_floor, is_character, is_guessed)
-    return soles
+def ankle_height(rig: Humanoid, footing: Footing) -> float:
+    """Above the sole of a foot that is flat on the floor."""
+    ankle = rig.anatomy.roles["LeftFoot"]
+    sole = footing.feet["LeftUpLeg"].hull.positions(rig.matrices) - rig.matrices[ankle, :3, 3]
+    return -float(quat.rotate(rig.to_tpose[ankle], sole)[:, 1].min())
 
 
-def _shoes(rig: Humanoid, surface: list[Part], bones: list[int]) -> dict[int, Floats]:
-    """The outline of the vertices that each bone, or one below it, moves most."""
-    skeleton, found = rig.model.skeleton, dict[int, list[Floats]]()
-    owners = {node: bone for bone in bones for node in skeleton.subtree(bone)}
-    matrices = pose_matrices(rig.reference)
-    for part in surface:
-        strongest = part.strongest_slots()
-        for slot in (slot for slot, node in enumerate(part.bones) if node in owners):
-            bone, node = owners[part.bones[slot]], part.bones[slot]
-            into = affine.invert(matrices[bone]) @ matrices[node] @ part.inverse_binds[slot]
-            if len(own := part.positions[strongest == slot]):
-                found.setdefault(bone, []).append(affine.transform_points(into, own))
-    clouds = {bone: np.concatenate(each) for bone, each in found.items()}
-    return {bone: cloud[(_OUTLINE @ cloud.T).argmax(axis=1)] for bone, cloud in clouds.items()}
+def _height(rig: Humanoid, surface: list[Part]) -> float:
+    roles, positions = rig.anatomy.roles, rig.matrices[:, :3, 3]
+    hip_joints = positions[[roles["LeftUpLeg"], roles["RightUpLeg"]]].mean(axis=0)
+    head = positions[roles.get("Head", roles["LeftArm"])]
+    by_bones = (rig.leg + float(length(head - hip_joints))) / _ANKLE_TO_HEAD
+    if not surface or not rig.is_standing:
+        return by_bones
+    low, high = vertical_extent(rig.model, surface, rig.matrices)
+    return high - low if high - low > 0.8 * by_bones else by_bones  # a prop may be its only mesh
 
 
 def _bare(rig: Humanoid, foot: list[int]) -> dict[int, Floats]:
-    """With no mesh: the floor under the ankle, the ball and the tip, in the T-pose."""
+    """With no mesh: the floor under the heel, the ankle, the ball and the tip, in the T-pose."""
     positions = rig.matrices[foot, :3, 3]
     steps = [
         quat.rotate(rig.to_tpose[b], s)
@@ -86,21 +67,20 @@ def _bare(rig: Humanoid, foot: list[int]) -> dict[int, Floats]:
     ankle_y, floor = positions[0, 1], heights.min()
     if rig.is_standing and -_ON_ORIGIN < (ankle_y + floor) / rig.leg < 3 * _ON_ORIGIN:
         floor = -ankle_y  # it stands on the origin, as most rigs do
-    return {
-        bone: affine.invert(rig.tpose_basis(bone))[None, :, 1] * (floor - height)
-        for bone, height in zip(foot, heights, strict=True)
-    }
+    points = {bone: np.outer([floor - y], UP) for bone, y in zip(foot, heights, strict=True)}
+    points[foot[0]] = points[foot[0]] - [[0, 0, 0], [0, 0, _HEEL * rig.leg]]
+    return {bone: own @ affine.invert(rig.tpose_basis(bone)).T for bone, own in points.items()}
 
 
 def _floor(
-    rig: Humanoid, soles: Soles, rest_floor: float, is_character: bool, is_guessed: bool
+    rig: Humanoid, footing: Footing, rest_floor: float, is_character: bool, is_guessed: bool
 ) -> float:
     """`is_guessed` if neither a mesh nor a standing pose shows how thick the soles are."""
-    model, bones = rig.model, soles.bones()
+    model, soles = rig.model, [foot.hull for foot in footing.feet.values()]
 
     def lowest(clip: Clip | None, times_s: Floats) -> Floats:
-        matrices = rig.clips_to_body @ scene_matrices(model.skeleton, clip, times_s, bones)
-        return soles.lowest(dict(zip(bones, matrices, strict=True)))
+        pose = footing.play(clip, times_s, [bone for sole in soles for bone in sole.bones])
+        return np.minimum(*(sole.lowest(pose) for sole in soles))
 
     if not model.clips:
         return float(lowest(None, START)[0])

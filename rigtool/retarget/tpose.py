@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool.maths import quat
-from rigtool.maths.arrays import Floats, dot, length, unit
+from rigtool.maths.arrays import Floats, length, unit
 from rigtool.rig.body_map import FINGERS, SIDES, Anatomy
 
 X, Y, Z = np.eye(3)
@@ -31,15 +31,6 @@ class Link(Struct, frozen=True):
     """Empty for the lower spine."""
     child: int | None
     """The joint that it points at."""
-
-
-def swing(start: Floats, end: Floats) -> Floats:
-    """The shortest rotation from one direction to another; none if either is zero."""
-    start, end = np.broadcast_arrays(unit(start), unit(end))
-    q = np.concatenate([np.cross(start, end), 1 + dot(start, end)[..., None]], axis=-1)
-    across = np.cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)])
-    half_turn = np.concatenate([across, q[..., 3:] * 0], axis=-1)
-    return unit(np.where(q[..., 3:] < 1e-9, half_turn, q))
 
 
 def to_body_space(left: Floats, up: Floats) -> Floats:
@@ -100,7 +91,7 @@ def straighten(
             turn = _aim(turn, along, _THUMB * [out[0], 1, 1] if "Thumb" in role else out)
         elif role == "Foot" and is_standing:
             toes_ahead = along[2] > abs(along[0])
-            turn = swing(along * (X + Z) * toes_ahead, Z)
+            turn = quat.swing(along * (X + Z) * toes_ahead, Z)
         elif not is_standing:
             axis = {"Shoulder": out, "Foot": _FOOT_SLOPE, "ToeBase": Z, "Toe_End": Z}.get(role, Y)
             lengthwise = np.abs(quat.rotate(quat.inverse(rotations[link.bone]), unit(along))).max()
@@ -113,7 +104,7 @@ def straighten(
 
 
 def _aim(turn: Floats, along: Floats, axis: Floats) -> Floats:
-    return quat.multiply(swing(quat.rotate(turn, along), axis), turn)
+    return quat.multiply(quat.swing(quat.rotate(turn, along), axis), turn)
 
 
 def _roll(turn: Floats, axis: Floats, have: Floats, want: Floats) -> Floats:
@@ -156,6 +147,6 @@ def _square(turn: Floats, rotation: Floats, axis: Floats, is_aimed: bool) -> Flo
         return best if best @ to > 0 else -best
 
     if not is_aimed:
-        turn = quat.multiply(swing(nearest_axis(axis), axis), turn)
+        turn = quat.multiply(quat.swing(nearest_axis(axis), axis), turn)
     across = Z if length(np.cross(axis, X)) < 0.5 else X
     return _roll(turn, axis, nearest_axis(across), across)

@@ -3,18 +3,24 @@
 import numpy as np
 from msgspec import Struct
 
+from rigtool.edit.grip import find_grip
+from rigtool.edit.planting import hold_contacts
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.retarget.footing import stand
 from rigtool.retarget.humanoid import Humanoid
-from rigtool.retarget.soles import Soles
-from rigtool.retarget.tpose import Link, swing
+from rigtool.retarget.soles import ankle_height
+from rigtool.retarget.tpose import Link
+from rigtool.retarget.twists import share_roll
 from rigtool.rig.body_map import SIDES
-from rigtool.rig.model import TRS, Clip, constant_curve
+from rigtool.rig.contacts import ends_meet, find_contacts
+from rigtool.rig.footing import Footing
+from rigtool.rig.hull import Pose
+from rigtool.rig.model import TRS, Clip, Curve, constant_curve
 from rigtool.rig.posed import curves_from_scene
-from rigtool.rig.sampler import scene_matrices
+from rigtool.rig.sampler import local_poses
 
 _LIMBS = tuple(side + role for side in SIDES for role in ("Arm", "ForeArm", "UpLeg", "Leg"))
+_SAME_SCALE = 1e-3
 
 
 class Drive(Struct, frozen=True):
@@ -29,8 +35,8 @@ class Drive(Struct, frozen=True):
 class Transfer(Struct):
     source: Humanoid
     target: Humanoid
-    source_soles: Soles
-    target_soles: Soles
+    source_footing: Footing
+    target_footing: Footing
     drives: dict[int, Drive]
     extras: dict[int, int]
     """Bones with no role, such as a tail's, by the character's node. Parents first."""
@@ -46,24 +52,62 @@ class Transfer(Struct):
         ends = {bone for drive in self.drives.values() for bone in (drive.first, drive.second)}
         return ends | set(self.extras.values()) | set(self.source.anatomy.spine)
 
-    def apply(self, clip: Clip, times_s: Floats) -> Clip:
+    def apply(self, clip: Clip, times_s: Floats, *, keeps_contacts: bool) -> Clip:
+        """`times_s` are evenly spaced, but for the last."""
         source, target = self.source, self.target
-        nodes = [*(link.bone for link in source.links), *self.extras.values()]
-        sampled = source.clips_to_body @ scene_matrices(source.model.skeleton, clip, times_s, nodes)
-        played = dict(zip(nodes, sampled, strict=True))
+        theirs, ours = self.source_footing, self.target_footing
+        played = theirs.play(clip, times_s, list({*theirs.nodes, *self.extras.values()}))
         turns = {
             link.bone: _turn_from(source.tpose_basis(link.bone), played[link.bone])
             for link in source.links
         }
         posed = self._pose(played, turns)
-        stand(source, self.source_soles, played, target, self.target_soles, posed)
+        self._stand(played, posed)
         scene = {bone: target.clips_to_body.T @ matrices for bone, matrices in posed.items()}
         curves = curves_from_scene(target.reference, times_s, scene)
         for path in TRS:  # what has no curve must rest in the reference pose, not the file's
             wanted, rest = target.reference.rest[path], target.model.skeleton.rest[path]
             for node in np.flatnonzero((wanted != rest).any(axis=1)).tolist():
                 curves.setdefault((node, path), constant_curve(wanted[node], clip.duration_s))
-        return Clip(clip.name, clip.duration_s, curves)
+        result = Clip(clip.name, clip.duration_s, curves | self._scales(clip, times_s))
+        if keeps_contacts and len(times_s) > 1:
+            contacts = find_contacts(theirs, played, times_s, theirs.supports)
+            is_cycle, grip = ends_meet(theirs, played), find_grip(theirs, played)
+            hold_contacts(ours, result, times_s, contacts, is_cycle=is_cycle, grip=grip)
+        above = {link.bone: link.parent for link in target.links}
+        for limb in (limb for limb in target.anatomy.limbs if limb.twists):
+            share_roll(
+                target.reference, ours.skeleton, limb, above[limb.joints[0]], result, times_s
+            )
+        return result
+
+    def _stand(self, played: Pose, posed: Pose) -> None:
+        """Put the hips where the source's are, scaled by the length of the legs."""
+        source, target = self.source, self.target
+        ratio = target.leg / source.leg
+        shift = _hip_joints(source, played) * ratio - _hip_joints(target, posed)
+        shift[:, 1] += self.target_footing.floor + ankle_height(target, self.target_footing)
+        shift[:, 1] -= ankle_height(source, self.source_footing) * ratio
+        for matrices in posed.values():
+            matrices[:, :3, 3] += shift
+
+    def _scales(self, clip: Clip, times_s: Floats) -> dict[tuple[int, str], Curve]:
+        """Squash and stretch, on whichever axes of the character's bone lie along the source's."""
+        source, target, curves = self.source, self.target, {}
+        nearest = {b: d.second if d.share > 0.5 else d.first for b, d in self.drives.items()}
+        # A scale is inherited, so of several bones that go by one, only the first takes it.
+        firsts = {other: bone for bone, other in reversed((nearest | self.extras).items())}
+        for other, bone in firsts.items():
+            rest, curve = source.reference.rest["scale"][other], clip.curves.get((other, "scale"))
+            if curve is None or np.allclose(curve.values, rest, rtol=_SAME_SCALE):
+                continue
+            [scales] = local_poses(source.model.skeleton, [(clip, times_s)], [other])["scale"]
+            theirs = unit(source.tpose_basis(other, _linked_above(source, other)).T)
+            ours = unit(target.tpose_basis(bone, _linked_above(target, bone)).T)
+            factors = (scales / np.where(rest, rest, 1)) @ np.square(theirs @ ours.T)
+            values = factors * target.reference.rest["scale"][bone]
+            curves[bone, "scale"] = Curve(times_s, values.astype(np.float32))
+        return curves
 
     def _pose(self, played: dict[int, Floats], turns: dict[int, Floats]) -> dict[int, Floats]:
         """(F, 4, 4) in body space for each bone that moves, with the hips at the origin."""
@@ -103,7 +147,7 @@ class Transfer(Struct):
             return turn
         start, end = (played[self.drives[bone].first][:, :3, 3] for bone in (link.bone, link.child))
         along = self.target.matrices[link.child, :3, 3] - self.target.matrices[link.bone, :3, 3]
-        return quat.multiply(swing(quat.rotate(turn, along), end - start), turn)
+        return quat.multiply(quat.swing(quat.rotate(turn, along), end - start), turn)
 
 
 def match_drives(source: Humanoid, target: Humanoid) -> dict[int, Drive]:
@@ -121,6 +165,11 @@ def match_drives(source: Humanoid, target: Humanoid) -> dict[int, Drive]:
     for bone, step in list(zip(own_trunk, steps, strict=True))[1:]:
         drives[bone] = Drive(trunk[int(step)], trunk[int(np.ceil(step))], float(step % 1))
     return drives
+
+
+def _hip_joints(rig: Humanoid, pose: Pose) -> Floats:
+    left, right = (pose[rig.anatomy.roles[side + "UpLeg"]][:, :3, 3] for side in SIDES)
+    return (left + right) / 2
 
 
 def _heights(rig: Humanoid, trunk: list[int]) -> Floats:

@@ -125,7 +125,8 @@ def find_plants(source, scene):
     roles = [side + bone for side in SIDES for bone in ("Foot", "ToeBase")]
     paths = {role: source.path(scene, role) for role in roles}
     rests = {role: source.path(source.rest[:, None], role)[0, 1] for role in roles}
-    down = {role: paths[role][:, 1] < rests[role] + LOW for role in roles}
+    swims = min(np.quantile(path[:, 1], 0.25) for path in paths.values()) < -2 * LOW
+    down = {role: (paths[role][:, 1] < rests[role] + LOW) & ~swims for role in roles}
     speeds = {role: np.gradient(paths[role], axis=0) * RATE for role in roles}
 
     def plants(ground):

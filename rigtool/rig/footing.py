@@ -1,0 +1,192 @@
+"""What a body stands, leans and lies on: its feet, its hands and the rest of its skin."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.maths import affine
+from rigtool.maths.arrays import Floats, length, unit
+from rigtool.rig.anatomy import find_anatomy
+from rigtool.rig.body import Body, measure_body
+from rigtool.rig.body_map import Anatomy, Limb
+from rigtool.rig.hull import Hull, Pose, rigid_hull, skin_hull
+from rigtool.rig.model import Clip, Model
+from rigtool.rig.palm import holding_frame
+from rigtool.rig.sampler import scene_matrices
+
+UP = np.array([0.0, 1.0, 0.0])
+FLAT = np.array([1.0, 0.0, 1.0])
+_LEGS_IN_A_HEIGHT = 2.2
+
+
+class Support(Struct):
+    """A limb, with the foot or hand at its end."""
+
+    limb: Limb
+    hull: Hull
+    """Of the foot or hand. On a limb that has neither, of its last bone."""
+    pads: list[tuple[int, Floats]]
+    """Ankle, ball and tip, or wrist, palm and tip: each a bone and a point in its space."""
+    hinge: Floats
+    """The axis that a straight knee or elbow would bend about, in the upper bone's space."""
+
+    def pad_paths(self, pose: Pose) -> Floats:
+        """(pads, F, 3)"""
+        return np.stack([pose[b][:, :3, :3] @ at + pose[b][:, :3, 3] for b, at in self.pads])
+
+
+class Footing:
+    """`body.matrices` stand upright, and so do the model's clips once `upright` turns them.
+
+    Each measurement is taken when it is first needed.
+    """
+
+    def __init__(self, model: Model, anatomy: Anatomy, body: Body) -> None:
+        self.skeleton, self.anatomy, self.body = model.skeleton, anatomy, body
+        self.upright: Floats = np.eye(4)
+        self.floor = 0.0
+
+    def play(self, clip: Clip | None, times_s: Floats, nodes: list[int] | None = None) -> Pose:
+        """Upright, with the floor at Y = 0. By default, of every node that contacts depend on."""
+        nodes = nodes or self.nodes
+        matrices = self.to_floor() @ scene_matrices(self.skeleton, clip, times_s, nodes)
+        return dict(zip(nodes, matrices, strict=True))
+
+    def to_floor(self) -> Floats:
+        """(4, 4) from the scene into the space of `play`."""
+        matrix = self.upright.copy()
+        matrix[1, 3] = -self.floor
+        return matrix
+
+    @cached_property
+    def nodes(self) -> list[int]:
+        hulls = [*self.hulls, *(support.hull for support in self.supports.values())]
+        skinned = [bone for hull in hulls for bone in hull.bones]
+        return self.skeleton.with_ancestors([*self._parts, *skinned, *self._loose])
+
+    @cached_property
+    def size(self) -> float:
+        """The height of a person with legs this long, which is what steps are measured by."""
+        legs = [limb.joints for limb in self.anatomy.limbs if limb.kind == "leg"]
+        lengths = [length(np.diff(self._at(leg), axis=0)).sum() for leg in legs if leg[2:]]
+        return _LEGS_IN_A_HEIGHT * float(max(lengths, default=0)) or self.body.height
+
+    @cached_property
+    def feet(self) -> dict[str, Support]:
+        """By the standard name of the limb's first joint, or else by its number."""
+        return self._supports("leg")
+
+    @cached_property
+    def hands(self) -> dict[str, Support]:
+        return self._supports("arm")
+
+    @property
+    def supports(self) -> dict[str, Support]:
+        return self.feet | self.hands
+
+    @cached_property
+    def carriers(self) -> dict[int, int]:
+        """For each node that goes with the body, the limb joint, lowest spine bone or hips that
+        takes it along. The file's own hierarchy may be flat, or have feet that hang off a root."""
+        found = dict.fromkeys(self._loose, self.body.centre)
+        for node in self.skeleton.order:
+            if (
+                carrier := self._parts.get(node, found.get(self.skeleton.parents[node]))
+            ) is not None:
+                found[node] = carrier
+        return found
+
+    @cached_property
+    def hulls(self) -> tuple[Hull, Hull]:
+        """Of what lies below the waist, and above it. Feet and hands have their own."""
+        ends = {each.limb.joints[-1] for each in self.supports.values()}
+        above = {self.waist, *(j for hand in self.hands.values() for j in hand.limb.joints)}
+        halves: tuple[list[int], list[int]] = ([], [])
+        for node in self._solid():
+            if self.carriers[node] not in ends:
+                halves[self.carriers[node] in above].append(node)
+        lower, upper = (self._hull(half or [self.body.centre]) for half in halves)
+        return lower, upper
+
+    @property
+    def waist(self) -> int | None:
+        return next(iter(self.anatomy.spine), None)
+
+    @cached_property
+    def _parts(self) -> dict[int, int]:
+        """The bones of the body map, each with its carrier."""
+        anatomy, hips = self.anatomy, self.body.centre
+        trunk = hips if self.waist is None else self.waist
+        parts = dict.fromkeys([*anatomy.roles.values(), *anatomy.spine], trunk) | {hips: hips}
+        for limb in anatomy.limbs:
+            fingers = [
+                b for role, b in anatomy.roles.items() if role.startswith(limb.side + "Hand")
+            ]
+            heel = [] if limb.heel is None else [limb.heel]
+            ends = [*limb.toes, *heel, *(fingers if limb.kind == "arm" else [])]
+            parts |= dict.fromkeys(ends, limb.joints[-1]) | limb.twists
+            parts |= {joint: joint for joint in limb.joints}
+        return parts
+
+    @cached_property
+    def _loose(self) -> list[int]:
+        """Bones that show, though no part of the body is above or below them."""
+        parts = self._parts
+        attached = {*self.skeleton.subtree(*parts), *self.skeleton.with_ancestors(parts)}
+        skinned = {bone for part in self.body.surface if part.bones[1:] for bone in part.bones}
+        return [bone for bone in self.body.bones if bone in skinned - attached]
+
+    def _solid(self) -> list[int]:
+        """What can bear weight. A tail, a cape or a shield would give way, but a helmet won't."""
+        skeleton, head = self.skeleton, self.anatomy.roles.get("Head")
+        between = set(skeleton.with_ancestors(self._parts))
+        is_skinned = any(part.bones[1:] for part in self.body.surface)
+        rigid = {part.node for part in self.body.surface}
+        worn = {n for n in rigid if not is_skinned or skeleton.parents[n] == head}
+        return [node for node in self.carriers if node in between or node in worn]
+
+    def _hull(self, nodes: list[int]) -> Hull:
+        joints = {node: np.zeros((1, 3)) for node in nodes}
+        return skin_hull(self.body.surface, set(nodes)) or rigid_hull(joints)
+
+    def _at(self, bones: list[int]) -> Floats:
+        return self.body.matrices[bones, :3, 3]
+
+    def _supports(self, kind: str) -> dict[str, Support]:
+        return {
+            self.anatomy.role_of(limb.joints[0]) or str(number): self._support(limb)
+            for number, limb in enumerate(self.anatomy.limbs)
+            if limb.kind == kind
+        }
+
+    def _support(self, limb: Limb) -> Support:
+        matrices, upper, end = self.body.matrices, limb.joints[0], limb.joints[-1]
+        hull = self._hull([node for node in self._solid() if self.carriers[node] == end])
+        twins = (each for each in self.anatomy.limbs if each.kind == limb.kind)
+        across = sum(self._at([e.joints[0]])[0] * (1 if e.side == "Left" else -1) for e in twins)
+        left = unit(across * FLAT)
+        ahead = np.cross(left, UP)
+
+        first, root = self._at([upper, end])
+        skin = hull.positions(matrices)
+        tip = skin[length(skin - root).argmax()]
+        if not limb.joints[2:]:  # the wrist or ankle is most of the way down its last bone
+            tip = tip if length(tip - root) else 2 * root - first
+            root = root + 0.75 * (tip - root)
+        spots = [(end, root), (end, root + 0.7 * (tip - root)), (end, tip)]
+        if limb.kind == "arm" and limb.joints[2:]:
+            palm = holding_frame(self.skeleton, self.body, end, ahead, for_shield=False)
+            spots[1] = end, palm[:3, 3]
+        if limb.toes:
+            ball, last = limb.toes[0], limb.toes[-1]
+            spots[1:] = (ball, *self._at([ball])), (last, *self._at([last]))
+        pads = [(b, affine.transform_points(affine.invert(matrices[b]), at)) for b, at in spots]
+        hinge = left if limb.kind == "leg" else np.cross(root - first, ahead)
+        return Support(limb, hull, pads, unit(affine.invert(matrices[upper])[:3, :3] @ hinge))
+
+
+def measure_footing(model: Model, body: Body | None = None) -> Footing:
+    """Of a model that stands upright on Y = 0."""
+    body = body or measure_body(model)
+    return Footing(model, find_anatomy(model, body.bones), body)
