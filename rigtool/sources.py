@@ -1,6 +1,6 @@
 """Loading the model files that users bring. Only FBX, .blend and clip files cost more imports."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -41,6 +41,7 @@ class Sources(Struct, frozen=True):
         clip_files: Sequence[Path],
         bone_map: Mapping[str, str],
         bones: Mapping[str, str] = {},
+        keeps_contacts: Callable[[str], bool] = lambda _: True,
     ) -> Model:
         """The source with the clips of the other files on its own skeleton.
 
@@ -52,7 +53,7 @@ class Sources(Struct, frozen=True):
         if clip_files:
             from rigtool.retarget.merge import merge_clips
 
-            merge_clips(model, map(self._read, clip_files), bone_map)
+            merge_clips(model, map(self._read, clip_files), bone_map, keeps_contacts)
         return model
 
     def _read(self, path: Path) -> Model:

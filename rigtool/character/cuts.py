@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
+from rigtool.character.in_step import find_steps, shared_strides, time_in_step
 from rigtool.edit.cycle import Cycle, find_cycle, pose_marks, skip_stalls, stalled, steps_between
 from rigtool.edit.resample import warp_times
 from rigtool.edit.root_motion import RootPath
@@ -13,10 +14,10 @@ from rigtool.manifest.schema import Loop, Move, State
 from rigtool.manifest.transitions import plays_gait, plays_idle
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, Ints
-from rigtool.rig.anatomy import SIDES, find_roles
 from rigtool.rig.clip_names import clips_by_name, kept_names
+from rigtool.rig.footing import Footing
 from rigtool.rig.model import Clip, Model
-from rigtool.rig.sampler import scene_positions, tick_times
+from rigtool.rig.sampler import tick_times
 from rigtool.ticks import tick_count
 
 _EVENING_PASSES = 4
@@ -51,11 +52,11 @@ class Cutter:
         project: Project,
         model: Model,
         removed: list[RootPath | None],
-        height: float,
+        footing: Footing,
         striker: Striker,
     ) -> None:
         self._path, self._rate = project.path, project.manifest.tick_rate
-        self._model, self._height, self._striker = model, height, striker
+        self._model, self._footing, self._striker = model, footing, striker
         self._clips, self._names, self._removed = model.clips, kept_names(model.clips), removed
         index_of = clips_by_name(model.clips)
         self._gaits = {
@@ -71,6 +72,15 @@ class Cutter:
             if plays_idle(project.manifest, clip)
         }
         self._cycles: dict[int, Cycle] = {}
+
+    def notes(self) -> list[str]:
+        """On the clips that were looped, and can't be."""
+        return [
+            f"{self._names[index]!r} ends too far from its first pose to be a cycle, so it jumps"
+            " each time it loops; trim it, or set loop = false"
+            for index, cycle in self._cycles.items()
+            if cycle.pops
+        ]
 
     def whole(self, index: int) -> Cut:
         """The clip as it is, both ends included."""
@@ -126,13 +136,19 @@ class Cutter:
     ) -> Cut:
         """The clip's cycle, from that moment of the source; by default, at its own speed."""
         cycle, rate = self._cycle(index), self._rate
-        first_s, period_s = cycle.clip.lead_in_s, max(cycle.period_s, 1e-9)
+        period_s = max(cycle.period_s, 1e-9)
         own_speed = ticks is not None and not stretch
         if cycle.pops and ticks and stretch:
             period_s -= 1 / rate  # the jump back takes one tick, however slow the rest is
         ticks = ticks or _nearest_ticks(period_s, rate)
         step_s = 1 / rate if own_speed else period_s / ticks
         elapsed_s = max(start_s - cycle.source_start_s, 0) + np.arange(ticks + 1) * step_s
+        return self._laps(index, elapsed_s, period_s)
+
+    def _laps(self, index: int, elapsed_s: Floats, period_s: float) -> Cut:
+        """A loop whose keys are these times into the clip's cycle, which repeats in `period_s`."""
+        cycle, rate, ticks = self._cycle(index), self._rate, len(elapsed_s) - 1
+        first_s, step_s = cycle.clip.lead_in_s, float(np.ptp(elapsed_s)) / ticks
 
         def laps_and_times(elapsed_s: Floats) -> tuple[Ints, Floats]:
             laps = np.floor(elapsed_s / period_s + 1e-6).astype(int)
@@ -143,7 +159,7 @@ class Cutter:
         root_path = _follow(cycle.removed, root_s, rate, laps)
         source_s[-1] = source_s[0]
         for _ in range(_EVENING_PASSES if index in self._gaits else 0):
-            steps = steps_between(pose_marks(self._model, cycle.clip, source_s, self._height))
+            steps = steps_between(pose_marks(self._model, cycle.clip, source_s, self._footing.body.height))
             if not (stalls := stalled(steps)):
                 break
             elapsed_s = skip_stalls(elapsed_s, stalls)
@@ -165,7 +181,7 @@ class Cutter:
                 self._model,
                 self._clips[index],
                 self._removed[index],
-                height=self._height,
+                footing=self._footing,
                 tick_rate=self._rate,
                 is_gait=index in self._gaits,
             )
@@ -193,31 +209,21 @@ class Cutter:
         return self._cut(index, source_s, 2 * ticks, "pingpong", step_s * self._rate)
 
     def _in_step(self, state: State, indices: list[int]) -> list[Cut | None]:
-        """The gaits get one length and start on the same foot. An idle keeps its own length."""
-        gaits = {i: self._cycle(i) for i in indices if i not in self._idles}
-        mean_s = sum(cycle.period_s for cycle in gaits.values()) / max(len(gaits), 1)
-        ticks = state.ticks or _nearest_ticks(mean_s, self._rate)
-        cuts: list[Cut | None] = []
-        for index in indices:
-            if cycle := gaits.get(index):
-                step_s = cycle.source_start_s + self._step_phase(cycle) * cycle.period_s
-                cuts.append(self.loop(index, ticks, step_s + state.start_offset))
-            elif state.start_offset:
-                cuts.append(self.loop(index, None, state.start_offset))
-            else:
-                cuts.append(None)
-        return cuts
-
-    def _step_phase(self, cycle: Cycle) -> float:
-        """The share of a gait's cycle at which the left foot is highest above the right."""
-        roles = find_roles(self._model)
-        feet = [roles.get(side + "Foot", roles.get(side + "Leg", -1)) for side in SIDES]
-        if -1 in feet:
-            return 0.0
-        times_s = cycle.clip.lead_in_s + np.linspace(0, cycle.period_s, 64, endpoint=False)
-        [positions] = scene_positions(self._model.skeleton, [(cycle.clip, times_s)], feet)
-        wave = np.fft.rfft(positions[:, 0, 1] - positions[:, 1, 1])[1]
-        return float(-np.angle(wave) / (2 * np.pi) % 1)
+        """The gaits get one length, and land on the same ticks. An idle keeps its own length."""
+        cuts: dict[int, Cut] = {}
+        if gaits := [index for index in dict.fromkeys(indices) if index not in self._idles]:
+            steps = [find_steps(self._footing, self._cycle(index), self._rate) for index in gaits]
+            counts = zip(steps, shared_strides(steps), strict=True)
+            mean_s = np.mean([each.period_s * count / each.strides for each, count in counts])
+            ticks = state.ticks or _nearest_ticks(float(mean_s), self._rate)
+            for index, elapsed_s in zip(gaits, time_in_step(steps, ticks), strict=True):
+                period_s = max(self._cycle(index).period_s, 1e-9)
+                elapsed_s = elapsed_s - elapsed_s[0] // period_s * period_s + state.start_offset
+                cuts[index] = self._laps(index, elapsed_s, period_s)
+        if state.start_offset:
+            idles = self._idles.intersection(indices)
+            cuts |= {index: self.loop(index, None, state.start_offset) for index in idles}
+        return [cuts.get(index) for index in indices]
 
 
 def retimes(state: State) -> bool:

@@ -57,6 +57,12 @@ def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
 @_pairs("--mirror-as", "CLIP=NEW", "Add a clip's mirror image under a new name.")
 @_pairs("--trim", "CLIP=START:END", "Keep these seconds of a clip; either may be empty.")
 @click.option("--trim-lead-in", is_flag=True, help="Start each clip at its first key.")
+@click.option(
+    "--contacts",
+    flag_value="all",
+    default=None,
+    help="Hold planted feet and hands still, and lift each clip out of the floor.",
+)
 @options.armature
 @options.tick_rate
 @options.jobs

@@ -1,7 +1,7 @@
 """Finding the one cycle that a looped clip holds, so that it plays with no stall and no skip.
 
 Files differ at the seam. Most end on their first pose again, some stop a frame short of it, and
-some hold it for a few frames at either end.
+some hold it for a few frames at either end. Some end on a slightly different pose.
 """
 
 import numpy as np
@@ -13,8 +13,9 @@ from rigtool.edit.root_motion import RootPath, leash_of, take_out_travel
 from rigtool.edit.trim import trim_clip
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.rig.body import measure_body
+from rigtool.rig.body import Body
 from rigtool.rig.curves import sample_curve
+from rigtool.rig.footing import Footing
 from rigtool.rig.model import TRS, Clip, Model
 from rigtool.rig.sampler import START, scene_matrices, scene_positions
 
@@ -24,10 +25,15 @@ _LEVER = 0.05
 _STILL = 1e-6
 _LOCKED = 1e-4
 _TRAVEL = 0.1
+_SLIGHT = 0.015
+"""A gap this small is closed, however little else the clip moves."""
+
+_MOST_GAP = 0.6
+"""Of the furthest that a clip gets from its first pose. One that ends further off is no cycle."""
 
 _FRAME_RANGE_S = (1 / 120, 1 / 12)
 _SEAM_S = 0.125
-"""A longer hold is the animator's pause, and a longer gap is a pop."""
+"""A longer hold is the animator's pause, and a longer gap is no missing frame."""
 _GAIT_SEAM_S = 1.0
 """A walk or run has no pauses."""
 _STALL = 0.25
@@ -45,7 +51,7 @@ class Cycle(Struct, frozen=True):
     """The moment of the source clip that the first key shows."""
     period_s: float
     pops: bool = False
-    """Its ends are too far apart to join. The period then includes a tick for the jump back."""
+    """Its ends are too far apart for a cycle. The period then includes a tick for the jump back."""
 
 
 def find_cycle(
@@ -53,12 +59,12 @@ def find_cycle(
     clip: Clip,
     removed: RootPath | None,
     *,
-    height: float,
+    footing: Footing,
     tick_rate: int,
     is_gait: bool,
 ) -> Cycle:
     """`clip` has lost its root motion, `removed`, already. Neither is changed."""
-    span_s = clip.duration_s - clip.lead_in_s
+    span_s, height = clip.duration_s - clip.lead_in_s, footing.body.height
     whole = Cycle(clip, removed, clip.lead_in_s, span_s)
     if span_s <= 0:
         return whole
@@ -80,14 +86,22 @@ def find_cycle(
 
     gap = max(float(length(poses[last] - poses[first]).mean()) - _STILL * height, 0.0)
     gap_s = frame_s * gap / max(float(steps[first] + steps[last - 1]) / 2, _STILL * height)
-    pops = gap_s > max(_SEAM_S, 1.6 * frame_s)
-    bridge_s = 0.0 if pops else _bridge_s(gap_s, frame_s, tick_rate)
+    is_far = gap_s > max(_SEAM_S, 1.6 * frame_s)
+    bridge_s = 0.0 if is_far else _bridge_s(gap_s, frame_s, tick_rate)
+    is_open = is_far or (bridge_s > 0 and not _is_on_the_way(poses[first : last + 1]))
+    sweep = float(length(poses[first : last + 1] - poses[first]).mean(axis=1).max())
+    closes = is_open and gap < max(_MOST_GAP * sweep, _SLIGHT * height)
+    pops, bridge_s = is_far and not closes, 0.0 if closes else bridge_s
 
     cycle = whole
     if last - first < frames or bridge_s:
         cycle = _cut(model, whole, float(times_s[first]), float(times_s[last]), tick_rate)
     if last - first < frames:
-        cycle = _with_even_travel(model, whole, cycle, tick_rate)
+        cycle = _with_even_travel(model, footing.body, whole, cycle, tick_rate)
+    if closes:
+        from rigtool.edit.closing import close_loop
+
+        return replace(cycle, clip=close_loop(footing, cycle.clip, cycle.removed, tick_rate))
     if pops:
         removed = _carried_on(cycle.removed, 1 / tick_rate)
         return replace(cycle, removed=removed, period_s=cycle.period_s + 1 / tick_rate, pops=True)
@@ -163,6 +177,12 @@ def _overlap(poses: Floats, most: int) -> int:
     return 0
 
 
+def _is_on_the_way(poses: Floats) -> bool:
+    """Whether the first pose lies where the last ones were heading, as when frames are missing."""
+    gap, heading = poses[0] - poses[-1], poses[-1] - poses[-2] + poses[1] - poses[0]
+    return bool(unit(gap.ravel()) @ unit(heading.ravel()) > 0.4)
+
+
 def _bridge_s(gap_s: float, frame_s: float, tick_rate: int) -> float:
     """The time from the last pose back to the first: whole frames, if any seem to be missing."""
     missing_frames = int(gap_s / frame_s + 0.45)
@@ -182,14 +202,13 @@ def _cut(model: Model, whole: Cycle, start_s: float, end_s: float, tick_rate: in
     return Cycle(clip, removed, start_s, end_s - start_s)
 
 
-def _with_even_travel(model: Model, whole: Cycle, cycle: Cycle, tick_rate: int) -> Cycle:
+def _with_even_travel(model: Model, body: Body, whole: Cycle, cycle: Cycle, tick_rate: int) -> Cycle:
     """Measure a straight path again. It was spread over the frames that are now cut as well."""
     path, cut_path = whole.removed, cycle.removed
     if path is None or cut_path is None or path.yaws_rad.any():
         return cycle
     if not length(path.offsets[-1] * _FLAT):  # it goes nowhere, or keeps its travel
         return cycle
-    body = measure_body(model)
 
     def hips(clip: Clip, times_s: Floats) -> Floats:
         [positions] = scene_positions(model.skeleton, [(clip, times_s)], [body.centre])

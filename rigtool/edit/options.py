@@ -1,5 +1,6 @@
 """Which repairs to make. `fix` takes these as options, and a manifest as keys."""
 
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -26,6 +27,8 @@ class ClipEdit(Table, kw_only=True):
     mirror: bool = False
     mirror_as: Name | None = None
     """Adds its mirror image, under this name."""
+    contacts: bool | None = None
+    """Whether to hold its planted feet and hands. Replaces the character's choice."""
 
 
 class ClipFrame(Table, kw_only=True):
@@ -55,5 +58,13 @@ class Repairs(Table, kw_only=True):
     """Replaces `mixamorig:` and its kin; empty strips them."""
     rename_bones: dict[str, Name] = {}
     trim_lead_in: bool = False
+    contacts: Literal["retargeted", "all", "none"] = "retargeted"
+    """The clips whose planted feet and hands are held with IK, and lifted out of the floor."""
     clips: dict[str, ClipEdit] = {}
     """By their names in the source, or by globs. A name wins over a glob."""
+
+    def retargets_contacts(self, clip: str) -> bool:
+        """Whether retargeting holds the feet and hands of the clip of that name."""
+        names = [clip] if clip in self.clips else [g for g in self.clips if fnmatchcase(clip, g)]
+        own = self.clips[names[-1]].contacts if names else None
+        return self.contacts != "none" if own is None else own

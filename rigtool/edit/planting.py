@@ -46,14 +46,20 @@ class Aim(Struct):
     """Where one limb's end should be."""
 
     support: Support
-    touch: Touch
     near: Floats
     """(F,) from 0 to 1: how much the floor matters to it."""
     planted: Floats
     shifts: Floats
-    """(F, 3) from where the pose has it, to keep the contact."""
-    least_rise: Floats
-    """(F,) that keeps it out of the floor."""
+    """(F, 3) along the floor, from where the pose has it."""
+    clearances: Floats
+    """(F,) that its lowest point should have."""
+    lowest: Floats
+    """(F,) that it has."""
+    floor: Floats
+    """(F,) the Y that it must stay above."""
+
+    def rises(self) -> Floats:
+        return self.clearances - self.lowest
 
 
 def hold_contacts(
@@ -64,9 +70,13 @@ def hold_contacts(
     *,
     is_cycle: bool,
     grip: Grip | None = None,
+    travel: Floats | None = None,
 ) -> None:
-    """Key the clip at `times_s` so that it makes `contacts`, which may be another body's."""
-    pose, easer = footing.play(clip, times_s), Easer(contacts.rate, is_cycle)
+    """Key the clip at `times_s` so that it makes `contacts`, which may be another body's.
+
+    `travel` is as for `Footing.play`.
+    """
+    pose, easer = footing.play(clip, times_s, travel=travel), Easer(contacts.rate, is_cycle)
     aims = {
         key: _aim(footing, support, pose, contacts, contacts.touches[key], easer)
         for key, support in footing.supports.items()
@@ -86,16 +96,18 @@ def hold_contacts(
         low, high = (
             -h.lowest(held) - graze - footing.size * (1 - contacts.solid) for h in footing.hulls
         )
-        if not passes_left or (max(low.max(), high.max()) <= 0 and not lift.any()):
+        is_clear = max(low.max(), high.max()) <= 0 and not lift.any()
+        if not passes_left or (body.allow_for_skin(held) < graze and is_clear):
             break
         if passes_left == _PASSES - 1 and footing.waist is not None:
             bow = easer.cover(high - np.clip(low, 0, np.maximum(headroom, 0)), _LIFT_S)
             lean = easer.blur(_lean(footing, held, bow), _LIFT_S)
             high = high - bow
         lift = easer.cover(np.minimum(lift + np.maximum(low, high), headroom), _LIFT_S)
+    clip.is_planted = True
     carriers, parents = footing.carriers, footing.skeleton.parents
     moved = [n for n in held if n in carriers and carriers[n] != carriers.get(parents[n])]
-    to_scene = affine.invert(footing.to_floor())
+    to_scene = affine.invert(footing.to_floor(travel))
     rekey(footing.skeleton, clip, times_s, {n: to_scene @ m for n, m in held.items()}, moved)
 
 
@@ -107,7 +119,7 @@ def _aim(
     if support.limb.kind == "arm":  # a hand that only passes near the floor has nothing to keep
         near = near * np.minimum(easer.cover(planted, 2 * _REACH_S), 1)
     lowest = support.hull.lowest(pose)
-    shifts = np.zeros((len(lowest), 3))
+    shifts, clearances = np.zeros((len(lowest), 3)), lowest
     if near.any():
         # Along the floor, each pad takes the steps that its match does, less their creep.
         slips = touch.slips * (1 - _pinned(touch, contacts.size))[..., None]
@@ -119,8 +131,8 @@ def _aim(
         shifts = easer.fit(shifts, np.ones(len(lowest)), _LIMB_EASE_S, (steps, total))
 
         settling = easer.hold(touch.clearances, _FIRM * planted**2, _LIMB_EASE_S)
-        shifts[:, 1] = np.maximum(touch.clearances - settling, 0) * (1 - planted) * ratio - lowest
-    return Aim(support, touch, near, planted, shifts, -lowest - footing.size * (1 - contacts.solid))
+        clearances = np.maximum(touch.clearances - settling, 0) * (1 - planted) * ratio
+    return Aim(support, near, planted, shifts, clearances, lowest, footing.size * (contacts.solid - 1))
 
 
 def _pinned(touch: Touch, size: float) -> Floats:
@@ -145,7 +157,7 @@ def _hips_rise(aims: list[Aim], pose: Pose, size: float, easer: Easer) -> tuple[
     feet = [aim for aim in aims if aim.support.limb.kind == "leg"] or aims
     weights = np.array([aim.near * (0.1 + aim.planted) for aim in feet])
     total = weights.sum(axis=0)
-    rises = (weights * [aim.shifts[:, 1] for aim in feet]).sum(axis=0) / np.maximum(total, 1e-9)
+    rises = (weights * [aim.rises() for aim in feet]).sum(axis=0) / np.maximum(total, 1e-9)
     rise = easer.fit(rises, total + 1e-3, _HIPS_EASE_S)
     drops = [np.full(len(rise), -_ROOM * size)]
     for aim in (aim for aim in aims if aim.planted.any()):
@@ -153,7 +165,7 @@ def _hips_rise(aims: list[Aim], pose: Pose, size: float, easer: Easer) -> tuple[
         to_top, reach = joints[0] - joints[2] - aim.shifts, furthest_reach(joints)
         # Lowering the hips does little for a limb that lies along the floor.
         aside = np.minimum(length(to_top * FLAT), 0.93 * reach)
-        excess = to_top[:, 1] + rise - np.sqrt(reach**2 - aside**2)
+        excess = to_top[:, 1] - aim.rises() + rise - np.sqrt(reach**2 - aside**2)
         drops.append(
             np.minimum(excess, 0.4 * reach) * aim.planted - _ROOM * size * (1 - aim.planted) ** 2
         )
@@ -200,6 +212,17 @@ class _Solver:
         carried = {node: changes.get(footing.carriers.get(node, -1)) for node in pose}
         return {n: pose[n] if change is None else change @ pose[n] for n, change in carried.items()}
 
+    def allow_for_skin(self, held: Pose) -> float:
+        """A sole that is partly bound to the shin moves as the knee bends. Returns by how much."""
+        worst = 0.0
+        for key, aim in self._aims.items():
+            if aim.support.limb.kind == "leg":
+                risen = aim.support.pad_paths(held)[0, :, 1] - self._joints[key][2, :, 1]
+                error = aim.support.hull.lowest(held) - risen - aim.lowest
+                aim.lowest = aim.lowest + error
+                worst = max(worst, float(np.abs(error * aim.near).max()))
+        return worst
+
     def _limits(self, paths: Floats, factor: float) -> Floats:
         return np.maximum(
             factor * jolts(paths).max(axis=1, initial=0), _UNSEEN_JOLT * self._footing.size
@@ -235,8 +258,8 @@ class _Solver:
         shifts = (aim.shifts + with_trunk * (1 - aim.near)[:, None]) * FLAT + with_trunk * UP
         if aim.near.any():
             weights = aim.near**2 * (10 + _FIRM * aim.planted**2)
-            shifts[:, 1] += self._easer.hold(aim.shifts[:, 1] - shifts[:, 1], weights, _SOLE_S)
-        shifts[:, 1] += self._easer.cover(aim.least_rise - shifts[:, 1], _SOLE_S)
+            shifts[:, 1] += self._easer.hold(aim.rises() - shifts[:, 1], weights, _SOLE_S)
+        shifts[:, 1] += self._easer.cover(aim.floor - aim.lowest - shifts[:, 1], _SOLE_S)
         return posed + shifts
 
     def _limb_changes(self, key: str, carrier: Floats, goals: Floats) -> list[Floats]:

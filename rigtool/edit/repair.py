@@ -84,6 +84,8 @@ def repair(
             body = measure_body(model)
     body = _resize(model, body, repairs, changes)
 
+    if not armatures[1:]:
+        changes += _plant_clips(model, body, repairs, edits, tick_rate)
     facing = facing_after(repairs, orientation)
     if any(edit.mirror or edit.mirror_as for edit in edits):
         mirror = clip_mirrorer(model, find_mirror_map(model, body, facing), tick_rate)
@@ -153,6 +155,19 @@ def _edit_clips(
             raise _name_clash(name, asked_in)
     changes += [f"trimmed {trimmed} clips"] if trimmed else []
     return edits
+
+
+def _plant_clips(
+    model: Model, body: Body, repairs: Repairs, edits: list[ClipEdit], tick_rate: int
+) -> list[str]:
+    asked = [repairs.contacts == "all" if e.contacts is None else e.contacts for e in edits]
+    clips = [clip for clip, wanted in zip(model.clips, asked, strict=True) if wanted and not clip.is_planted]
+    if not clips:
+        return []
+    from rigtool.edit.own_contacts import plant_clips
+
+    count = plant_clips(model, body, clips, tick_rate)
+    return [f"held the planted feet and hands of {count} clips"] if count else []
 
 
 def _mirror_clips(

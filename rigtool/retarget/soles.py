@@ -15,7 +15,7 @@ from rigtool.rig.surface import Part, deforming_nodes, vertical_extent
 
 _ON_ORIGIN = 0.06
 """Of the leg's length: feet this near to Y = 0 are meant to be on it."""
-_HEEL = 0.07
+_HEEL = 0.1
 """Of the leg's length, behind the ankle."""
 _ANKLE_TO_HEAD = 0.83
 """Of a person's height."""

@@ -10,14 +10,19 @@ from rigtool.maths.arrays import Floats, length, unit
 from rigtool.rig.anatomy import find_anatomy
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.body_map import Anatomy, Limb
-from rigtool.rig.hull import Hull, Pose, rigid_hull, skin_hull
+from rigtool.rig.hull import MOST_VERTICES, Hull, Pose, rigid_hull, skin_hull
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.palm import holding_frame
 from rigtool.rig.sampler import scene_matrices
+from rigtool.rig.surface import Part
 
 UP = np.array([0.0, 1.0, 0.0])
 FLAT = np.array([1.0, 0.0, 1.0])
 _LEGS_IN_A_HEIGHT = 2.2
+_TAIL = 2.2
+"""Skin this many times as far from its bone as most is no part of a leg or of the hips."""
+_BOOT = 0.05
+"""Of the size, above the ankle."""
 
 
 class Support(Struct):
@@ -47,23 +52,38 @@ class Footing:
         self.upright: Floats = np.eye(4)
         self.floor = 0.0
 
-    def play(self, clip: Clip | None, times_s: Floats, nodes: list[int] | None = None) -> Pose:
-        """Upright, with the floor at Y = 0. By default, of every node that contacts depend on."""
+    def play(
+        self,
+        clip: Clip | None,
+        times_s: Floats,
+        nodes: list[int] | None = None,
+        travel: Floats | None = None,
+    ) -> Pose:
+        """Upright, with the floor at Y = 0. By default, of every node that contacts depend on.
+
+        `travel` is the (F, 4, 4) root motion that was taken out of the clip.
+        """
         nodes = nodes or self.nodes
-        matrices = self.to_floor() @ scene_matrices(self.skeleton, clip, times_s, nodes)
+        matrices = self.to_floor(travel) @ scene_matrices(self.skeleton, clip, times_s, nodes)
         return dict(zip(nodes, matrices, strict=True))
 
-    def to_floor(self) -> Floats:
-        """(4, 4) from the scene into the space of `play`."""
+    def to_floor(self, travel: Floats | None = None) -> Floats:
+        """From the scene into the space of `play`."""
         matrix = self.upright.copy()
         matrix[1, 3] = -self.floor
-        return matrix
+        return matrix if travel is None else matrix @ travel
 
     @cached_property
     def nodes(self) -> list[int]:
         hulls = [*self.hulls, *(support.hull for support in self.supports.values())]
         skinned = [bone for hull in hulls for bone in hull.bones]
         return self.skeleton.with_ancestors([*self._parts, *skinned, *self._loose])
+
+    @cached_property
+    def foot_nodes(self) -> list[int]:
+        """All that the feet's own contacts depend on."""
+        bones = [[*foot.hull.bones, *(bone for bone, _ in foot.pads)] for foot in self.feet.values()]
+        return sorted({self.body.centre}.union(*bones))
 
     @cached_property
     def size(self) -> float:
@@ -106,8 +126,8 @@ class Footing:
         for node in self._solid():
             if self.carriers[node] not in ends:
                 halves[self.carriers[node] in above].append(node)
-        lower, upper = (self._hull(half or [self.body.centre]) for half in halves)
-        return lower, upper
+        lower, upper = (half or [self.body.centre] for half in halves)
+        return self._hull(lower, self._without_tail(lower)), self._hull(upper, self.body.surface)
 
     @property
     def waist(self) -> int | None:
@@ -146,9 +166,28 @@ class Footing:
         worn = {n for n in rigid if not is_skinned or skeleton.parents[n] == head}
         return [node for node in self.carriers if node in between or node in worn]
 
-    def _hull(self, nodes: list[int]) -> Hull:
+    def _without_tail(self, nodes: list[int]) -> list[Part]:
+        """The skin of these bones, less what sticks far out, as a tail that has no bones does,
+        and less the heels of boots."""
+        parts, spreads, heights = [], [], []
+        for part in (each.thinned(MOST_VERTICES) for each in self.body.surface):
+            part = part.only(np.isin(part.bones, nodes)[part.strongest_slots()])
+            skin = part.posed(self.body.matrices)
+            parts.append(part)
+            spreads.append(length((skin - self._at(part.bones)[part.strongest_slots()]) * FLAT))
+            heights.append(skin[:, 1])
+        if self.anatomy.kind != "humanoid" or not sum(map(len, spreads)):
+            return parts
+        widest = _TAIL * np.median(np.concatenate(spreads))
+        ankle_y = self._at([self.anatomy.roles["LeftFoot"]])[0, 1]
+        return [
+            part.only((spread <= widest) & (y > ankle_y + _BOOT * self.size))
+            for part, spread, y in zip(parts, spreads, heights, strict=True)
+        ]
+
+    def _hull(self, nodes: list[int], surface: list[Part]) -> Hull:
         joints = {node: np.zeros((1, 3)) for node in nodes}
-        return skin_hull(self.body.surface, set(nodes)) or rigid_hull(joints)
+        return skin_hull(surface, set(nodes)) or rigid_hull(joints)
 
     def _at(self, bones: list[int]) -> Floats:
         return self.body.matrices[bones, :3, 3]
@@ -162,7 +201,7 @@ class Footing:
 
     def _support(self, limb: Limb) -> Support:
         matrices, upper, end = self.body.matrices, limb.joints[0], limb.joints[-1]
-        hull = self._hull([node for node in self._solid() if self.carriers[node] == end])
+        hull = self._hull([node for node in self._solid() if self.carriers[node] == end], self.body.surface)
         twins = (each for each in self.anatomy.limbs if each.kind == limb.kind)
         across = sum(self._at([e.joints[0]])[0] * (1 if e.side == "Left" else -1) for e in twins)
         left = unit(across * FLAT)

@@ -12,7 +12,7 @@ Pose = dict[int, Floats]
 """(F, 4, 4) transforms, by node."""
 
 _DIRECTIONS = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(np.float32))
-_MOST_VERTICES = 100_000
+MOST_VERTICES = 100_000
 
 
 class Hull(Struct, frozen=True):
@@ -44,7 +44,7 @@ def rigid_hull(points: Mapping[int, Floats]) -> Hull:
 def skin_hull(surface: list[Part], nodes: Collection[int]) -> Hull | None:
     """Of the vertices that these nodes move most, if there are any."""
     hulls = []
-    for part in (each.thinned(_MOST_VERTICES) for each in surface):
+    for part in (each.thinned(MOST_VERTICES) for each in surface):
         slots = [slot for slot, node in enumerate(part.bones) if node in nodes]
         strongest = part.strongest_slots() if slots else None
         chosen = []

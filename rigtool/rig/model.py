@@ -41,6 +41,8 @@ class Clip(Struct):
     its JSON pointer as the path, or lower if it has no pointer."""
     extras: object = None
     extensions: Json | None = None
+    is_planted: bool = False
+    """Whether IK has held its contacts already."""
 
     @property
     def lead_in_s(self) -> float:

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from rigtool import limits
 from rigtool.gltf.compression import decode_meshes
@@ -32,7 +33,10 @@ class Part(Struct, frozen=True):
 
     def thinned(self, most: int) -> "Part":
         """Every nth vertex, for a rough look."""
-        some = slice(None, None, len(self.positions) // most + 1)
+        return self.only(slice(None, None, len(self.positions) // most + 1))
+
+    def only(self, some: slice | NDArray[np.bool_]) -> "Part":
+        """Just these vertices. Its primitive's triangles no longer apply."""
         kept = {name: getattr(self, name)[some] for name in ("positions", "slots", "weights")}
         return replace(self, **kept)
 

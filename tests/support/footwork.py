@@ -15,6 +15,8 @@ LOW = 0.015
 SLOW = 0.1
 """It is planted if it also moves less than this a second over the ground, for `LEAST_TICKS`."""
 LEAST_TICKS = 6
+HELD = 0.01
+"""One that creeps further than this in the source is not planted there."""
 TOGETHER = 0.12
 FLAT = np.array([1, 0, 1])
 SIDES = ("Left", "Right")
@@ -125,13 +127,14 @@ def find_plants(source, scene):
     roles = [side + bone for side in SIDES for bone in ("Foot", "ToeBase")]
     paths = {role: source.path(scene, role) for role in roles}
     rests = {role: source.path(source.rest[:, None], role)[0, 1] for role in roles}
-    swims = min(np.quantile(path[:, 1], 0.25) for path in paths.values()) < -2 * LOW
+    swims = min(np.quantile(path[:, 1], 0.25) for path in paths.values()) < -LOW / 3
     down = {role: (paths[role][:, 1] < rests[role] + LOW) & ~swims for role in roles}
     speeds = {role: np.gradient(paths[role], axis=0) * RATE for role in roles}
 
     def plants(ground):
         slow = {role: np.linalg.norm(speeds[role] - ground, axis=1) < SLOW for role in roles}
-        return [(role, span) for role in roles for span in spans(down[role] & slow[role])]
+        found = [(role, span) for role in roles for span in spans(down[role] & slow[role])]
+        return [(role, s) for role, s in found if _drift(paths[role][s], ground / RATE) <= HELD]
 
     on_still = plants(0)
     low = np.concatenate([speeds[role][down[role]] for role in roles])
@@ -149,8 +152,12 @@ def slide_of(actor, scene, plants, ground_moves):
     if not paths:
         return 0.0
     ground = np.concatenate([np.diff(path, axis=0) for path in paths]).mean(axis=0) * ground_moves
-    drifts = [path - path[0] - np.outer(np.arange(len(path)), ground) for path in paths]
-    return float(np.linalg.norm(np.concatenate(drifts), axis=1).max())
+    return max(_drift(path, ground) for path in paths)
+
+
+def _drift(path, step):
+    drifts = (path - path[0] - np.arange(len(path))[:, None] * step) * FLAT
+    return float(np.linalg.norm(drifts, axis=1).max())
 
 
 def roughness(actor, scene, roles):
