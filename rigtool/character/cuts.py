@@ -159,7 +159,9 @@ class Cutter:
         root_path = _follow(cycle.removed, root_s, rate, laps)
         source_s[-1] = source_s[0]
         for _ in range(_EVENING_PASSES if index in self._gaits else 0):
-            steps = steps_between(pose_marks(self._model, cycle.clip, source_s, self._footing.body.height))
+            steps = steps_between(
+                pose_marks(self._model, cycle.clip, source_s, self._footing.body.height)
+            )
             if not (stalls := stalled(steps)):
                 break
             elapsed_s = skip_stalls(elapsed_s, stalls)

@@ -67,7 +67,9 @@ def time_in_step(gaits: list[Steps], ticks: int) -> list[Floats]:
     landed = [gait.over(count) for gait, count in zip(gaits, shared_strides(gaits), strict=True)]
     timed = []
     for own_s in landed:
-        alike = [(each - each[0]) / (np.ptp(each) or 1) for each in landed if len(each) == len(own_s)]
+        alike = [
+            (each - each[0]) / (np.ptp(each) or 1) for each in landed if len(each) == len(own_s)
+        ]
         at = (np.mean(alike, axis=0) + _LEAD / (len(own_s) // 2)) * ticks
         if ticks >= 4 * len(own_s):
             at = np.floor(at + 0.501)

@@ -59,8 +59,7 @@ def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
 @click.option("--trim-lead-in", is_flag=True, help="Start each clip at its first key.")
 @click.option(
     "--contacts",
-    flag_value="all",
-    default=None,
+    is_flag=True,
     help="Hold planted feet and hands still, and lift each clip out of the floor.",
 )
 @options.armature
@@ -122,6 +121,7 @@ def _repairs(keys: dict[str, Any]) -> "Repairs":
         clip, at, time = keys["rest_pose"].rpartition("@")
         is_time = at and time.replace(".", "", 1).isdigit()
         keys["rest_pose"] = {"clip": clip, "time": time} if is_time else {"clip": keys["rest_pose"]}
+    keys["contacts"] = "all" if keys["contacts"] else "retargeted"
     if keys.pop("strip_prefix"):
         keys["bone_prefix"] = ""
     keys["root_motion"], keys["rename_bones"] = (

@@ -202,7 +202,9 @@ def _cut(model: Model, whole: Cycle, start_s: float, end_s: float, tick_rate: in
     return Cycle(clip, removed, start_s, end_s - start_s)
 
 
-def _with_even_travel(model: Model, body: Body, whole: Cycle, cycle: Cycle, tick_rate: int) -> Cycle:
+def _with_even_travel(
+    model: Model, body: Body, whole: Cycle, cycle: Cycle, tick_rate: int
+) -> Cycle:
     """Measure a straight path again. It was spread over the frames that are now cut as well."""
     path, cut_path = whole.removed, cycle.removed
     if path is None or cut_path is None or path.yaws_rad.any():

@@ -25,7 +25,7 @@ _GRAZE = 0.002
 _ROOM = 2.0
 """How far the hips may rise while nothing is planted."""
 
-_MOST_JOLT = 1.4
+_MOST_JOLT = 1.45
 """No joint's largest change of velocity grows by more than this factor."""
 _TRUNK_JOLT = 1.25
 _UNSEEN_JOLT = 5e-5
@@ -132,7 +132,9 @@ def _aim(
 
         settling = easer.hold(touch.clearances, _FIRM * planted**2, _LIMB_EASE_S)
         clearances = np.maximum(touch.clearances - settling, 0) * (1 - planted) * ratio
-    return Aim(support, near, planted, shifts, clearances, lowest, footing.size * (contacts.solid - 1))
+    return Aim(
+        support, near, planted, shifts, clearances, lowest, footing.size * (contacts.solid - 1)
+    )
 
 
 def _pinned(touch: Touch, size: float) -> Floats:

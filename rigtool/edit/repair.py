@@ -161,7 +161,11 @@ def _plant_clips(
     model: Model, body: Body, repairs: Repairs, edits: list[ClipEdit], tick_rate: int
 ) -> list[str]:
     asked = [repairs.contacts == "all" if e.contacts is None else e.contacts for e in edits]
-    clips = [clip for clip, wanted in zip(model.clips, asked, strict=True) if wanted and not clip.is_planted]
+    clips = [
+        clip
+        for clip, wanted in zip(model.clips, asked, strict=True)
+        if wanted and not clip.is_planted
+    ]
     if not clips:
         return []
     from rigtool.edit.own_contacts import plant_clips

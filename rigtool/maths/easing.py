@@ -9,7 +9,7 @@ from rigtool.maths.arrays import Floats, length
 
 _BLOCK = 40
 """Frames solved at once, which keeps the time linear in a clip's length."""
-_MOST_SOFTENINGS = 24
+_MOST_SOFTENINGS = 20
 _WRAPPED_S = 0.6
 """How much of a cycle's next and last laps a fit looks at."""
 
@@ -89,13 +89,16 @@ class Easer(Struct, frozen=True):
     ) -> Floats:
         """Blur `values` just where they jolt one of the (J, F, 3) paths that they give past its
         limit, which is one of (J,) changes of velocity in a frame."""
-        for _ in range(_MOST_SOFTENINGS if len(values) > 2 else 0):
+        for tries in range(_MOST_SOFTENINGS if len(values) > 2 else 0):
             excess = (jolts(paths_of(values)) / limits[:, None]).max(axis=0)
             if excess.max() <= 1:
                 break
             needs = np.pad(ramp(excess, 0.8, 1.1), 1)
-            shares = self.blur(self._windows(needs, 3).max(axis=-1), 2 / self.rate)
-            values = values + (self.blur(values, 2 / self.rate) - values) * _columns(shares, values)
+            radius = 2 + tries // 4
+            shares = self.blur(self._windows(needs, radius + 1).max(axis=-1), radius / self.rate)
+            # What no blur mends is a correction too large for that moment.
+            softer = self.blur(values, radius / self.rate) * (1 if tries < _MOST_SOFTENINGS / 2 else 0.8)
+            values = values + (softer - values) * _columns(shares, values)
         return values
 
     def _frames(self, seconds: float) -> int:

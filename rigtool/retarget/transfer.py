@@ -57,10 +57,11 @@ class Transfer(Struct):
         source, target = self.source, self.target
         theirs, ours = self.source_footing, self.target_footing
         played = theirs.play(clip, times_s, list({*theirs.nodes, *self.extras.values()}))
-        turns = {
-            link.bone: _turn_from(source.tpose_basis(link.bone), played[link.bone])
-            for link in source.links
-        }
+        bones = [link.bone for link in source.links]
+        bases = np.stack([source.tpose_basis(bone) for bone in bones])[:, None]
+        turns = dict(
+            zip(bones, _turn_from(bases, np.stack([played[b] for b in bones])), strict=True)
+        )
         posed = self._pose(played, turns)
         self._stand(played, posed)
         scene = {bone: target.clips_to_body.T @ matrices for bone, matrices in posed.items()}
@@ -99,7 +100,10 @@ class Transfer(Struct):
         firsts = {other: bone for bone, other in reversed((nearest | self.extras).items())}
         for other, bone in firsts.items():
             rest, curve = source.reference.rest["scale"][other], clip.curves.get((other, "scale"))
-            if curve is None or np.allclose(curve.values, rest, rtol=_SAME_SCALE):
+            if (
+                curve is None
+                or np.abs(curve.values - rest).max() <= _SAME_SCALE * np.abs(rest).max()
+            ):
                 continue
             [scales] = local_poses(source.model.skeleton, [(clip, times_s)], [other])["scale"]
             theirs = unit(source.tpose_basis(other, _linked_above(source, other)).T)
@@ -184,8 +188,8 @@ def _linked_above(rig: Humanoid, bone: int) -> int:
 
 
 def _turn_from(basis: Floats, matrices: Floats) -> Floats:
-    """(F, 4) rotations from (3, 3) axes to those of (F, 4, 4) transforms. Scale is ignored."""
-    start, ends = (unit(each.swapaxes(-1, -2)) for each in (basis, matrices[:, :3, :3]))
+    """Rotations from (..., 3, 3) axes to those of (..., 4, 4) transforms. Scale is ignored."""
+    start, ends = (unit(each.swapaxes(-1, -2)) for each in (basis, matrices[..., :3, :3]))
     return quat.from_matrix(ends.swapaxes(-1, -2) @ start)
 
 

@@ -82,7 +82,9 @@ class Footing:
     @cached_property
     def foot_nodes(self) -> list[int]:
         """All that the feet's own contacts depend on."""
-        bones = [[*foot.hull.bones, *(bone for bone, _ in foot.pads)] for foot in self.feet.values()]
+        bones = [
+            [*foot.hull.bones, *(bone for bone, _ in foot.pads)] for foot in self.feet.values()
+        ]
         return sorted({self.body.centre}.union(*bones))
 
     @cached_property
@@ -201,7 +203,9 @@ class Footing:
 
     def _support(self, limb: Limb) -> Support:
         matrices, upper, end = self.body.matrices, limb.joints[0], limb.joints[-1]
-        hull = self._hull([node for node in self._solid() if self.carriers[node] == end], self.body.surface)
+        hull = self._hull(
+            [node for node in self._solid() if self.carriers[node] == end], self.body.surface
+        )
         twins = (each for each in self.anatomy.limbs if each.kind == limb.kind)
         across = sum(self._at([e.joints[0]])[0] * (1 if e.side == "Left" else -1) for e in twins)
         left = unit(across * FLAT)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from rigtool.maths import affine, quat
-from rigtool.maths.arrays import Floats, length
+from rigtool.maths.arrays import Floats, dot, length
 from rigtool.maths.chain import to_scene
 from rigtool.rig.model import TRS, Clip, Curve, Skeleton
 from rigtool.rig.sampler import parent_scales
@@ -30,26 +30,35 @@ def curves_from_scene(
     nodes = list(scene) if only is None else only
     placed, scales = follow(skeleton, scene, nodes), parent_scales(skeleton)
     size = max((float(length(scene[node][:, :3, 3]).max()) for node in nodes), default=0.0)
-    inverses = {p: affine.invert(placed[p]) for p in {skeleton.parents[node] for node in nodes}}
+    if not nodes:
+        return {}
+    parents = [skeleton.parents[node] for node in nodes]
+    shape = (len(times_s), 4, 4)
+    inverses = {parent: affine.invert(placed[parent]) for parent in set(parents)}
+    local = np.stack(
+        [
+            np.broadcast_to(inverses[p] @ scene[n], shape)
+            for n, p in zip(nodes, parents, strict=True)
+        ]
+    )
     ends_s = times_s[[0, -1]] if len(times_s) > 1 else times_s
-    curves = {}
-    for node in nodes:
-        matrices, parent = scene[node], skeleton.parents[node]
-        for path, values in zip(TRS, affine.decompose(inverses[parent] @ matrices), strict=True):
-            rest, noise = skeleton.rest[path][node], _NOISE / 2
-            if path == "rotation":
-                values = quat.continuous(values)
-                values = values if values[0] @ rest >= 0 else -values
-            elif path == "translation":
-                noise = _NOISE / 2 * size / (float(scales[node]) or 1.0)
-            else:
-                noise = _NOISE * float(np.abs(rest).max())
-            if np.abs(values - rest).max() <= noise:
-                continue
-            is_still = np.abs(values - values[0]).max() <= noise
-            keys = (ends_s, values[[0] * len(ends_s)]) if is_still else (times_s, values)
-            curves[node, path] = Curve(keys[0], keys[1].astype(np.float32))
-    return curves
+    found = {}
+    for path, values in zip(TRS, affine.decompose(local), strict=True):
+        rest, noise = skeleton.rest[path][nodes], np.full(len(nodes), _NOISE / 2)
+        if path == "rotation":
+            values = quat.continuous(values)
+            values *= np.where(dot(values[:, 0], rest) >= 0, 1, -1)[:, None, None]
+        elif path == "translation":
+            noise *= size / np.where(scales[nodes], scales[nodes], 1.0)
+        else:
+            noise *= 2 * np.abs(rest).max(axis=1)
+        at_rest = np.abs(values - rest[:, None]).max(axis=(1, 2)) <= noise
+        is_still = np.abs(values - values[:, :1]).max(axis=(1, 2)) <= noise
+        for row in np.flatnonzero(~at_rest).tolist():
+            own = values[row].astype(np.float32)
+            keys = (ends_s, own[[0] * len(ends_s)]) if is_still[row] else (times_s, own)
+            found[nodes[row], path] = Curve(*keys)
+    return {(n, path): found[n, path] for n in nodes for path in TRS if (n, path) in found}
 
 
 def rekey(

@@ -14,7 +14,6 @@ from support.tools import FIGHTER
 import rigtool
 from rigtool.edit.armatures import find_armatures, require_one_character
 from rigtool.maths import quat
-from rigtool.retarget.tpose import swing
 from rigtool.rig.anatomy import find_roles
 from rigtool.rig.sampler import scene_matrices, scene_positions, tick_times
 from rigtool.rig.surface import load_surface
@@ -415,7 +414,7 @@ def bvh_text(order="ZXY", size=100.0, z_up=False, sticks=False):
     figure, lines, rows = Figure(), ["HIERARCHY"], [[], []]
     for bone in BONES if sticks else ():
         child = next((offset for parent, offset in BONES.values() if parent == bone), (1, 0, 0))
-        figure.axes[bone] = swing(np.array([1.0, 0, 0]), np.array(child, float))
+        figure.axes[bone] = quat.swing(np.array([1.0, 0, 0]), np.array(child, float))
 
     def write(bone):
         is_root, offset = bone == "Hips", np.array(figure.locals({})[bone][0]) * size
