@@ -108,7 +108,8 @@ def hold_contacts(
     carriers, parents = footing.carriers, footing.skeleton.parents
     moved = [n for n in held if n in carriers and carriers[n] != carriers.get(parents[n])]
     to_scene = affine.invert(footing.to_floor(travel))
-    rekey(footing.skeleton, clip, times_s, {n: to_scene @ m for n, m in held.items()}, moved)
+    scene = {node: to_scene @ held[node] for node in footing.skeleton.with_ancestors(moved)}
+    rekey(footing.skeleton, clip, times_s, scene, moved)
 
 
 def _aim(

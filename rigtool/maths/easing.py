@@ -97,7 +97,9 @@ class Easer(Struct, frozen=True):
             radius = 2 + tries // 4
             shares = self.blur(self._windows(needs, radius + 1).max(axis=-1), radius / self.rate)
             # What no blur mends is a correction too large for that moment.
-            softer = self.blur(values, radius / self.rate) * (1 if tries < _MOST_SOFTENINGS / 2 else 0.8)
+            softer = self.blur(values, radius / self.rate) * (
+                1 if tries < _MOST_SOFTENINGS / 2 else 0.8
+            )
             values = values + (softer - values) * _columns(shares, values)
         return values
 

@@ -121,18 +121,26 @@ class Transfer(Struct):
         """(F, 3, 3) away from the reference pose."""
 
         def place(bone: int, parent: int) -> None:
-            matrices = posed[bone] = np.tile(np.eye(4), (len(moves[bone]), 1, 1))
-            matrices[:, :3, :3] = moves[bone] @ target.matrices[bone, :3, :3]
+            matrices = posed[bone] = np.zeros((len(moves[bone]), 4, 4))
+            rows = moves[bone].reshape(-1, 3) @ target.matrices[bone, :3, :3]
+            matrices[:, :3, :3], matrices[:, 3, 3] = rows.reshape(-1, 3, 3), 1
             if parent >= 0:
                 reach = target.matrices[bone, :3, 3] - target.matrices[parent, :3, 3]
                 matrices[:, :3, 3] = posed[parent][:, :3, 3] + moves[parent] @ reach
 
+        driven = [link for link in target.links if link.bone in self.drives]
+        drives = (self.drives[link.bone] for link in driven)
+        blends = np.stack([_blend(turns[d.first], turns[d.second], d.share) for d in drives])
+        unaimed = quat.multiply(
+            blends, np.stack([target.to_tpose[link.bone] for link in driven])[:, None]
+        )
+        aimed = [
+            self._aimed(link, turn, played) for link, turn in zip(driven, unaimed, strict=True)
+        ]
+        bases = np.ascontiguousarray(quat.to_matrix(np.stack(aimed)))
+        moves.update(zip((link.bone for link in driven), bases, strict=True))
         for link in target.links:
-            if drive := self.drives.get(link.bone):
-                turn = _blend(turns[drive.first], turns[drive.second], drive.share)
-                turn = self._aimed(link, quat.multiply(turn, target.to_tpose[link.bone]), played)
-                moves[link.bone] = quat.to_matrix(turn)
-            else:
+            if link.bone not in moves:
                 moves[link.bone] = moves[link.parent]
             place(link.bone, link.parent)
         for bone, role in self.riders.items():

@@ -64,7 +64,11 @@ class Footing:
         `travel` is the (F, 4, 4) root motion that was taken out of the clip.
         """
         nodes = nodes or self.nodes
-        matrices = self.to_floor(travel) @ scene_matrices(self.skeleton, clip, times_s, nodes)
+        matrices = scene_matrices(self.skeleton, clip, times_s, nodes)
+        if travel is None and np.array_equal(self.upright, np.eye(4)):
+            matrices[..., 1, 3] -= self.floor
+        else:
+            matrices = self.to_floor(travel) @ matrices
         return dict(zip(nodes, matrices, strict=True))
 
     def to_floor(self, travel: Floats | None = None) -> Floats:

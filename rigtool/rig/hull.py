@@ -11,7 +11,8 @@ from rigtool.rig.surface import Part
 Pose = dict[int, Floats]
 """(F, 4, 4) transforms, by node."""
 
-_DIRECTIONS = unit(np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(np.float32))
+_GRID = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
+_DIRECTIONS = unit(_GRID[np.abs(_GRID).max(axis=1) == 2].astype(np.float32))
 MOST_VERTICES = 100_000
 
 
@@ -22,8 +23,10 @@ class Hull(Struct, frozen=True):
 
     def lowest(self, pose: Mapping[int, Floats]) -> Floats:
         """(F,) the lowest Y."""
-        rows = np.hstack([pose[bone][:, 1] for bone in self.bones])
-        lowest: Floats = (rows @ self.points.reshape(len(self.points), -1).T).min(axis=1)
+        rows = np.hstack([pose[bone][:, 1] for bone in self.bones]).astype(self.points.dtype)
+        lowest: Floats = (
+            (self.points.reshape(len(self.points), -1) @ rows.T).min(axis=0).astype(float)
+        )
         return lowest
 
     def positions(self, matrices: Floats) -> Floats:
@@ -73,7 +76,7 @@ def _joined(hulls: list[Hull]) -> Hull:
     bones = list(dict.fromkeys(bone for hull in hulls for bone in hull.bones))
     blocks = []
     for hull in hulls:
-        block = np.zeros((len(hull.points), len(bones), 4))
+        block = np.zeros((len(hull.points), len(bones), 4), np.float32)
         block[:, [bones.index(bone) for bone in hull.bones]] = hull.points
         blocks.append(block)
     return Hull(bones, np.concatenate(blocks))

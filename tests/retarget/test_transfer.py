@@ -154,10 +154,10 @@ MOVE = [({},), (PUNCH, (0.3, 0, 2))]
 
 @pytest.fixture
 def merge(tmp_path):
-    def run(character, *clips, bone_map=None):
+    def run(character, *clips, bone_map=None, contacts=False):
         files = [clip.save(tmp_path / str(n) / "Big Move.glb") for n, clip in enumerate(clips)]
         return Sources().load_character(
-            character.save(tmp_path / "hero.glb"), files, bone_map or {}
+            character.save(tmp_path / "hero.glb"), files, bone_map or {}, {}, lambda _: contacts
         )
 
     return run
@@ -231,7 +231,7 @@ def test_long_feet_stay_planted_together(merge):
     """The back heel is raised. At that angle, a foot three times as long would lift the other."""
     lunge = {"RightUpLeg": turn("x", 30), "RightFoot": turn("x", 10)}
     figure, clown = Figure(), Figure("godot", feet=3)
-    model = merge(clown.skinned(), figure.skinned(move=[(lunge,), (lunge,)]))
+    model = merge(clown.skinned(), figure.skinned(move=[(lunge,), (lunge,)]), contacts=True)
     found = clown.read(model, 0)
     assert found["LeftToeBase"][1, 3] == pytest.approx(0, abs=0.02)
     assert found["RightToeBase"][1, 3] == pytest.approx(0, abs=0.06)
@@ -324,6 +324,7 @@ def test_add_takes_folders_and_globs_and_sees_new_and_side_files(cli, tmp_path):
 def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, name):
     source, own = Sources().load(corpus / file), Sources().load(corpus / character)
     model = Sources().load_character(corpus / character, [corpus / file], {})
+    plain = Sources().load_character(corpus / character, [corpus / file], {}, {}, lambda _: False)
     index = [clip.name for clip in source.clips].index(name)
     clip, theirs = model.clips[len(own.clips) + index], source.clips[index]
     times_s = tick_times(clip.duration_s, 30)
@@ -353,7 +354,7 @@ def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, 
                     ],
                     axis=1,
                 )
-                for m, c, t in played
+                for m, c, t in [(plain, plain.clips[len(own.clips) + index], times_s), played[1]]
             )
             cosines = (
                 (ours * wanted).sum(-1)
@@ -364,7 +365,7 @@ def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, 
         ours, wanted = (lowest(*each, side) for each in played)
         planted = wanted < 0.005
         assert planted.mean() > 0.3
-        assert np.abs(ours[planted] - floor).max() < 0.02
+        assert np.abs(ours[planted] - floor).max() < 0.01
 
 
 def test_a_quadruped_is_refused(corpus):
