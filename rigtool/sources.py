@@ -1,10 +1,11 @@
 """Loading the model files that users bring. Only FBX, .blend and clip files cost more imports."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from rigtool.edit.options import Repairs
 from rigtool.errors import RigtoolError
 from rigtool.files import StrPath
 from rigtool.rig.anatomy import state_roles
@@ -18,6 +19,8 @@ class Sources(Struct, frozen=True):
     blender: StrPath | None = None
     failures: dict[Path, RigtoolError] = {}
     """From `fetch`, so that a bad file is not sent to Blender again."""
+    repairs: Repairs = field(default_factory=Repairs)
+    """Of these, only `contacts` bears on loading: it says how clip files are retargeted."""
 
     def fetch(self, paths: Iterable[Path]) -> None:
         """Convert a batch of files with one Blender. A file that fails raises when it is loaded."""
@@ -41,7 +44,6 @@ class Sources(Struct, frozen=True):
         clip_files: Sequence[Path],
         bone_map: Mapping[str, str],
         bones: Mapping[str, str] = {},
-        keeps_contacts: Callable[[str], bool] = lambda _: True,
     ) -> Model:
         """The source with the clips of the other files on its own skeleton.
 
@@ -53,7 +55,9 @@ class Sources(Struct, frozen=True):
         if clip_files:
             from rigtool.retarget.merge import merge_clips
 
-            merge_clips(model, map(self._read, clip_files), bone_map, keeps_contacts)
+            merge_clips(
+                model, map(self._read, clip_files), bone_map, self.repairs.retargets_contacts
+            )
         return model
 
     def _read(self, path: Path) -> Model:

@@ -15,7 +15,7 @@ from rigtool.manifest.transitions import plays_gait, plays_idle
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.clip_names import clips_by_name, kept_names
-from rigtool.rig.footing import Footing
+from rigtool.rig.footing import measure_footing
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import tick_times
 from rigtool.ticks import tick_count
@@ -52,11 +52,12 @@ class Cutter:
         project: Project,
         model: Model,
         removed: list[RootPath | None],
-        footing: Footing,
+        height: float,
         striker: Striker,
     ) -> None:
         self._path, self._rate = project.path, project.manifest.tick_rate
-        self._model, self._footing, self._striker = model, footing, striker
+        self._model, self._height, self._striker = model, height, striker
+        self.footing = measure_footing(model)
         self._clips, self._names, self._removed = model.clips, kept_names(model.clips), removed
         index_of = clips_by_name(model.clips)
         self._gaits = {
@@ -159,9 +160,7 @@ class Cutter:
         root_path = _follow(cycle.removed, root_s, rate, laps)
         source_s[-1] = source_s[0]
         for _ in range(_EVENING_PASSES if index in self._gaits else 0):
-            steps = steps_between(
-                pose_marks(self._model, cycle.clip, source_s, self._footing.body.height)
-            )
+            steps = steps_between(pose_marks(self._model, cycle.clip, source_s, self._height))
             if not (stalls := stalled(steps)):
                 break
             elapsed_s = skip_stalls(elapsed_s, stalls)
@@ -183,7 +182,7 @@ class Cutter:
                 self._model,
                 self._clips[index],
                 self._removed[index],
-                footing=self._footing,
+                footing=self.footing,
                 tick_rate=self._rate,
                 is_gait=index in self._gaits,
             )
@@ -214,7 +213,7 @@ class Cutter:
         """The gaits get one length, and land on the same ticks. An idle keeps its own length."""
         cuts: dict[int, Cut] = {}
         if gaits := [index for index in dict.fromkeys(indices) if index not in self._idles]:
-            steps = [find_steps(self._footing, self._cycle(index), self._rate) for index in gaits]
+            steps = [find_steps(self.footing, self._cycle(index), self._rate) for index in gaits]
             counts = zip(steps, shared_strides(steps), strict=True)
             mean_s = np.mean([each.period_s * count / each.strides for each, count in counts])
             ticks = state.ticks or _nearest_ticks(float(mean_s), self._rate)

@@ -1,41 +1,51 @@
-"""What the feet do in a built track: when they come down, and how far they slide and sink."""
+"""The ticks on which each foot comes down."""
 
 import numpy as np
 
-from rigtool.character.cuts import Cut
-from rigtool.formats.sidecar import Cue, Footwork
-from rigtool.rig.contacts import Contacts, find_contacts, landings, slide_of
-from rigtool.rig.footing import Footing
-from rigtool.rig.sampler import Shot
+from rigtool.formats.sidecar import Cue
+from rigtool.maths.arrays import Floats
+from rigtool.rig.anatomy import SIDES, find_roles
+from rigtool.rig.model import Model
+from rigtool.rig.sampler import Shot, scene_positions
 
-_EVENTS = {"LeftUpLeg": "left_foot_plant", "RightUpLeg": "right_foot_plant"}
+# Shares of the character's height.
+_LEAST_LIFT = 0.02
+_NEARLY_DOWN = 0.015
+_HIGHEST_PLANTED = 0.12
+"""An ankle that never gets this low is in the air, or lying on something."""
 
 
-def watch_feet(
-    footing: Footing, cut: Cut, shot: Shot, visual_scale: float
-) -> tuple[list[Cue], Footwork | None]:
-    """The foot-plant events and the figures of the clip that `cut` became, at its keys."""
-    clip, times_s = shot
-    if len(times_s) < 2 or not footing.feet:
-        return [], None
-    travel = None if cut.root_path is None else cut.root_path.matrices()
-    pose = footing.play(clip, times_s, footing.foot_nodes, travel)
-    contacts = find_contacts(footing, pose, times_s, footing.feet)
-    cues = [
-        Cue(tick, name)
-        for foot, name in _EVENTS.items()
-        if foot in contacts.touches
-        for tick in landings(contacts, contacts.touches[foot], is_cycle=cut.loop != "none")
+def foot_plants(
+    model: Model, shots: list[Shot], loops: list[bool], height: float
+) -> list[list[Cue]]:
+    """For each track, its `left_foot_plant` and `right_foot_plant` events."""
+    roles = find_roles(model)
+    feet = {side: roles[side + "Foot"] for side in SIDES if side + "Foot" in roles}
+    if not feet:
+        return [[] for _ in shots]
+    tracks = scene_positions(model.skeleton, shots, list(feet.values()), dtype=np.float32)
+    return [
+        sorted(
+            (
+                Cue(tick, f"{side.lower()}_foot_plant")
+                for column, side in enumerate(feet)
+                for tick in plant_ticks(positions[:, column, 1] / height, loops=is_loop)
+            ),
+            key=lambda cue: cue.tick,
+        )
+        for positions, is_loop in zip(tracks, loops, strict=True)
     ]
-    return sorted(cues, key=lambda cue: cue.tick), _footwork(contacts, cut.frames, visual_scale)
 
 
-def _footwork(contacts: Contacts, frames: int, visual_scale: float) -> Footwork:
-    touches = contacts.touches.values()
-    slide, key = max(slide_of(contacts, touch) for touch in touches)
-    depths = -np.min([touch.clearances for touch in touches], axis=0)[:frames]
-    depths *= contacts.solid[:frames]
-    slide_m, sunk_m = (
-        round(max(0.0, float(each) * visual_scale), 4) for each in (slide, depths.max())
-    )
-    return Footwork(slide_m, min(key, frames - 1), sunk_m, int(depths.argmax()) if sunk_m else 0)
+def plant_ticks(heights: Floats, *, loops: bool) -> list[int]:
+    """When an ankle that was well up gets nearly down. Between the two, a wobble is no step."""
+    lowest, lift = float(heights.min()), float(np.ptp(heights))
+    if lift < _LEAST_LIFT or lowest > _HIGHEST_PLANTED:
+        return []
+    is_down = heights <= lowest + min(lift / 4, _NEARLY_DOWN)
+    is_up = heights >= lowest + min(lift * 0.6, 3 * _NEARLY_DOWN)
+    clear = np.flatnonzero(is_down | is_up)
+    was_up = np.roll(is_up[clear], 1)
+    was_up[0] &= loops
+    ticks: list[int] = clear[is_down[clear] & was_up].tolist()
+    return ticks

@@ -124,7 +124,8 @@ def moving_nodes(clip: Clip) -> set[int]:
     return {
         node
         for (node, path), curve in clip.curves.items()
-        if path in TRS and not np.allclose(curve.values, curve.values[0], 1e-4, 1e-4)
+        if path in TRS
+        and (abs(curve.values - curve.values[0]) > 1e-4 * (1 + abs(curve.values[0]))).any()
     }
 
 

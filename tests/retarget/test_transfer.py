@@ -149,6 +149,7 @@ class Figure:
         return dict(zip(self.names, matrices[:, 0], strict=True))
 
 
+PLAIN = Sources(repairs=rigtool.Repairs(contacts="none"))
 MOVE = [({},), (PUNCH, (0.3, 0, 2))]
 
 
@@ -156,8 +157,8 @@ MOVE = [({},), (PUNCH, (0.3, 0, 2))]
 def merge(tmp_path):
     def run(character, *clips, bone_map=None, contacts=False):
         files = [clip.save(tmp_path / str(n) / "Big Move.glb") for n, clip in enumerate(clips)]
-        return Sources().load_character(
-            character.save(tmp_path / "hero.glb"), files, bone_map or {}, {}, lambda _: contacts
+        return (Sources() if contacts else PLAIN).load_character(
+            character.save(tmp_path / "hero.glb"), files, bone_map or {}
         )
 
     return run
@@ -324,7 +325,7 @@ def test_add_takes_folders_and_globs_and_sees_new_and_side_files(cli, tmp_path):
 def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, name):
     source, own = Sources().load(corpus / file), Sources().load(corpus / character)
     model = Sources().load_character(corpus / character, [corpus / file], {})
-    plain = Sources().load_character(corpus / character, [corpus / file], {}, {}, lambda _: False)
+    plain = PLAIN.load_character(corpus / character, [corpus / file], {})
     index = [clip.name for clip in source.clips].index(name)
     clip, theirs = model.clips[len(own.clips) + index], source.clips[index]
     times_s = tick_times(clip.duration_s, 30)
