@@ -105,7 +105,7 @@ def _repaired(
     project: Project, sources: Sources
 ) -> tuple[Model, RepairReport, list[RootPath | None]]:
     manifest = project.manifest
-    model = sources.load_character(
+    model = replace(sources, repairs=manifest).load_character(
         project.source, project.clip_files(), manifest.bone_map, manifest.bones
     )
     earlier = (

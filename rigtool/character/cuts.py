@@ -222,7 +222,7 @@ class Cutter:
                 elapsed_s = elapsed_s - elapsed_s[0] // period_s * period_s + state.start_offset
                 cuts[index] = self._laps(index, elapsed_s, period_s)
         if state.start_offset:
-            idles = self._idles.intersection(indices)
+            idles = [index for index in indices if index in self._idles]
             cuts |= {index: self.loop(index, None, state.start_offset) for index in idles}
         return [cuts.get(index) for index in indices]
 

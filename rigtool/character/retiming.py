@@ -5,7 +5,7 @@ from msgspec import Struct
 from rigtool.character.body_parts import BodyParts
 from rigtool.character.cuts import Cut, Cutter
 from rigtool.character.existing import WholeCutter
-from rigtool.character.foot_plants import foot_plants
+from rigtool.character.footwork import watch_feet
 from rigtool.character.mirrors import play_mirrors
 from rigtool.character.shapes import PointSet
 from rigtool.character.tracks import Tracks, kept_clips, plan_tracks, scale_travels
@@ -19,6 +19,7 @@ from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import AXES
+from rigtool.rig.footing import Footing
 from rigtool.rig.model import Clip, Model
 
 
@@ -62,6 +63,7 @@ def retime(
     cutter_type = WholeCutter if manifest.existing else Cutter
     cutter = cutter_type(project, model, removed, report.height, striker)
     tracks = plan_tracks(project, model, cutter, kept)
+    report.notes += cutter.notes()
     scale_travels(manifest, tracks, AXES[report.facing])
 
     cuts, slack = tracks.cuts, translation_noise(model, report.height)
@@ -73,11 +75,9 @@ def retime(
     avoid_half_turns(model)
     shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
     played = {name: (clip, times_s[: cuts[name].frames]) for name, (clip, times_s) in shots.items()}
-    loops = [cut.loop != "none" for cut in cuts.values()]
-    plants = foot_plants(model, list(played.values()), loops, report.height)
     built_tracks = {
-        name: _track(cut, manifest.visual_scale, cues)
-        for (name, cut), cues in zip(cuts.items(), plants, strict=True)
+        name: _track(cut, shots[name], cutter.footing, manifest.visual_scale)
+        for name, cut in cuts.items()
     }
     return Retimed(
         project=project,
@@ -107,7 +107,9 @@ def find_strikes(retimed: Retimed) -> dict[str, Strike]:
     return {name: found[name] for name in names}
 
 
-def _track(cut: Cut, visual_scale: float, events: list[sidecar.Cue]) -> sidecar.Track:
+def _track(
+    cut: Cut, shot: tuple[Clip, Floats], footing: Footing, visual_scale: float
+) -> sidecar.Track:
     motion = None
     if (path := cut.root_path) is not None:
         speed = path.mean_speed() * visual_scale
@@ -115,5 +117,8 @@ def _track(cut: Cut, visual_scale: float, events: list[sidecar.Cue]) -> sidecar.
         motion = sidecar.RootMotion(
             round(speed, 4), offsets, (path.yaws_rad.round(6) + 0.0).tolist()
         )
+    events, footwork = watch_feet(footing, cut, shot, visual_scale)
     source_speed = round(cut.speed, 6)
-    return sidecar.Track(cut.frames, cut.loop, 1.0, cut.source_clip, source_speed, motion, events)
+    return sidecar.Track(
+        cut.frames, cut.loop, 1.0, cut.source_clip, source_speed, motion, events, footwork
+    )

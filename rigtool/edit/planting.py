@@ -182,7 +182,8 @@ def _lean(footing: Footing, pose: Pose, rise: Floats) -> Floats:
     lever = (pose[top][:, :3, 3] - pose[spine[0]][:, :3, 3]) * FLAT * 1.3
     squares = dot(lever, lever) + (0.1 * footing.body.height) ** 2
     turns = np.cross(lever, UP) * (rise / squares)[:, None]
-    return unit(turns) * (_MOST_LEAN_RAD * np.tanh(length(turns) / _MOST_LEAN_RAD))[:, None]
+    angles_rad: Floats = _MOST_LEAN_RAD * np.tanh(length(turns) / _MOST_LEAN_RAD)
+    return unit(turns) * angles_rad[:, None]
 
 
 class _Solver:
@@ -227,9 +228,8 @@ class _Solver:
         return worst
 
     def _limits(self, paths: Floats, factor: float) -> Floats:
-        return np.maximum(
-            factor * jolts(paths).max(axis=1, initial=0), _UNSEEN_JOLT * self._footing.size
-        )
+        worst: Floats = jolts(paths).max(axis=1, initial=0)
+        return np.maximum(factor * worst, _UNSEEN_JOLT * self._footing.size)
 
     def _trunk_changes(self, rise: Floats, lean: Floats) -> Pose:
         """For each of the footing's carriers."""
@@ -263,7 +263,8 @@ class _Solver:
             weights = aim.near**2 * (10 + _FIRM * aim.planted**2)
             shifts[:, 1] += self._easer.hold(aim.rises() - shifts[:, 1], weights, _SOLE_S)
         shifts[:, 1] += self._easer.cover(aim.floor - aim.lowest - shifts[:, 1], _SOLE_S)
-        return posed + shifts
+        goals: Floats = posed + shifts
+        return goals
 
     def _limb_changes(self, key: str, carrier: Floats, goals: Floats) -> list[Floats]:
         """For its upper bone, its lower one, and its hand or foot, which doesn't turn."""

@@ -110,7 +110,8 @@ class Easer(Struct, frozen=True):
         """(F, ..., 2 radius + 1) each frame's neighbours."""
         rows = np.add.outer(np.arange(len(values)), np.arange(-radius, radius + 1))
         last = len(values) - 1
-        return values[rows % last if self.is_cycle else rows.clip(0, last)].swapaxes(1, -1)
+        windows: Floats = values[rows % last if self.is_cycle else rows.clip(0, last)]
+        return windows.swapaxes(1, -1)
 
 
 def _columns(weights: Floats, like: Floats) -> Floats:

@@ -227,7 +227,7 @@ class Footing:
             spots[1] = end, palm[:3, 3]
         if limb.toes:
             ball, last = limb.toes[0], limb.toes[-1]
-            spots[1:] = (ball, *self._at([ball])), (last, *self._at([last]))
+            spots[1:] = [(ball, matrices[ball, :3, 3]), (last, matrices[last, :3, 3])]
         pads = [(b, affine.transform_points(affine.invert(matrices[b]), at)) for b, at in spots]
         hinge = left if limb.kind == "leg" else np.cross(root - first, ahead)
         return Support(limb, hull, pads, unit(affine.invert(matrices[upper])[:3, :3] @ hinge))
