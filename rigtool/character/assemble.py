@@ -109,7 +109,7 @@ def _repaired(
         project.source, project.clip_files(), manifest.bone_map, manifest.bones
     )
     earlier = (
-        sources.load(project.resolve(manifest.earlier_export)) if manifest.earlier_export else None
+        sources.load(project.find(manifest.earlier_export)) if manifest.earlier_export else None
     )
     if not manifest.armature:
         require_one_character(model)

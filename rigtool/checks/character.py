@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from rigtool.character.stamps import Staleness, staleness
 from rigtool.checks.content import Content, windows_outside
 from rigtool.checks.drawn import check_drawn
-from rigtool.checks.findings import BUILD, RULES, Finding, found, from_error
+from rigtool.checks.findings import BUILD, RULES, Finding, TrackFootwork, found, from_error
+from rigtool.checks.footwork import list_footwork
+from rigtool.checks.godot_version import check_godot_version
 from rigtool.checks.importing import check_built_import, check_clip_names, usable_import_settings
 from rigtool.checks.manifest_lines import ManifestLines
 from rigtool.checks.requests import check_edits, check_requests, with_stand_ins
@@ -39,6 +41,7 @@ class Checked(Struct):
     height_m: float | None = None
     waivers: list[tuple[str, str | None]] = []
     """Rule and clip. A waiver is here under each name that its clip goes by."""
+    footwork: list[TrackFootwork] = []
 
 
 def check_character(tolerance_mm: float, subject: tuple[Project, GameCode]) -> Checked:
@@ -59,10 +62,15 @@ def check_character(tolerance_mm: float, subject: tuple[Project, GameCode]) -> C
         *windows_outside(manifest, ticks, run.lines),
         *_unknown_waivers(project, run.lines),
         *check_tick_rate(project),
+        *check_godot_version(project),
         *dead_patterns(code, run.lines),
     ]
     waivers = [(w.rule, name) for w in manifest.waive for name in _aliases(w.clip, sidecar)]
-    return Checked(project.path, run.findings, sidecar.height if sidecar else run.height_m, waivers)
+    if sidecar is None:
+        return Checked(project.path, run.findings, run.height_m, waivers)
+    return Checked(
+        project.path, run.findings, sidecar.height, waivers, list_footwork(project.path, sidecar)
+    )
 
 
 class _Run:

@@ -6,6 +6,7 @@ import numpy as np
 
 from rigtool.checks import stance
 from rigtool.checks.findings import Finding, found
+from rigtool.checks.footwork import poor_footwork
 from rigtool.checks.manifest_lines import Keys, ManifestLines
 from rigtool.checks.motion import loop_pop, root_travel
 from rigtool.checks.shapes import shapes_misfit
@@ -96,6 +97,8 @@ class Content:
                 yield from loop_pop(
                     self.path, track, self._metres(track), self.bake.points, height_m
                 )
+            footwork = self.sidecar.tracks[track].footwork
+            yield from poor_footwork(self.path, track, footwork, height_m)
             if keeps_travel:
                 hips = [i for i, (_, part) in enumerate(self.parts) if part in ("hips", "pelvis")]
                 body = self._metres(track)[:, hips or slice(None)]

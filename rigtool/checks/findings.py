@@ -29,6 +29,7 @@ RULES: dict[str, Severity] = {
     "not-importable": "error",
     "unmoved-mesh": "error",
     "tick-rate": "error",
+    "old-godot": "error",
     "not-built": "warning",
     "build-fails": "error",
     "stale-output": "error",
@@ -56,6 +57,8 @@ RULES: dict[str, Severity] = {
     "wrong-facing": "warning",
     "root-travel": "warning",
     "loop-pop": "warning",
+    "foot-slide": "warning",
+    "floor-penetration": "warning",
     "loop-stall": "warning",
     "wrong-ending": "error",
     "move-speed": "warning",
@@ -89,6 +92,14 @@ class Finding(Struct, frozen=True):
         return f"{place}: {self.severity}: {self.message} [{self.rule}]"
 
 
+class TrackFootwork(Struct, frozen=True):
+    file: str
+    """The manifest."""
+    track: str
+    slide_mm: float
+    sunk_mm: float
+
+
 class CheckReport(Struct):
     findings: list[Finding]
     waived: list[Finding] = []
@@ -98,6 +109,8 @@ class CheckReport(Struct):
     """The folders that were left out for a .gdignore or a .gitignore."""
     mended: int = 0
     """How many entries of the baseline no finding matched."""
+    footwork: list[TrackFootwork] = []
+    """How far the feet of each track slide and sink, whether or not that is a finding."""
 
     def passed(self, *, strict: bool = False) -> bool:
         """With `strict`, warnings fail too."""

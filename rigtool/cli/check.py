@@ -16,7 +16,7 @@ _MOST_FOLDERS = 5
 
 
 @click.command("check")
-@click.argument("paths", nargs=-1, type=options.PATH, metavar="[MANIFEST|SCENE|DIR]...")
+@click.argument("paths", **options.PATHS, metavar="[MANIFEST|SCENE|DIR]...")
 @click.option("--model", type=options.PATH, metavar="GLB", help="A model that has no manifest.")
 @click.option("--bin", type=options.PATH, metavar="BIN", help="That model's bake.")
 @click.option("--scene", type=options.PATH, metavar="TSCN", help="Its .tscn, or its tree's .tres.")
@@ -77,6 +77,7 @@ def command(
             | {
                 "ignored": report.ignored,
                 "mended": report.mended,
+                "footwork": report.footwork,
                 "errors": list(map(encodable, errors)),
             }
         )

@@ -25,10 +25,10 @@ _LEVER = 0.05
 _STILL = 1e-6
 _LOCKED = 1e-4
 _TRAVEL = 0.1
-_SLIGHT = 0.015
+_SLIGHT = 0.04
 """A gap this small is closed, however little else the clip moves."""
 
-_MOST_GAP = 0.6
+_MOST_GAP = 0.55
 """Of the furthest that a clip gets from its first pose. One that ends further off is no cycle."""
 
 _FRAME_RANGE_S = (1 / 120, 1 / 12)
@@ -89,8 +89,8 @@ def find_cycle(
     is_far = gap_s > max(_SEAM_S, 1.6 * frame_s)
     bridge_s = 0.0 if is_far else _bridge_s(gap_s, frame_s, tick_rate)
     is_open = is_far or (bridge_s > 0 and not _is_on_the_way(poses[first : last + 1]))
-    sweep = float(length(poses[first : last + 1] - poses[first]).mean(axis=1).max())
-    closes = is_open and gap < max(_MOST_GAP * sweep, _SLIGHT * height)
+    strays = length(poses[first : last + 1] - poses[first]).max(axis=1)
+    closes = is_open and bool(strays[-1] < max(_MOST_GAP * strays.max(), _SLIGHT * height))
     pops, bridge_s = is_far and not closes, 0.0 if closes else bridge_s
 
     cycle = whole

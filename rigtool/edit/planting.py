@@ -96,6 +96,9 @@ def hold_contacts(
         low, high = (
             -h.lowest(held) - graze - footing.size * (1 - contacts.solid) for h in footing.hulls
         )
+        # A leg that is folded as far as it goes can't lift its foot clear.
+        for aim in aims.values():
+            low = np.maximum(low, aim.floor - aim.support.hull.lowest(held) - 4 * graze)
         is_clear = max(low.max(), high.max()) <= 0 and not lift.any()
         if not passes_left or (body.allow_for_skin(held) < graze and is_clear):
             break

@@ -211,6 +211,7 @@ def _report(
     report, seen = CheckReport([]), set()
     for each in checked:
         report.checked.append(encodable(each.path))
+        report.footwork += each.footwork
         if each.height_m and reference_m:
             each.findings += roster_height(each.path, each.height_m, reference_m)
         for finding in sorted(each.findings, key=lambda f: (f.severity, f.file, f.line or 0)):

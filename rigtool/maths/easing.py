@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rigtool.maths.arrays import Floats, length
 
@@ -35,8 +36,7 @@ class Easer(Struct, frozen=True):
 
     def blur(self, values: Floats, reach_s: float) -> Floats:
         radius = self._frames(reach_s)
-        kernel = np.hanning(2 * radius + 3)[1:-1]
-        blurred: Floats = self._windows(values, radius) @ (kernel / kernel.sum())
+        blurred: Floats = self._windows(values, radius) @ _kernel(radius)
         return blurred
 
     def cover(self, needed: Floats, reach_s: float) -> Floats:
@@ -87,7 +87,7 @@ class Easer(Struct, frozen=True):
     def soften(
         self, values: Floats, paths_of: Callable[[Floats], Floats], limits: Floats
     ) -> Floats:
-        """Blur `values` just where they jolt one of the (J, F, 3) paths that they give past its
+        """Blur (F, W) `values` just where they jolt one of the (J, F, 3) paths that they give past its
         limit, which is one of (J,) changes of velocity in a frame."""
         for tries in range(_MOST_SOFTENINGS if len(values) > 2 else 0):
             excess = (jolts(paths_of(values)) / limits[:, None]).max(axis=0)
@@ -97,10 +97,8 @@ class Easer(Struct, frozen=True):
             radius = 2 + tries // 4
             shares = self.blur(self._windows(needs, radius + 1).max(axis=-1), radius / self.rate)
             # What no blur mends is a correction too large for that moment.
-            softer = self.blur(values, radius / self.rate) * (
-                1 if tries < _MOST_SOFTENINGS / 2 else 0.8
-            )
-            values = values + (softer - values) * _columns(shares, values)
+            softer = _blur_within(values, radius) * (1 if tries < _MOST_SOFTENINGS / 2 else 0.8)
+            values = values + (softer - values) * shares[:, None]
         return values
 
     def _frames(self, seconds: float) -> int:
@@ -112,6 +110,18 @@ class Easer(Struct, frozen=True):
         last = len(values) - 1
         windows: Floats = values[rows % last if self.is_cycle else rows.clip(0, last)]
         return windows.swapaxes(1, -1)
+
+
+def _kernel(radius: int) -> Floats:
+    kernel: Floats = np.hanning(2 * radius + 3)[1:-1] / (radius + 1)
+    return kernel
+
+
+def _blur_within(rows: Floats, radius: int) -> Floats:
+    """Both ends stay, so a clip that starts abruptly is not smeared into its own end."""
+    padded = np.pad(rows, ((radius, radius), (0, 0)), "reflect", reflect_type="odd")
+    blurred: Floats = sliding_window_view(padded, 2 * radius + 1, axis=0) @ _kernel(radius)
+    return blurred
 
 
 def _columns(weights: Floats, like: Floats) -> Floats:

@@ -11,7 +11,7 @@ _STRAIGHTEST_RAD = np.radians(12)
 _MOST_FOLDED_RAD = np.radians(155)
 _TOLD_RAD = (np.radians(10), np.radians(30))
 """Between these bends, a limb's own plane takes over from its hinge."""
-_EXACTNESS = 60.0
+_EXACTNESS = 500.0
 _EASE_S = 0.025
 
 

@@ -23,7 +23,6 @@ _SKID = 0.35
 _CLIMBING = (0.25, 0.12)
 """Between these depths, feet below the floor come up onto it."""
 _SWIMMING = 0.04
-"""A clip that stays level, with its feet this deep for a quarter of the time, has no floor."""
 _LEAST_PLANT_S = 0.05
 _LEAST_STEP = 0.04
 
@@ -68,8 +67,7 @@ def find_contacts(
     }
     feet = [key for key in supports if key in footing.feet]
     depths = -np.min([clearances[key] for key in feet or supports], axis=0) / size
-    swims = np.quantile(depths, 0.75) > _SWIMMING and np.ptp(depths) < _CLIMBING[0]
-    solid = ramp(depths, *_CLIMBING) * (not swims)
+    solid = ramp(depths, *_CLIMBING) * (not _swims(depths, steps_s[:, 0]))
     downs = {key: _on_steps(ramp(c / size, _UP, _DOWN) * solid) for key, c in clearances.items()}
 
     hips = pose[footing.body.centre][:, :3, 3]
@@ -83,7 +81,7 @@ def find_contacts(
     for key, velocity in velocities.items():
         speeds = length(velocity - belt)
         # Of a foot that rolls, only the pad that it rolls on is planted.
-        is_pivot = ramp(speeds - speeds.min(axis=0), 0.2, 0.08)
+        is_pivot = ramp(speeds - speeds.min(axis=0), 0.09, 0.02)
         stillness = downs[key] * ramp(speeds, 1.8 * slow, slow) * is_pivot
         slips = (velocity - ground) * steps_s * size * FLAT
         touches[key] = Touch(clearances[key], slips, stillness)
@@ -134,6 +132,12 @@ def landings(contacts: Contacts, touch: Touch, *, is_cycle: bool) -> list[int]:
             frames.append(run.start)
         left = run.stop
     return [frame - count for frame in frames if frame >= count] if is_cycle else frames
+
+
+def _swims(depths: Floats, steps_s: Floats) -> bool:
+    """Whether feet at these (F,) depths stay under the floor, and never stand on any other."""
+    is_under = np.quantile(depths, 0.75) > _SWIMMING and np.ptp(depths) < _CLIMBING[0]
+    return bool(is_under and np.median(np.abs(np.diff(depths)) / steps_s) > _SLOW / 6)
 
 
 def _on_steps(weights: Floats) -> Floats:

@@ -164,11 +164,9 @@ def test_blend_points_lie_at_their_speed_and_stay_in_step(built):
     state = character.sidecar.states["Move"]
     assert state.tracks == ["idle", "Move_walk", "Move_run"]
     assert [x for x, _ in state.blend.positions] == pytest.approx([0, 2, 4], abs=1e-3)
-    walk, run = (
-        character.bake.tracks[track][:, 6, 1] - character.bake.tracks[track][:, 5, 1]
-        for track in state.tracks[1:]
-    )
-    assert np.corrcoef(walk, run)[0, 1] > 0.9
+    walk, run = (character.sidecar.tracks[track].events for track in state.tracks[1:])
+    assert [cue.name for cue in walk] == ["left_foot_plant", "right_foot_plant"]
+    assert [cue.tick for cue in run] == pytest.approx([cue.tick for cue in walk], abs=1)
 
 
 def test_a_square_of_blend_points_is_covered_once(built):

@@ -157,6 +157,13 @@ def project_rate(game, bad):
     return game.built("" if bad else "tick_rate = 120")
 
 
+@case("old-godot", says="for Godot 4.4, and rigtool needs 4.5", line=2)
+def project_version(game, bad):
+    features = f'PackedStringArray("{"4.4" if bad else "4.10"}", "Forward Plus")'
+    (game.root / "project.godot").write_text(f"[application]\nconfig/features={features}\n")
+    return game.built("")
+
+
 @case("not-importable", says="requires KHR_materials_specular")
 def unknown_extension(game, bad):
     rig = open_rig(game.glb)
@@ -374,6 +381,18 @@ def travel(game, bad):
 @case("root-travel", measured=1.5)
 def travel_in_model(game, bad):
     return game.model(("dash", [3 if bad else 0.1, 1, 0])).alone(visual_scale=0.5)
+
+
+@case("foot-slide", measured=120, says="'creep'", line=3)
+def slides(game, bad):
+    game.model(("creep", [0.12 if bad else 0.02, 1, 0]))
+    return game.built("[moves.creep]\n[clips.creep]\nroot_motion = 'none'")
+
+
+@case("floor-penetration", measured=150, says="'sink'", line=4)
+def sinks(game, bad):
+    hips = [0, 0.85 if bad else 0.95, 0]
+    return game.model(("sink", hips, hips)).built("[states.idle]\n[moves.sink]")
 
 
 @case("loop-pop", measured=300, says="'crouch'", line=3)

@@ -85,7 +85,7 @@ def test_twist_bones_share_the_roll(tmp_path, joint, turned, along, degrees):
         hero.node(twists[-1], figure.names[side + joint], translation=[sign * along, 0, 0])
     clips = Figure().rig(roll=[({},), ({"Left" + turned: turn("x", 80)},)]).save(tmp_path / "r.glb")
     actor = retargeted(tmp_path, hero.skin(*figure.names.values(), *twists), clips, "all")
-    end = actor.play("roll")[:, -1]
+    end = actor.play(0)[:, -1]
     for bone, wanted in ((twists[0], degrees), ("hand_l", 80), (twists[1], 0)):
         _, y, z, _ = end[actor.node(bone), :, 1]
         assert np.degrees(np.arctan2(z, y)) == pytest.approx(wanted, abs=0.5), bone
@@ -96,13 +96,13 @@ def gait(landings, frames=60):
     first, and go back at 0.6 m/s while they are down."""
     times, channels = np.arange(frames + 1) / 60, []
     for side, own in zip(SIDES, (landings[::2], landings[1::2]), strict=True):
-        knots = np.concatenate([np.add(own, lap) for lap in (-1, 0, 1)]) * times[-1]
+        knots = np.concatenate([np.add(own, lap) for lap in (-2, -1, 0, 1)]) * times[-1]
         step = np.searchsorted(knots, times + 1e-9) - 1
         since, whole = times - knots[step], np.diff(knots)[step]
         down = 0.55 * times[-1] / len(own)
         swing = np.clip((since - down) / (whole - down), 0, 1)
         z = 0.3 * down - 0.6 * since + 0.6 * whole * swing**2 * (3 - 2 * swing)
-        y = 0.8 - 0.15 * np.sin(np.pi * swing)
+        y = 0.7 - 0.15 * np.sin(np.pi * swing)
         knee = np.degrees(np.arccos(np.hypot(y, z) / 0.9))
         thigh = -np.degrees(np.arctan2(z, y)) - knee
         angles = {"UpLeg": thigh, "Leg": 2 * knee, "Foot": -thigh - 2 * knee}
@@ -110,7 +110,7 @@ def gait(landings, frames=60):
             (f"mixamorig7:{side}{bone}", "rotation", times, [turn("x", a) for a in degrees])
             for bone, degrees in angles.items()
         ]
-    hips = [[0, 0.9, 0]] * len(times)
+    hips = [[0, 0.8, 0]] * len(times)
     return [*channels, ("mixamorig7:Hips", "translation", times, hips)]
 
 
@@ -128,7 +128,7 @@ def build(folder, body, **gaits):
 
 def test_gaits_land_together_on_every_plant(tmp_path):
     points = "[{ clip = 'walk', at = 1 }, { clip = 'run', at = 2 }]"
-    body = f"[states.Idle]\nclip = 'idle'\n[states.Move]\nblend = {points}\nsync = true"
+    body = f"[states.Idle]\nclip = 'idle'\n[states.Move]\nblend = {points}\nloop = true\nin_step = true"
     walk, run = gait([0.1, 0.3, 0.6, 0.9], 120), gait([0.7, 1.2], 40)
     actor, tracks = build(tmp_path, body, walk=walk, run=run)
     for side in SIDES:
@@ -147,8 +147,8 @@ def test_gaits_land_together_on_every_plant(tmp_path):
 def test_a_loop_is_closed_with_its_feet_planted(tmp_path):
     nod = ("mixamorig7:Spine", "rotation", [0, 1], [turn("x", 0), turn("x", 8)])
     walk = [*gait([0.1, 0.6]), nod]
-    walk[6] = (*walk[6][:3], [[0, 0.9, 0.06 * time] for time in walk[6][2]])
-    body = "root_motion = 'none'\n[states.Idle]\nclip = 'idle'\n[states.Walk]\nclip = 'walk'"
+    walk[6] = (*walk[6][:3], [[0, 0.8, 0.06 * time] for time in walk[6][2]])
+    body = "root_motion = 'none'\n[states.Idle]\nclip = 'idle'\n[states.Walk]\nloop = true\nclip = 'walk'"
     actor, tracks = build(tmp_path, body, walk=walk)
     assert tracks["walk"]["frames"] == 60
     scene = actor.play("walk")
@@ -160,7 +160,11 @@ def test_a_loop_is_closed_with_its_feet_planted(tmp_path):
 
 
 def test_half_a_stride_is_reported_as_no_cycle(tmp_path):
-    build(tmp_path, "[states.Walk]\nclip = 'walk'\n[clips.walk]\nend = 0.5", walk=gait([0.1, 0.6]))
+    build(
+        tmp_path,
+        "[states.Walk]\nloop = true\nclip = 'walk'\n[clips.walk]\nend = 0.5",
+        walk=gait([0.1, 0.6]),
+    )
     [report] = rigtool.build(tmp_path / "hero.rig.toml", force=True)
     assert any("'walk' ends too far from its first pose" in note for note in report.notes)
 
