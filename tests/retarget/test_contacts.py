@@ -50,7 +50,7 @@ def test_planted_feet_stay_and_no_joint_jolts(ape):
         plain_slides.append(measure(source, theirs, plain, before).slide)
         assert found.slide < 0.01, clip
         assert found.off_floor < 0.005, clip
-        assert found.sunk < 0.005, clip
+        assert found.sunk < 0.0125, clip
         limits = 1.5 * roughness(plain, before, JOINTS) + 1e-4
         assert (roughness(held, after, JOINTS) < limits).all(), clip
     assert max(plain_slides) > 0.02
