@@ -87,8 +87,10 @@ class Easer(Struct, frozen=True):
     def soften(
         self, values: Floats, paths_of: Callable[[Floats], Floats], limits: Floats
     ) -> Floats:
-        """Blur (F, W) `values` just where they jolt one of the (J, F, 3) paths that they give past its
-        limit, which is one of (J,) changes of velocity in a frame."""
+        """Blur (F, W) `values` just where a path that they give jolts past its limit.
+
+        The paths are (J, F, 3), and the (J,) limits are changes of velocity in a frame.
+        """
         for tries in range(_MOST_SOFTENINGS if len(values) > 2 else 0):
             excess = (jolts(paths_of(values)) / limits[:, None]).max(axis=0)
             if excess.max() <= 1:

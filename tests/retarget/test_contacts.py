@@ -128,7 +128,7 @@ def build(folder, body, **gaits):
 
 def test_gaits_land_together_on_every_plant(tmp_path):
     points = "[{ clip = 'walk', at = 1 }, { clip = 'run', at = 2 }]"
-    body = f"[states.Idle]\nclip = 'idle'\n[states.Move]\nblend = {points}\nloop = true\nin_step = true"
+    body = f"[states.Move]\nblend = {points}\nloop = true\nin_step = true"
     walk, run = gait([0.1, 0.3, 0.6, 0.9], 120), gait([0.7, 1.2], 40)
     actor, tracks = build(tmp_path, body, walk=walk, run=run)
     for side in SIDES:
@@ -148,7 +148,7 @@ def test_a_loop_is_closed_with_its_feet_planted(tmp_path):
     nod = ("mixamorig7:Spine", "rotation", [0, 1], [turn("x", 0), turn("x", 8)])
     walk = [*gait([0.1, 0.6]), nod]
     walk[6] = (*walk[6][:3], [[0, 0.8, 0.06 * time] for time in walk[6][2]])
-    body = "root_motion = 'none'\n[states.Idle]\nclip = 'idle'\n[states.Walk]\nloop = true\nclip = 'walk'"
+    body = "root_motion = 'none'\n[states.idle]\n[states.Walk]\nloop = true\nclip = 'walk'"
     actor, tracks = build(tmp_path, body, walk=walk)
     assert tracks["walk"]["frames"] == 60
     scene = actor.play("walk")

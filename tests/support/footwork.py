@@ -76,6 +76,9 @@ class Actor:
     def node(self, role):
         return self.oracle.node(self.names.get(role, role))
 
+    def has(self, role):
+        return not self.names or role in self.names
+
     def play(self, clip, ticks=None):
         """From the clip's first key."""
         samplers = self.oracle.animation(clip).samplers
@@ -148,7 +151,7 @@ def find_plants(source, scene):
 
 def slide_of(actor, scene, plants, ground_moves):
     """The furthest that a joint gets from where it was planted. Moving ground has one velocity."""
-    paths = [actor.path(scene, role)[span] * FLAT for role, span in plants]
+    paths = [actor.path(scene, role)[span] * FLAT for role, span in plants if actor.has(role)]
     if not paths:
         return 0.0
     ground = np.concatenate([np.diff(path, axis=0) for path in paths]).mean(axis=0) * ground_moves
@@ -175,33 +178,26 @@ class Footwork:
     """Of any vertex."""
     grip: float
     """The change in the distance between wrists that are together."""
-    tilt_degrees: float
-    """Of a planted foot, from the source's."""
 
 
-def measure(source, theirs, actor, ours):
+def measure(source, theirs, actor, ours, whole_skin=True):
     """`theirs` and `ours` are what `play` gives for one clip."""
     plants, ground_moves = find_plants(source, theirs)
     soles = {side: actor.lowest(ours, side + "Foot") for side in SIDES}
-    off_floor = tilt = grip = 0.0
+    off_floor = 0.0
     for role, span in plants:
         side = SIDES[role.startswith("Right")]
         off_floor = max(off_floor, np.abs(soles[side][span]).max())
-        slopes = [_slope(each, s, side)[span] for each, s in ((source, theirs), (actor, ours))]
-        tilt = max(tilt, np.abs(slopes[0] - slopes[1]).max())
+    sunk = max(0.0, -actor.lowest(ours[:, ::2]).min()) if whole_skin else 0.0
+    slide, grip = slide_of(actor, ours, plants, ground_moves), grip_of(source, theirs, actor, ours)
+    return Footwork(slide, float(off_floor), float(sunk), grip)
+
+
+def grip_of(source, theirs, actor, ours):
+    if not actor.has("LeftHand"):
+        return 0.0
     wanted, found = (
         np.linalg.norm(each.path(scene, "LeftHand") - each.path(scene, "RightHand"), axis=1)
         for each, scene in ((source, theirs), (actor, ours))
     )
-    for span in spans(wanted < TOGETHER):
-        grip = max(grip, np.abs(found - wanted)[span].max())
-    sunk = max(0.0, -actor.lowest(ours[:, ::2]).min())
-    slide = slide_of(actor, ours, plants, ground_moves)
-    return Footwork(slide, float(off_floor), float(sunk), float(grip), float(tilt))
-
-
-def _slope(actor, scene, side):
-    """(F,) degrees between up and what is up on a foot at rest."""
-    foot = actor.node(side + "Foot")
-    up = (scene[foot, :, :3, :3] @ np.linalg.inv(actor.rest[foot, :3, :3]))[:, :, 1]
-    return np.degrees(np.arccos(np.clip(up[:, 1] / np.linalg.norm(up, axis=1), -1, 1)))
+    return max((np.abs(found - wanted)[s].max() for s in spans(wanted < TOGETHER)), default=0.0)

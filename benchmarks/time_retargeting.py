@@ -1,0 +1,13 @@
+"""Print the CPU seconds that putting a loaded pack of clips on a loaded character takes."""
+
+import sys
+import time
+from pathlib import Path
+
+from rigtool.retarget.merge import merge_clips
+from rigtool.sources import Sources
+
+character, pack = (Sources().load(Path(file)) for file in sys.argv[1:])
+start = time.process_time()
+merge_clips(character, [pack], {})
+print(time.process_time() - start)
