@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from rigtool.jobs.fix import fix as fix
     from rigtool.jobs.frames import frame_data as frame_data
     from rigtool.jobs.inspect import inspect as inspect
+    from rigtool.jobs.plugin import install_plugin as install_plugin
     from rigtool.jobs.preview import preview as preview
     from rigtool.jobs.readers import copy_readers as copy_readers
     from rigtool.jobs.timescales import timescales as timescales
@@ -69,6 +70,7 @@ _EXPORTS = {
     "jobs.fix": ["fix"],
     "jobs.frames": ["frame_data"],
     "jobs.inspect": ["inspect"],
+    "jobs.plugin": ["install_plugin"],
     "jobs.preview": ["preview"],
     "jobs.readers": ["copy_readers"],
     "jobs.timescales": ["timescales"],
