@@ -1,5 +1,5 @@
 extends SceneTree
-## Godot's own retargeting, as `footwork.py` describes it in job.json.
+## Godot's own retargeting, as tests/measure_footwork.py describes it in job.json.
 ##
 ## With "map", gives each model a BoneMap for its import. With "play", plays every clip on every
 ## body, and writes where its joints go.

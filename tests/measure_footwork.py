@@ -1,4 +1,4 @@
-"""Print the tables of docs/contacts.md: `python benchmarks/footwork.py [ours|godot]`.
+"""Print the tables of docs/contacts.md: `python tests/measure_footwork.py [ours|godot]`.
 
 Needs RIGTOOL_CORPUS, Blender for the FBX files, and for `godot`, GODOT.
 """
@@ -11,8 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import inputs
 import numpy as np
+from support.footwork import SIDES, Actor, find_plants, grip_of, measure, roughness, slide_of
 
 import rigtool
 from rigtool.rig.anatomy import find_anatomy
@@ -20,9 +20,7 @@ from rigtool.rig.save import encode_glb
 from rigtool.rig.spelling import spell_bone, spell_clip
 from rigtool.sources import Sources
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.footwork import SIDES, Actor, find_plants, grip_of, measure, roughness, slide_of
-
+CORPUS = Path(os.environ["RIGTOOL_CORPUS"])
 BODIES = {
     "Y Bot": "ybot/bot_y.glb",
     "Manki": "sloparena/manki.glb",
@@ -80,7 +78,7 @@ def show(label: str, rows: list[tuple[str, dict[str, float]]]) -> None:
 def measure_ours(folder: Path, packs: list[Path], clips: list) -> None:
     for label, body in BODIES.items():
         plain, held = (
-            retargeted(inputs.corpus(body), packs, contacts, folder / f"{contacts}.glb")
+            retargeted(CORPUS.joinpath(body), packs, contacts, folder / f"{contacts}.glb")
             for contacts in ("none", "all")
         )
         joints, rows = [j for j in ("Hips", "Head", *JOINTS) if j in held.names], []
@@ -118,7 +116,7 @@ def bone_map(path: Path) -> dict[str, str]:
 
 def measure_godot(folder: Path, packs: list[Path], clips: list) -> None:
     bodies = [
-        write_glb(inputs.corpus(file), folder / f"{name}.glb") for name, file in BODIES.items()
+        write_glb(CORPUS.joinpath(file), folder / f"{name}.glb") for name, file in BODIES.items()
     ]
     job = {
         "maps": {path.name: bone_map(path) for path in bodies + packs},
@@ -128,7 +126,7 @@ def measure_godot(folder: Path, packs: list[Path], clips: list) -> None:
     }
     (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
     (folder / "project.godot").write_text("config_version=5\n", encoding="utf-8")
-    shutil.copy(Path(__file__).parent / "peers/bone_map.gd", folder)
+    shutil.copy(Path(__file__).parents[1] / "benchmarks/peers/bone_map.gd", folder)
     godot = [os.environ["GODOT"], "--headless", "--quiet", "--path", str(folder)]
     script, free_ports = ["--script", "bone_map.gd", "--"], ["--lsp-port", "0", "--dap-port", "0"]
     home = {f"XDG_{kind}_HOME": str(folder / ".home") for kind in ("CONFIG", "DATA", "CACHE")}
@@ -147,8 +145,8 @@ def measure_godot(folder: Path, packs: list[Path], clips: list) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        fbx = sorted(inputs.corpus("ybot-fbx").glob("*.fbx"))
-        files = [*map(inputs.corpus, PACKS), *(path for path in fbx if path.stem != "Y Bot")]
+        fbx = sorted(CORPUS.joinpath("ybot-fbx").glob("*.fbx"))
+        files = [*map(CORPUS.joinpath, PACKS), *(path for path in fbx if path.stem != "Y Bot")]
         Sources().fetch(files)
         packs = [write_glb(file, Path(scratch, f"pack{n}.glb")) for n, file in enumerate(files)]
         clips = [
