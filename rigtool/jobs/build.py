@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,7 +56,10 @@ def build(
     loaded = attempt_all(load_project, find_manifests(manifests), SERIAL)
     projects = [project for project in loaded if isinstance(project, Project)]
     refuse_overlaps(projects)
-    built_before = [] if force else [project for project in projects if project.json.exists()]
+    # The characters of a folder share their scripts.
+    scripts = {out: character_scripts(each) for out, each in {p.out: p for p in projects}.items()}
+    up_to_date = {out for out, own in scripts.items() if all(map(says_the_same, own, own.values()))}
+    built_before = [p for p in projects if not force and p.out in up_to_date and p.json.exists()]
     current = attempt_all(_report_if_current, built_before, Batch(batch.workers))
     outcomes: dict[Path, BuildReport | RigtoolError] = {
         each.manifest: each for each in current if isinstance(each, BuildReport)
@@ -75,9 +79,8 @@ def build(
             refuse_obstacles(merged_obstacles(found))
         built = attempt_all(partial(build_project, sources, force=force), stale, batch)
         outcomes |= {project.path: each for project, each in zip(stale, built, strict=True)}
-    sweep(
-        path.parent for each in projects for path in (*each.own_outputs(), *character_scripts(each))
-    )
+    outputs = chain(*map(Project.own_outputs, projects), *scripts.values())
+    sweep(path.parent for path in outputs)
     return settle([outcomes[each.path] if isinstance(each, Project) else each for each in loaded])
 
 
@@ -133,8 +136,6 @@ def _obstacles(sources: "Sources", project: Project) -> Obstacles:
 def _report_if_current(project: Project) -> BuildReport | None:
     sidecar = current_sidecar(project)
     if sidecar is None or exact_import_file(project.glb, sidecar) or journal_path(project).exists():
-        return None
-    if not all(says_the_same(path, data) for path, data in character_scripts(project).items()):
         return None
     return _report(project, sidecar, [])
 
