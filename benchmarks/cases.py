@@ -7,6 +7,7 @@ from csharp_cases import CSHARP_CASES
 from game_cases import GAME_CASES
 from growth_cases import growth_cases
 from measure import Job
+from retarget_cases import RETARGET_CASES
 from targets import (
     Target,
     memory_under_times,
@@ -129,13 +130,8 @@ def _worth_keeping(trick: str) -> Target:
     return times_faster(1.05, "without it", without(trick))
 
 
-TRICKS = {
-    "one-thread": "two",
-    "rare-collection": "two",
-    "kept-memory": "two",
-    "last-collection": "two",
-    "quick-exit": "two",
-}
+TRICKS = {"one-thread": "two", "kept-memory": "ten", "quick-exit": "two"}
+"""Each with the inputs on which it tells."""
 SINGLES = ("small", "Knight")
 CASES = (
     Case("bake two", "two", BAKE, (times_faster(2, "the fastest peer", *BAKERS),)),
@@ -212,7 +208,7 @@ CASES = (
         for mode in ("plain", "fading")
         for first, *others in [[reader(language, mode) for language in READERS]]
     ),
-    *(Case(name, "none", job, targets) for name, job, targets in GAME_CASES),
+    *(Case(name, "none", job, targets) for name, job, targets in (*GAME_CASES, *RETARGET_CASES)),
     Case("add small", "small", ADD),
     Case("add Knight", "Knight", ADD, (under_seconds(2),)),
     *(Case(name, "Manki", job, targets) for name, job, targets in CSHARP_CASES),

@@ -1,6 +1,5 @@
 """The command line. Only this package prints, or imports click."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -10,18 +9,13 @@ def run() -> None:
     """Run the command line. Start-up is most of a small job's time, so it is kept lean."""
     # Our matrices are tiny: BLAS threads would only cost time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Models hold no reference cycles, and collecting during imports costs milliseconds.
-    gc.set_threshold(500_000)
     # Freeing one large block teaches glibc to keep freed memory, not fault it in again each time.
     bytes(30 * 2**20)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     from rigtool.cli.main import main
 
-    try:
-        main(prog_name="rigtool", windows_expand_args=False)  # options.PATHS expands only files
-    finally:
-        gc.freeze()  # spares a last collection of everything on the way out
+    main(prog_name="rigtool", windows_expand_args=False)  # options.PATHS expands only files
 
 
 def run_and_leave() -> None:
@@ -29,8 +23,9 @@ def run_and_leave() -> None:
     try:
         run()
     except SystemExit as stop:
-        if stop.code:
-            raise
-        with suppress(OSError):  # a closed pipe
-            sys.stdout.flush()
-            os._exit(0)
+        if isinstance(stop.code, int):
+            with suppress(OSError):  # a closed pipe
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(stop.code)
+        raise
