@@ -26,7 +26,7 @@ def main(rigtool: str, folder: str) -> None:
 
         assert server.stdout and server.stdout.readline()  # its greeting
         version = ask(type="Run", arguments=["values", manifest, "--json"])["version"]
-        ask(type="HeadStart", path=manifest)  # while the user picks a shape and drags it
+        ask(type="HeadStart", about=manifest)  # while the user picks a shape and drags it
 
         offset = [round(random.uniform(-0.1, 0.1), 3) for _ in range(3)]
         edits = json.dumps([{"op": "set", "key": "hurtboxes[0].offset", "value": offset}])

@@ -31,21 +31,21 @@ class Run(Struct, tag=True):
 
 
 class Changed(Struct, tag=True):
-    """Which manifests in a folder need a build since this was last asked."""
+    """Which of these manifests, and of those in these folders, need a build."""
 
-    path: str
+    about: list[str]
 
 
 class Grips(Struct, tag=True):
     """Where a manifest's props are held."""
 
-    path: str
+    about: str
 
 
 class HeadStart(Struct, tag=True):
     """Do now what a manifest's next build will need, if only its shapes change."""
 
-    path: str
+    about: str
 
 
 _Request = Run | Changed | Grips | HeadStart
@@ -81,16 +81,16 @@ def _answer(request: _Request, changes: Changes) -> _Answer:
                 return _run(request)
             case Changed():
                 start_s = time.perf_counter()
-                manifests = changes.since_last_look(Path(request.path))
+                manifests = changes.since_last_look(request.about)
                 return _Answer({"manifests": manifests, "took_s": time.perf_counter() - start_s})
             case Grips():
                 from rigtool.jobs.grips import find_grips
 
-                return _Answer(find_grips(request.path))
+                return _Answer(find_grips(request.about))
             case HeadStart():
                 from rigtool.jobs import head_start
 
-                head_start.make(Path(request.path))
+                head_start.make(Path(request.about))
                 return _Answer()
     except RigtoolError as error:
         return _Answer(error=str(error))

@@ -1,5 +1,6 @@
 """Which characters of a project need a build, for a caller that asks now and then."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,13 +14,14 @@ class Changes:
         self._seen: dict[Path, object] = {}
         self._told: dict[Path, object] = {}
 
-    def since_last_look(self, folder: Path) -> list[Path]:
+    def since_last_look(self, paths: list[str]) -> list[Path]:
         """The manifests that are new, or whose files have changed and then stopped changing."""
         earlier, self._seen = self._seen, {}
-        with suppress(RigtoolError):  # a project with no manifest yet
-            self._seen = {
-                manifest: watched_files([manifest]) for manifest in find_manifests([folder])
-            }
+        manifests: set[Path] = set()
+        for path in filter(os.path.exists, paths):
+            with suppress(RigtoolError):  # a project with no manifest yet
+                manifests.update(find_manifests(path))
+        self._seen = {manifest: watched_files([manifest]) for manifest in sorted(manifests)}
         changed = {
             manifest: files
             for manifest, files in self._seen.items()

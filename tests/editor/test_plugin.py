@@ -3,6 +3,7 @@
 import json
 import shutil
 import tomllib
+import zipfile
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from support.editor import Editor, lay_out_project
 from support.tools import FIGHTER
 
 import rigtool
+from rigtool.jobs.plugin import install_plugin
 
 MANIFEST = """name = "hero"  # mine
 source = "../fighter.glb"
@@ -43,6 +45,16 @@ travel = 3.0
 bone = "Hips"
 to = "Head"
 radius = 0.25
+"""
+PRESET = """[preset.0]
+name="game"
+platform="Linux"
+runnable=true
+export_filter="all_resources"
+include_filter=""
+exclude_filter=""
+[preset.0.options]
+binary_format/architecture="x86_64"
 """
 SHARED = '[moves.kick]\nticks = 42\nhits = [{ start = 15, ticks = 5, bone = "RightFoot" }]\n'
 
@@ -257,6 +269,15 @@ def test_an_included_value_says_so_first(editor, answer, own, shared):
     assert f"start = {shared}" in editor.manifest.with_name("shared.toml").read_text()
 
 
+def test_it_takes_up_a_build_from_outside(editor):
+    editor.run("rig.builder.process_mode = Node.PROCESS_MODE_DISABLED")
+    editor.wait("rig.builder.writer.is_idle()")
+    change = {"op": "set", "key": "visual_scale", "value": 3}
+    rigtool.edit_manifest(editor.manifest, [change], build=True)
+    editor.run("rig.builder.process_mode = Node.PROCESS_MODE_INHERIT")
+    editor.wait('rig.stage.actor.fighter.get_node("Model").scale.x == 3')
+
+
 def test_a_fit_can_be_undone(editor):
     editor.run("rig.panel.shapes.fit_button.pressed.emit()")
     editor.wait("rig.session.character.rules.hurtboxes.size() > 5 and is_settled()")
@@ -305,3 +326,16 @@ def test_the_scene_is_untouched_and_switching_off_is_silent(running):
     running.run("press_undo()")
     running.quit()
     assert running.complaints() == []
+
+
+def test_an_export_has_the_driver_and_none_of_the_plugin(godot, running, tmp_path):
+    (running.project / "export_presets.cfg").write_text(PRESET)
+    install_plugin(running.project)
+    with Editor(
+        godot, running.project, options=["--export-pack", "game", tmp_path / "game.zip"]
+    ) as editor:
+        editor.wait_for_exit()
+    with zipfile.ZipFile(tmp_path / "game.zip") as pack:
+        names = pack.namelist()
+    assert any("rigtool/fighter.gd" in name for name in names)
+    assert not any("rigtool/editor/" in name for name in names)

@@ -62,7 +62,7 @@ def virtual_screen():
 class Editor:
     """Headless unless it is given a display. Its home is beside the project."""
 
-    def __init__(self, godot, project, display=None, **environment):
+    def __init__(self, godot, project, display=None, options=()):
         self.project, self.home = project, project.parent / "home"
         settings = self.home / "godot/editor_settings-4.3.tres"
         settings.parent.mkdir(parents=True, exist_ok=True)
@@ -70,13 +70,17 @@ class Editor:
         homes = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "REMOTE_FOLDER")
         self._environment = os.environ | dict.fromkeys(homes, str(self.home)) | {"GODOT": godot}
         self._environment["PATH"] += os.pathsep + str(Path(sys.executable).parent)
-        self._environment |= environment | {"DISPLAY": display or ""}
+        self._environment["DISPLAY"] = display or ""
         window = ["--display-driver", "x11", "--audio-driver", "Dummy", "--position", "0,0"]
         window += ["--resolution", "{}x{}".format(*SCREEN)]
-        command = [godot, "-e", "--path", project, "--lsp-port", "0", "--dap-port", "0"]
+        command = [godot, "-e", "--path", project, "--lsp-port", "0", "--dap-port", "0", *options]
+        self._command = command + (window if display else ["--headless"])
+        self._start()
+
+    def _start(self):
         with (self.home / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                command + (window if display else ["--headless"]),
+                self._command,
                 env=self._environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -130,6 +134,16 @@ class Editor:
         return value
 
     def wait_until_loaded(self):
+        try:
+            self._wait_for_first_scan()
+        except AssertionError:
+            # Now and then, Godot joins one of its threads twice as it first opens a project.
+            if "std::system_error" not in self.log():
+                raise
+            self._start()
+            self._wait_for_first_scan()
+
+    def _wait_for_first_scan(self):
         self.wait("rig != null and not EditorInterface.get_resource_filesystem().is_scanning()")
         self.wait("EditorInterface.get_resource_filesystem().get_filesystem().get_subdir_count()")
         self.wait("not is_loading()")
@@ -138,7 +152,11 @@ class Editor:
             self.xdotool("windowfocus", window)
 
     def quit(self):
-        self.run("EditorInterface.get_base_control().get_parent().notification.call_deferred(1006)")
+        close = "notification.call_deferred(Node.NOTIFICATION_WM_CLOSE_REQUEST)"
+        self.run(f"EditorInterface.get_base_control().get_parent().{close}")
+        self.wait_for_exit()
+
+    def wait_for_exit(self):
         self._process.wait(PATIENCE_S)
 
     def xdotool(self, *arguments):
@@ -171,7 +189,7 @@ class Editor:
             var corner = menu.position + Engine.get_main_loop().root.position
             return [corner.x + menu.size.x / 2, corner.y, corner.y + menu.size.y, wanted]
         """)
-        y, count = None, self.get(f"{menu}.item_count")
+        count = self.get(f"{menu}.item_count")
         guess = top + (bottom - top) * (wanted + 0.5) / count
         for y in sorted(range(int(top), int(bottom), 9), key=lambda y: abs(y - guess)):
             self.xdotool("mousemove", int(x), y)

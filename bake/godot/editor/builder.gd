@@ -10,6 +10,7 @@ signal built(manifest: String)
 signal errors_changed
 
 const RigWorker := preload("worker.gd")
+const PLAYABLE := "_playable.tscn"
 const _LEAST_WAIT_S := 1.0
 ## A large project takes longer to look through, so it is looked through less often.
 const _WAIT_PER_LOOK := 10.0
@@ -27,6 +28,8 @@ var errors: Dictionary[String, String] = {}
 
 var _timer := Timer.new()
 var _is_importing := false
+# By manifest, that of the JSON that the editor last took up.
+var _hashes: Dictionary[String, String] = {}
 
 
 func _ready() -> void:
@@ -42,9 +45,9 @@ func _ready() -> void:
 
 
 ## Builds one character, if it is out of date.
-func build(manifest: String, options := []) -> void:
-	var answer := await writer.run(["build", manifest] + options, "Building")
-	note_error(manifest, answer.error)
+func build(manifest: String) -> void:
+	var answer := await writer.run(["build", manifest], "Building")
+	_note_error(manifest, answer.error)
 	if not answer.error:
 		await take_up(answer.report.characters[0])
 	elif not errors.has(""):
@@ -58,15 +61,22 @@ func build(manifest: String, options := []) -> void:
 func take_up(report: Dictionary) -> void:
 	var manifest := os_path(report.manifest)
 	var written: Array = report.written.map(ProjectSettings.localize_path)
-	scenes[manifest] = ProjectSettings.localize_path(report.scene)
-	note_error(manifest, "")
+	var scene := ProjectSettings.localize_path(report.scene if report.scene else "")
+	_note_error(manifest, "")
+	if not (scene.begins_with("res://") and scene.ends_with(PLAYABLE)):
+		return  # it only bakes, or is another project's
+	var build_hash := FileAccess.get_md5(json_of(scene))
+	if written.is_empty() and _hashes.get(manifest, build_hash) != build_hash:
+		written = [scene.trim_suffix(PLAYABLE) + ".tscn"]  # built outside the editor
+	_hashes[manifest] = build_hash
+	scenes[manifest] = scene
 	if not written.all(_is_data_file):
 		await _import(written)
 	if written:
 		built.emit(manifest)
 
 
-func note_error(manifest: String, error: String) -> void:
+func _note_error(manifest: String, error: String) -> void:
 	if errors.get(manifest, "") != error:
 		errors[manifest] = error
 		if error.is_empty():
@@ -79,6 +89,10 @@ static func os_path(path: String) -> String:
 	return ProjectSettings.globalize_path(path).replace("\\", "/").simplify_path()
 
 
+static func json_of(playable_scene: String) -> String:
+	return playable_scene.trim_suffix(PLAYABLE) + ".json"
+
+
 static func _is_data_file(path: String) -> bool:
 	return _DATA_FILES.any(func(ending: String) -> bool: return path.ends_with(ending))
 
@@ -87,8 +101,9 @@ func _build_changed() -> void:
 	if not writer.is_idle():
 		_timer.start(_LEAST_WAIT_S)
 		return
-	var answer := await writer.ask("Changed", os_path("res://"))
-	note_error("", answer.error)
+	# The manifest of a fighter that has been opened may lie outside the project.
+	var answer := await writer.ask("Changed", [os_path("res://")] + scenes.keys())
+	_note_error("", answer.error)
 	for manifest: String in answer.report.manifests if answer.report else []:
 		await build(os_path(manifest))
 	var took_s: float = answer.report.took_s if answer.report else 0.0
@@ -104,9 +119,12 @@ func _import(written: Array) -> void:
 	for path: String in written:
 		if path.ends_with(".tscn") and ResourceLoader.has_cached(path):
 			ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE)
-	for path in EditorInterface.get_open_scenes():
-		if path in written:
-			EditorInterface.reload_scene_from_path(path)
+	# Godot itself asks about a scene in another tab, or one that the user has changed.
+	var root := EditorInterface.get_edited_scene_root()
+	if root and root.scene_file_path in written:
+		var history := EditorInterface.get_editor_undo_redo()
+		if not history.get_history_undo_redo(history.get_object_history_id(root)).has_undo():
+			EditorInterface.reload_scene_from_path(root.scene_file_path)
 
 
 # An import runs frames of its own, in which it doesn't count as a scan.

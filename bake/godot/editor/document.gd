@@ -79,12 +79,12 @@ func at(key: Array, otherwise: Variant = null) -> Variant:
 	return found
 
 
-## Where a table is written, as "file:line"; or "".
+## Where a table is written, as "line 3 of file"; or "".
 func place_of(key: Array) -> String:
 	for place: Dictionary in _places:
 		if place.key.slice(0, key.size()) == key:
 			var note := " (included)" if place.is_included else ""
-			return "%s:%s%s" % [place.file.get_file(), place.line, note]
+			return "line %s of %s%s" % [place.line, place.file.get_file(), note]
 	return ""
 
 

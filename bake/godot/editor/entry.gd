@@ -58,6 +58,8 @@ const _UNSET := {
 const _REQUIRED := ["start", "tick"]
 
 var key: Array
+## By field, what the build has chosen where the manifest says nothing.
+var built := {}
 
 var _document: RigDocument
 var _fields := []
@@ -116,7 +118,7 @@ func _get(property: StringName) -> Variant:
 		return null
 	if _typed.has(field):
 		return _typed[field]
-	var written: Variant = _document.at(key + [field])
+	var written: Variant = _document.at(key + [field], built.get(field))
 	match typeof(_UNSET[field]):
 		TYPE_ARRAY:
 			written = PackedStringArray(
@@ -142,7 +144,9 @@ func _set(property: StringName, value: Variant) -> bool:
 
 
 func _property_can_revert(property: StringName) -> bool:
-	return property not in _REQUIRED and _fields.has(String(property))
+	var field := String(property)
+	var is_optional := field in _fields and field not in _REQUIRED
+	return is_optional and is_instance_valid(_document) and _document.at(key + [field]) != null
 
 
 func _property_get_revert(property: StringName) -> Variant:
@@ -150,18 +154,17 @@ func _property_get_revert(property: StringName) -> Variant:
 	return PackedStringArray() if unset is Array else {} if unset is Dictionary else unset
 
 
-func _validate_property(property: Dictionary) -> void:
-	if property.name == "script":
-		property.usage = PROPERTY_USAGE_NONE
-
-
-# The inspector asks for these three by name.
+# The inspector asks for these four by name.
 func _get_editor_name() -> String:
 	return " › ".join(key.slice(1) if key.size() > 2 else key)
 
 
 # The document records its own steps in the history.
 func _dont_undo_redo() -> bool:
+	return true
+
+
+func _hide_script_from_inspector() -> bool:
 	return true
 
 

@@ -25,6 +25,10 @@ func inspect() -> void:
 		return
 	var key := _session.selection if _session.selection else _session.state_key()
 	entry = RigEntry.new(_session.document, key, _stage.actor.bone_names())
+	if _stage.shapes().has(key):
+		entry.built = {radius = _stage.shapes()[key].radius / _session.shape_growth()}
+	elif key == _session.state_key():
+		entry.built = {ticks = _session.take.playheads.size()}
 	# Godot's own gizmo would lie over the handles.
 	EditorInterface.get_selection().clear()
 	EditorInterface.inspect_object(entry, "", true)

@@ -11,11 +11,24 @@ const RigStage := preload("stage.gd")
 const RigWidgets := preload("widgets.gd")
 const _GRAB_PIXELS := 10.0
 const _VIEWPORTS := 4
+const _TIPS := {
+	a = "Move this end",
+	b = "Move this end",
+	radius = "Change the radius",
+	grip = "Move the grip",
+	blade = "Aim the blade",
+	edge = "Turn the edge",
+	feet = "Move the dummy",
+	facing = "Turn the dummy",
+	top = "Lift the dummy",
+}
 
 var _session: RigSession
 var _stage: RigStage
 var _gizmos: Array[RefCounted]
 var _held: RigHandle
+# The name of the handle under the mouse, or "".
+var _hovered := ""
 var _has_moved := false
 # From the mouse to the middle of the held handle, so that it doesn't jump.
 var _grab_offset: Vector2
@@ -48,6 +61,11 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 		return false
 	if _held:
 		return _go_on_dragging(camera, event)
+	if event is InputEventMouseMotion:
+		_hover(_handle_at(camera, event.position))
+	if event.is_action_pressed(&"ui_graph_delete") and _session.selection:
+		_session.remove_selected()
+		return true
 	if event is InputEventMouseButton and event.button_index == MOUSE_BUTTON_LEFT:
 		if event.pressed and not event.alt_pressed:  # with Alt, some schemes orbit
 			return _grab(camera, event.position) or _pick(camera, event.position)
@@ -65,6 +83,10 @@ func draw(canvas: Control) -> void:
 		if handle.anchor.is_finite() and not camera.is_position_behind(handle.anchor):
 			canvas.draw_line(camera.unproject_position(handle.anchor), at, Color.WHITE, 1.0, true)
 		canvas.draw_texture_rect(dot, Rect2(at - size / 2, size), false)
+		if handle.name == _hovered and _held == null:
+			_write(
+				canvas, at + Vector2(10, 22) * RigWidgets.scaled(1), _TIPS[handle.name], Color.WHITE
+			)
 	for landing in _session.take.landings if _session.dummy else []:
 		var point: Vector3 = _stage.transform * landing.hit.point
 		if not camera.is_position_behind(point):
@@ -73,16 +95,17 @@ func draw(canvas: Control) -> void:
 
 func _draw_landing(canvas: Control, at: Vector2, landing: Dictionary) -> void:
 	var colour := Color(RigWidgets.COLOURS.events, 1.0 if landing.tick <= _session.tick else 0.5)
-	var font := canvas.get_theme_font(&"bold", &"EditorFonts")
-	var size := canvas.get_theme_font_size(&"bold_size", &"EditorFonts")
 	var text := "%s, tick %d" % [landing.hit.hurtbox.name, landing.tick]
-	var corner := at + Vector2(10, -8) * RigWidgets.scaled(1)
 	canvas.draw_circle(at, RigWidgets.scaled(6), Color.BLACK, true, -1.0, true)
 	canvas.draw_circle(at, RigWidgets.scaled(4.5), colour, true, -1.0, true)
-	canvas.draw_string_outline(
-		font, corner, text, HORIZONTAL_ALIGNMENT_LEFT, -1, size, 5, Color.BLACK
-	)
-	canvas.draw_string(font, corner, text, HORIZONTAL_ALIGNMENT_LEFT, -1, size, colour)
+	_write(canvas, at + Vector2(10, -14) * RigWidgets.scaled(1), text, colour)
+
+
+static func _write(canvas: Control, at: Vector2, text: String, colour: Color) -> void:
+	var font := canvas.get_theme_font(&"bold", &"EditorFonts")
+	var size := canvas.get_theme_font_size(&"bold_size", &"EditorFonts")
+	canvas.draw_string_outline(font, at, text, HORIZONTAL_ALIGNMENT_LEFT, -1, size, 5, Color.BLACK)
+	canvas.draw_string(font, at, text, HORIZONTAL_ALIGNMENT_LEFT, -1, size, colour)
 
 
 static func _camera_under(canvas: Control) -> Camera3D:
@@ -93,15 +116,28 @@ static func _camera_under(canvas: Control) -> Camera3D:
 	return null
 
 
-func _grab(camera: Camera3D, mouse: Vector2) -> bool:
+func _handle_at(camera: Camera3D, mouse: Vector2) -> RigHandle:
+	var found: RigHandle
 	var nearest := RigWidgets.scaled(_GRAB_PIXELS)
 	for handle in handles(camera):
-		var offset := camera.unproject_position(handle.position) - mouse
-		if offset.length() < nearest:
-			nearest = offset.length()
-			_held = handle
-			_grab_offset = offset
+		var distance := camera.unproject_position(handle.position).distance_to(mouse)
+		if distance < nearest:
+			nearest = distance
+			found = handle
+	return found
+
+
+func _hover(handle: RigHandle) -> void:
+	var name := handle.name if handle else ""
+	if name != _hovered:
+		_hovered = name
+		_stage.redraw()
+
+
+func _grab(camera: Camera3D, mouse: Vector2) -> bool:
+	_held = _handle_at(camera, mouse)
 	if _held:
+		_grab_offset = camera.unproject_position(_held.position) - mouse
 		_has_moved = false
 		_session.pause_at(_session.tick)
 	return _held != null

@@ -19,6 +19,7 @@ signal asked(document: RigDocument, file: String, line: int)
 const RigBuilder := preload("builder.gd")
 const RigCharacter := preload("../baked_character.gd")
 const RigDocument := preload("document.gd")
+const RigEntry := preload("entry.gd")
 const RigSidecar := preload("../sidecar.gd")
 const RigTake := preload("take.gd")
 const _FACINGS := {
@@ -93,6 +94,12 @@ func state_key() -> Array:
 	return ["moves" if character.state(state).get("is_move") else "states", state]
 
 
+## Game metres in one of the manifest's, whose lengths are true at its `shapes_for_height`.
+func shape_growth() -> float:
+	var height: float = character.sidecar.height
+	return height / document.at(["shapes_for_height"], height)
+
+
 ## The character's direction, in its own space.
 static func ahead_of(whom: RigCharacter) -> Vector3:
 	return _FACINGS[whom.sidecar.get("facing", "+Z")]
@@ -148,7 +155,7 @@ func remove_selected() -> void:
 	var key := selection
 	if key and key[0] != "props":
 		select([])
-		document.edit("Remove from " + state, [RigDocument.removing(key)])
+		document.edit("Remove " + RigEntry.title_of(key), [RigDocument.removing(key)])
 
 
 ## Stands a character in front of the fighter, face to face. "" takes it away.
@@ -159,9 +166,7 @@ func set_dummy(manifest: String) -> void:
 	if dummy and not was_placed:
 		var ahead := ahead_of(character)
 		var turn := Basis(Vector3.UP, ahead_of(dummy).signed_angle_to(-ahead, Vector3.UP))
-		dummy_place = Transform3D(
-			turn, ahead * 0.3 * (character.sidecar.height + dummy.sidecar.height)
-		)
+		dummy_place = Transform3D(turn, ahead * _striking_distance_m())
 	retake()
 	dummy_changed.emit()
 
@@ -170,6 +175,13 @@ func move_dummy(place: Transform3D) -> void:
 	dummy_place = place
 	take.try_on(dummy, place)
 	dummy_changed.emit()
+
+
+# A little inside the state's reach, but not in the fighter's face.
+func _striking_distance_m() -> float:
+	var reach: Variant = character.state(state).get("reach")
+	var nearest: float = 0.2 * (character.sidecar.height + dummy.sidecar.height)
+	return maxf(nearest, 0.9 * reach.metres) if reach else 2 * nearest
 
 
 func _on_built(manifest: String) -> void:
@@ -213,7 +225,7 @@ func _open_document(sidecar: Dictionary) -> void:
 		made.asked.connect(asked.emit)
 		made.read()
 	document = _documents[path]
-	builder.scenes.get_or_add(path, _json_path.get_basename() + "_playable.tscn")
+	builder.scenes.get_or_add(path, _json_path.get_basename() + RigBuilder.PLAYABLE)
 
 
 func _load_dummy() -> void:
@@ -221,9 +233,7 @@ func _load_dummy() -> void:
 	if character and dummy_manifest == document.path:
 		dummy = character
 	elif character and dummy_manifest:
-		dummy = RigCharacter.open(
-			builder.scenes[dummy_manifest].trim_suffix("_playable.tscn") + ".json"
-		)
+		dummy = RigCharacter.open(RigBuilder.json_of(builder.scenes[dummy_manifest]))
 
 
 func _on_document_changed() -> void:

@@ -63,7 +63,7 @@ func _drag(to: Vector3, part: String) -> void:
 		var on_axis: Vector3 = ends.a
 		if shape.a != shape.b:
 			on_axis = Geometry3D.get_closest_point_to_segment(to, ends.a, ends.b)
-		_draft.radius = maxf(to.distance_to(on_axis), 2 * _STEP_M * _growth())
+		_draft.radius = maxf(to.distance_to(on_axis), 2 * _STEP_M * _session.shape_growth())
 	else:
 		_draft[part] = _stage.actor.frame_of(_stage.joint_of(shape.get(part))).affine_inverse() * to
 		if shape.a == shape.b:
@@ -90,7 +90,7 @@ func _cancel() -> void:
 
 func _edits(shape: RigShape, part: String) -> Array:
 	var key := _session.selection
-	var radius := snappedf(_draft.radius / _growth(), _STEP_M)
+	var radius := snappedf(_draft.radius / _session.shape_growth(), _STEP_M)
 	var offset := _written_offset(shape.a, _draft.a)
 	var to_offset := _written_offset(shape.b, _draft.b)
 	var values := {}
@@ -116,11 +116,5 @@ func _built_offset(point: int) -> Vector3:
 
 
 func _written_offset(point: int, in_joint: Vector3) -> Array:
-	var metres := in_joint * _stage.actor.unit_of(_stage.joint_of(point)) / _growth()
+	var metres := in_joint * _stage.actor.unit_of(_stage.joint_of(point)) / _session.shape_growth()
 	return [snappedf(metres.x, _STEP_M), snappedf(metres.y, _STEP_M), snappedf(metres.z, _STEP_M)]
-
-
-# A manifest's lengths are true at its `shapes_for_height`.
-func _growth() -> float:
-	var height: float = _session.character.sidecar.height
-	return height / _session.document.at(["shapes_for_height"], height)

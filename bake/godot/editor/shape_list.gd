@@ -36,6 +36,7 @@ func _init(session: RigSession, stage: RigStage) -> void:
 	add_child(bar)
 	add_child(tree)
 	tree.item_selected.connect(func() -> void: session.select(tree.get_selected().get_metadata(0)))
+	tree.gui_input.connect(_on_tree_input)
 	session.document_changed.connect(_fill)
 	session.selection_changed.connect(_show_selection)
 
@@ -66,6 +67,12 @@ func _fill() -> void:
 func _show_selection() -> void:
 	RigWidgets.select_row(tree, _session.selection)
 	_remove.disabled = _session.selection.is_empty() or _session.selection[0] != "hurtboxes"
+
+
+func _on_tree_input(event: InputEvent) -> void:
+	if event.is_action_pressed(&"ui_graph_delete"):
+		_session.remove_selected()
+		tree.accept_event()
 
 
 # On the bone of the selected hurtbox, or else of the first.

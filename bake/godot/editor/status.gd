@@ -59,6 +59,7 @@ func _update() -> void:
 	_activity.text = doing + "…" if doing else ""
 	_icon.visible = error != ""
 	_icon.texture = RigWidgets.icon("StatusError")
+	error = error.replace(ProjectSettings.globalize_path("res://"), "res://")
 	message.text = error if error else _describe_hits()
 	message.tooltip_text = error
 	retry_button.visible = rejection != "" and document.can_retry()

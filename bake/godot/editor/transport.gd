@@ -103,11 +103,8 @@ func _list_dummies() -> void:
 	var dummies := {"": "None"}
 	var scenes := _session.builder.scenes
 	for manifest in scenes:
-		if (
-			scenes[manifest].ends_with("_playable.tscn")
-			and FileAccess.file_exists(scenes[manifest])
-		):
-			dummies[manifest] = scenes[manifest].get_file().trim_suffix("_playable.tscn")
+		if FileAccess.file_exists(scenes[manifest]):
+			dummies[manifest] = scenes[manifest].get_file().trim_suffix(_session.builder.PLAYABLE)
 	RigWidgets.fill(dummy_chooser, dummies, _session.dummy_manifest)
 
 

@@ -49,7 +49,7 @@ func ribbon(ends: PackedVector3Array, colour: Color) -> void:
 		_add_lines([ends[at - 2], ends[at], ends[at - 1], ends[at + 1]], colour)
 		for corner: int in [-2, -1, 0, -1, 1, 0]:
 			_faces.append(ends[at + corner])
-			_face_colours.append(Color(colour, 0.25 * colour.a))
+			_face_colours.append(Color(colour, 0.18 * colour.a))
 
 
 ## Shows what has been added since the last call, in place of what that showed.

@@ -35,9 +35,9 @@ func run(arguments: Array, doing := "", input := "") -> Dictionary:
 	return await _send({type = "Run", arguments = arguments + ["--json"], input = input}, doing)
 
 
-## Asks one of the questions that only the plugin has, about a file or folder.
-func ask(type: String, path: String) -> Dictionary:
-	return await _send({type = type, path = path}, "")
+## Asks one of the questions that only the plugin has, about a manifest or some paths.
+func ask(type: String, about: Variant) -> Dictionary:
+	return await _send({type = type, about = about}, "")
 
 
 func is_idle() -> bool:
