@@ -320,9 +320,11 @@ def test_the_scene_is_untouched_and_switching_off_is_silent(running):
         EditorInterface.save_scene_as("res://héro/hero_playable.tscn", false)
     """)
     assert rigtool.build(running.manifest)[0].written == []
+    edit(running, ["hurtboxes", 0, "radius"], 0.5)  # still being saved
     for is_on in ("false", "true", "false"):
         running.run(f'EditorInterface.set_plugin_enabled("rigtool", {is_on})')
         running.wait(f"(rig != null) == {is_on}")
+    assert "radius = 0.5" in running.manifest.read_text(encoding="utf-8")
     running.run("press_undo()")
     running.quit()
     assert running.complaints() == []
@@ -331,11 +333,14 @@ def test_the_scene_is_untouched_and_switching_off_is_silent(running):
 def test_an_export_has_the_driver_and_none_of_the_plugin(godot, running, tmp_path):
     (running.project / "export_presets.cfg").write_text(PRESET)
     install_plugin(running.project)
+    running.manifest.write_text(MANIFEST.replace("0.25", "0.7"), encoding="utf-8")
+    built = running.manifest.with_name("hero.json").read_bytes()
     with Editor(
         godot, running.project, options=["--export-pack", "game", tmp_path / "game.zip"]
     ) as editor:
         editor.wait_for_exit()
     with zipfile.ZipFile(tmp_path / "game.zip") as pack:
         names = pack.namelist()
+    assert running.manifest.with_name("hero.json").read_bytes() == built
     assert any("rigtool/fighter.gd" in name for name in names)
     assert not any("rigtool/editor/" in name for name in names)

@@ -33,12 +33,12 @@ var _hashes: Dictionary[String, String] = {}
 
 
 func _ready() -> void:
-	add_child(writer)
-	add_child(reader)
-	add_child(_timer)
+	for child: Node in [_timer, reader, writer]:  # the timer must be the last to leave
+		add_child(child)
 	_timer.one_shot = true
 	_timer.timeout.connect(_build_changed)
-	_timer.start(_LEAST_WAIT_S)
+	if not Array(OS.get_cmdline_args()).any(_is_batch_option):
+		_timer.start(_LEAST_WAIT_S)
 	var files := EditorInterface.get_resource_filesystem()
 	files.resources_reimporting.connect(_note_importing.bind(true).unbind(1))
 	files.resources_reimported.connect(_note_importing.bind(false).unbind(1))
@@ -50,7 +50,7 @@ func build(manifest: String) -> void:
 	_note_error(manifest, answer.error)
 	if not answer.error:
 		await take_up(answer.report.characters[0])
-	elif not errors.has(""):
+	elif not errors.has("") and answer.error != RigWorker.CLOSED:
 		EditorInterface.get_editor_toaster().push_toast(
 			"rigtool: " + answer.error, EditorToaster.SEVERITY_WARNING
 		)
@@ -91,6 +91,11 @@ static func os_path(path: String) -> String:
 
 static func json_of(playable_scene: String) -> String:
 	return playable_scene.trim_suffix(PLAYABLE) + ".json"
+
+
+# An import or export from the command line must find the files as they are, and leave them so.
+static func _is_batch_option(argument: String) -> bool:
+	return argument == "--import" or argument.begins_with("--export-")
 
 
 static func _is_data_file(path: String) -> bool:

@@ -188,7 +188,7 @@ func _save(change: RigChange, included: String) -> void:
 	var arguments := ["edit", path, "--edits", "-", "--build", "--included", included]
 	arguments += ["--if-version", _version if is_new else change.version]
 	var answer := await _builder.writer.run(
-		arguments, "Saving", JSON.stringify(change.edits, "", false)
+		arguments, _builder.writer.SAVING, JSON.stringify(change.edits, "", false)
 	)
 	if not answer.error:
 		change.edits = answer.report.undo

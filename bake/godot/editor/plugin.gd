@@ -42,7 +42,8 @@ func _enter_tree() -> void:
 	included_dialog = RigIncludedDialog.new(session)
 	error_dialog = AcceptDialog.new()
 	_export_filter = RigExportFilter.new()
-	for node: Node in [builder, session, stage]:
+	# The builder leaves the tree first, and ends what the others are waiting for.
+	for node: Node in [session, stage, builder]:
 		add_child(node)
 	for dialog: Window in [locator, included_dialog, error_dialog]:
 		EditorInterface.get_base_control().add_child(dialog)
@@ -126,8 +127,8 @@ func _on_panel_toggled() -> void:
 func _show_error(error: String) -> void:
 	if error.begins_with(RigWorker.NOT_FOUND):
 		locator.popup_centered()
-		return
-	error_dialog.title = "Can't Add the Character"
-	error_dialog.dialog_text = error
-	error_dialog.dialog_autowrap = true
-	error_dialog.popup_centered(Vector2(600, 0) * EditorInterface.get_editor_scale())
+	elif error != RigWorker.CLOSED:
+		error_dialog.title = "Can't Add the Character"
+		error_dialog.dialog_text = error
+		error_dialog.dialog_autowrap = true
+		error_dialog.popup_centered(Vector2(600, 0) * EditorInterface.get_editor_scale())

@@ -7,27 +7,41 @@ extends Node
 
 ## It has started on a request, or has nothing left to do.
 signal activity_changed
-## Requests are numbered in turn.
-signal answered(number: int, answer: Dictionary)
 
 const RigProgram := preload("program.gd")
 const NOT_FOUND := "rigtool was not found."
+const CLOSED := "The plugin has been switched off."
+## The one activity that is seen through when the editor closes.
+const SAVING := "Saving"
 
 ## What it is doing, for the user to read; or "".
 var activity := ""
 
-# Each a {message, activity}. The first is being worked on.
-var _waiting: Array[Dictionary] = []
-var _answers := 0
+# The first is being worked on.
+var _waiting: Array[RigRequest] = []
 var _process_info := {}
 var _thread: Thread
+var _is_closed := false
+
+
+class RigRequest:
+	signal answered(answer: Dictionary)
+
+	var message: Dictionary
+	var activity: String
 
 
 func _exit_tree() -> void:
+	var is_save := func(request: RigRequest) -> bool: return request.activity == SAVING
+	if not _waiting.any(is_save):
+		stop()
+	_join_thread()
+	for request: RigRequest in _waiting.slice(1).filter(is_save) if _process_info else []:
+		_exchange(_process_info, request.message)
 	stop()
-	if _thread:
-		_thread.wait_to_finish()
-		_thread = null
+	_is_closed = true
+	while _waiting:  # Godot reports a function that is left waiting as a leak
+		_waiting.pop_front().answered.emit({report = null, error = CLOSED})
 
 
 ## Runs a command as on the command line, with `--json`. [param input] is its standard input.
@@ -44,15 +58,23 @@ func is_idle() -> bool:
 	return _waiting.is_empty()
 
 
+## Ends the process. The next request starts another.
+func stop() -> void:
+	if _process_info and OS.is_process_running(_process_info.pid):
+		OS.kill(_process_info.pid)
+	_process_info = {}
+
+
 func _send(message: Dictionary, doing: String) -> Dictionary:
-	var number := _answers + _waiting.size()
-	_waiting.append({message = message, activity = doing})
+	if _is_closed:
+		return {report = null, error = CLOSED}
+	var request := RigRequest.new()
+	request.message = message
+	request.activity = doing
+	_waiting.append(request)
 	if _waiting.size() == 1:
 		_start_next()
-	var reply: Array = await answered
-	while reply[0] != number:
-		reply = await answered
-	return reply[1]
+	return await request.answered
 
 
 func _start_next() -> void:
@@ -66,16 +88,16 @@ func _start_next() -> void:
 		_finish.call_deferred({report = null, error = NOT_FOUND})
 		return
 	_thread = Thread.new()
-	_thread.start(_exchange.bind(_process_info, JSON.stringify(_waiting[0].message, "", false)))
+	_thread.start(_exchange.bind(_process_info, _waiting[0].message))
 
 
-# On the thread. An answer is a line with its size, and then that many bytes of JSON.
-func _exchange(process: Dictionary, line: String) -> void:
+# It blocks. An answer is a line with its size, and then that many bytes of JSON.
+func _exchange(process: Dictionary, message: Dictionary) -> void:
 	var pipe: FileAccess = process.stdio
 	var size := 0
 	if process.get("has_greeted") or pipe.get_line() == "rigtool":
 		process.has_greeted = true
-		pipe.store_line(line)
+		pipe.store_line(JSON.stringify(message, "", false))
 		size = pipe.get_line().to_int()
 	var bytes := _read(pipe, size)
 	if size > 0 and bytes.size() == size:
@@ -104,19 +126,15 @@ func _give_up() -> void:
 
 
 func _finish(answer: Dictionary) -> void:
-	if not is_inside_tree():
+	if _is_closed:
 		return
+	_join_thread()
+	var request: RigRequest = _waiting.pop_front()
+	_start_next()
+	request.answered.emit(answer)
+
+
+func _join_thread() -> void:
 	if _thread:
 		_thread.wait_to_finish()
 		_thread = null
-	_waiting.pop_front()
-	_answers += 1
-	_start_next()
-	answered.emit(_answers - 1, answer)
-
-
-## Ends the process. The next request starts another.
-func stop() -> void:
-	if _process_info and OS.is_process_running(_process_info.pid):
-		OS.kill(_process_info.pid)
-	_process_info = {}
