@@ -10,7 +10,6 @@ import signal
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -49,6 +48,7 @@ class Job:
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    process_seconds: float  # The same, unless the job times itself.
     busy_cores: float  # CPU time over wall time, workers included.
     peak_mb: float  # Of the largest single process.
     stderr: str
@@ -75,11 +75,11 @@ def measure(
 ) -> list[Result]:
     """Interleave the jobs, so that a busy moment on the machine falls on all of them.
 
-    No further round starts once they have taken `patience_s`.
+    No further round starts once the timed runs have taken `patience_s`.
     """
-    results, start_s = [Result(job) for job in jobs], time.monotonic()
+    results = [Result(job) for job in jobs]
     for turn in range(runs):
-        if turn and time.monotonic() - start_s > patience_s:
+        if sum(run.process_seconds for result in results for run in result.runs) > patience_s:
             break
         for result in results:
             job = result.job
@@ -145,6 +145,7 @@ class _Folder:
         cost, stdout, stderr = self._time(commands, job.env)
         return Run(
             seconds=float(last_line(stdout)) if job.self_timed else cost["seconds"],
+            process_seconds=cost["seconds"],
             busy_cores=cost["cpu_seconds"] / cost["seconds"],
             peak_mb=cost["peak_mb"],
             stderr=stderr,

@@ -55,7 +55,7 @@ def _is_headline(case: Case) -> bool:
 
 def _patience_s(case: Case) -> float:
     # These are many, and one run is enough to tell 12 times from 2.
-    return 0 if case.name.startswith("growth") else 4
+    return 0 if case.name.startswith("growth") else 3
 
 
 if __name__ == "__main__":
