@@ -15,7 +15,7 @@ from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.rig.body import Body
 from rigtool.rig.curves import sample_curve
-from rigtool.rig.footing import Footing
+from rigtool.rig.footing import FLAT, Footing
 from rigtool.rig.model import TRS, Clip, Model
 from rigtool.rig.sampler import START, scene_matrices, scene_positions
 
@@ -38,7 +38,6 @@ _GAIT_SEAM_S = 1.0
 """A walk or run has no pauses."""
 _STALL = 0.25
 """A gait's tick stalls if its step is under this share of the median."""
-_FLAT = np.array([1.0, 0.0, 1.0])
 
 
 class Cycle(Struct, frozen=True):
@@ -74,7 +73,7 @@ def find_cycle(
     poses = pose_marks(model, clip, times_s + 1e-6, height)  # just after a STEP key, not before
 
     # Compare poses, not places: where a travelling clip holds still, it slides back once in place.
-    shifts = np.median(poses - poses[0], axis=1, keepdims=True) * _FLAT
+    shifts = np.median(poses - poses[0], axis=1, keepdims=True) * FLAT
     if removed is not None or length(shifts[-1, 0]) > _TRAVEL * height:
         poses -= shifts
 
@@ -209,17 +208,17 @@ def _with_even_travel(
     path, cut_path = whole.removed, cycle.removed
     if path is None or cut_path is None or path.yaws_rad.any():
         return cycle
-    if not length(path.offsets[-1] * _FLAT):  # it goes nowhere, or keeps its travel
+    if not length(path.offsets[-1] * FLAT):  # it goes nowhere, or keeps its travel
         return cycle
 
     def hips(clip: Clip, times_s: Floats) -> Floats:
         [positions] = scene_positions(model.skeleton, [(clip, times_s)], [body.centre])
-        on_ground: Floats = positions[:, 0] * _FLAT
+        on_ground: Floats = positions[:, 0] * FLAT
         return on_ground
 
     def advance(start_s: float) -> Floats:
         times_s = start_s + cut_path.times_s
-        in_source = hips(whole.clip, times_s) + path.at(times_s).offsets * _FLAT
+        in_source = hips(whole.clip, times_s) + path.at(times_s).offsets * FLAT
         moved: Floats = in_source - in_source[0]
         return moved
 
@@ -236,7 +235,7 @@ def _with_even_travel(
         return cycle
     creep = replace(cut_path, offsets=from_home - sway)
     take_out_travel(model, body, cycle.clip, creep, tick_rate)
-    offsets = cut_path.offsets * (1 - _FLAT) + path.offsets[0] * _FLAT + travel
+    offsets = cut_path.offsets * (1 - FLAT) + path.offsets[0] * FLAT + travel
     return replace(cycle, removed=replace(cut_path, offsets=offsets))
 
 

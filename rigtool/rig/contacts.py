@@ -10,7 +10,7 @@ from rigtool.maths.easing import ramp
 from rigtool.rig.footing import FLAT, Footing, Support
 from rigtool.rig.hull import Pose
 
-_DOWN, _UP = 0.022, 0.04
+_DOWN, _LIFTED = 0.022, 0.04
 """Clearances. Hand-keyed and retargeted feet often hover, so the floor is taken to be thick."""
 _SLOW = 0.13
 """A second. A pad that creeps slower than this is meant to be still."""
@@ -68,7 +68,9 @@ def find_contacts(
     feet = [key for key in supports if key in footing.feet]
     depths = -np.min([clearances[key] for key in feet or supports], axis=0) / size
     solid = ramp(depths, *_CLIMBING) * (not _swims(depths, steps_s[:, 0]))
-    downs = {key: _on_steps(ramp(c / size, _UP, _DOWN) * solid) for key, c in clearances.items()}
+    downs = {
+        key: _on_steps(ramp(c / size, _LIFTED, _DOWN) * solid) for key, c in clearances.items()
+    }
 
     hips = pose[footing.body.centre][:, :3, 3]
     travel = float(length((hips[-1] - hips[0]) * FLAT) / steps_s.sum() / size)
@@ -123,7 +125,7 @@ def landings(contacts: Contacts, touch: Touch, *, is_cycle: bool) -> list[int]:
     # A sloppy gait's foot never quite stops, nor quite comes down: its lowest will do.
     is_lowest = lifts < lifts.min() + np.ptp(lifts) / 10
     stands = np.tile(touch.stillness.max(axis=0), laps)
-    if stands.max() <= 0.5 and lifts.min() < 3 * _UP * contacts.size:
+    if stands.max() <= 0.5 and lifts.min() < 3 * _LIFTED * contacts.size:
         stands = is_lowest * _on_steps(contacts.solid).min()
     frames, left = [], 0
     for run in runs(stands):
