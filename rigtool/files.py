@@ -120,9 +120,9 @@ def write_files(contents: Mapping[Path, bytes]) -> list[Path]:
     path = Path()
     try:
         for path, data in contents.items():
-            old[path] = path.read_bytes() if path.is_file() else None
-            if old[path] != data:
-                target = _target(path)
+            on_disk = path.read_bytes() if path.is_file() else None
+            if on_disk != data:
+                old[path], target = on_disk, _target(path)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 # Godot's importer passes over names that start with a dot.
                 staged[path] = target.with_name(f".{os.urandom(8).hex()}{_STAGED_SUFFIX}")

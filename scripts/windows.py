@@ -17,19 +17,29 @@ FOLDER = REPO / ".tools/windows"
 PYTHON_VERSION = "3.11"  # the oldest that rigtool runs on
 # pip reads markers as this machine, so it would leave out colorama.
 TEST_PACKAGES = ("colorama", "pygltflib", "pytest", "pyyaml", "trimesh")
-TESTS = ("tests/test_windows.py", "tests/released")
+TESTS = (
+    "tests/test_windows.py",
+    "tests/released",
+    "tests/character/test_inputs.py",
+    "tests/checks/test_command.py",
+    "tests/existing/test_uses.py",
+    "tests/gltf/test_read_write.py",
+    "tests/manifest/test_edit.py",
+    "tests/manifest/test_include.py",
+)
 """Those about files, paths, processes and text. Any that needs another program is skipped."""
+NO_FUZZING = ("-k", "not mutated")  # it takes minutes here
 # These would lead to Linux programs, or make it a failure that they are missing.
 _LINUX_VARIABLES = ("CI", "GODOT", "BLENDER", "RIGTOOL_CORPUS", "RIGTOOL_OTHER_BPY")
 _PROJECT = tomllib.loads((REPO / "pyproject.toml").read_text(encoding="utf-8"))
 
 
-def install_python(micromamba: str) -> Path:
+def install_python() -> Path:
     home = FOLDER / "python"
     if not (home / "python.exe").exists():
         options = ("--quiet", "--yes", "--override-channels", "--channel", "conda-forge")
         target = ("--platform", "win-64", "--prefix", home)
-        run(micromamba, "create", *options, *target, f"python={PYTHON_VERSION}")
+        run("micromamba", "create", *options, *target, f"python={PYTHON_VERSION}")
     packages = [*_PROJECT["project"]["dependencies"], *TEST_PACKAGES]
     installed, wanted = home / "packages.txt", "\n".join(packages)
     if not installed.exists() or installed.read_text(encoding="utf-8") != wanted:
@@ -104,7 +114,7 @@ def main() -> None:
     if missing := [name for name in ("wine", "micromamba") if not shutil.which(name)]:
         print(f"The Windows tests need {' and '.join(missing)}, so they were not run.")
         sys.exit(1 if os.environ.get("CI") else 0)
-    sys.exit(run_tests(install_python("micromamba"), sys.argv[1:] or list(TESTS)))
+    sys.exit(run_tests(install_python(), sys.argv[1:] or [*TESTS, *NO_FUZZING]))
 
 
 if __name__ == "__main__":
