@@ -164,6 +164,18 @@ def test_the_editors_line_carries_bytes_unchanged(manifest):
     assert '"é"' in answer.decode()
 
 
+@windows_only
+def test_wildcards_stand_for_files_only_where_files_are_asked_for(manifest):
+    path = manifest("[moves.jab]")
+    shutil.copy(path, path.with_name("other.rig.toml"))
+    done = run_rigtool("check", "*.rig.toml", "--exclude", "*", "--json", cwd=path.parent)
+    assert b"other.rig.toml" in done.stdout
+    assert b"hero.rig.toml" in done.stdout
+    edit = ("add", "transitions", "{to='jab'}", "set", "transitions.0.from", "*")
+    done = run_rigtool("edit", path.name, *edit, cwd=path.parent)
+    assert 'from = "*"' in path.read_text(encoding="utf-8"), done.stderr
+
+
 def test_workers_that_start_afresh_give_results_and_errors(manifest, monkeypatch):
     monkeypatch.setattr("rigtool.batch._FORKS", False)
     monkeypatch.setattr("rigtool.batch._ITEMS_PER_WORKER", 1)
