@@ -15,6 +15,11 @@ def run(*command: str | Path) -> None:
         sys.exit(code)
 
 
+def from_conda_forge(folder: Path, *wanted: str) -> None:
+    options = ("--quiet", "--yes", "--override-channels", "--channel", "conda-forge")
+    run("micromamba", "create", *options, "--prefix", folder, *wanted)
+
+
 def python_with(folder: Path, *requirements: str) -> Path:
     """The Python of a virtual environment that has these packages."""
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")

@@ -12,7 +12,7 @@ import subprocess
 import sys
 
 import get_godot
-from environment import REPO, python_with, run
+from environment import REPO, from_conda_forge, python_with, run
 
 TOOLS = REPO / ".tools"
 PROGRAMS = {
@@ -45,12 +45,11 @@ def install_debian_packages() -> None:
         run(*apt, "install", "-y", "--no-install-recommends", *wanted, *BPY_LIBRARIES)
 
 
-def install_dotnet(micromamba: str) -> None:
+def install_dotnet() -> None:
     for version in DOTNET_VERSIONS:
         folder = TOOLS / f"dotnet-{version}"
         if not any(folder.glob("lib/dotnet/sdk/*")):
-            options = ("--quiet", "--yes", "--override-channels", "--channel", "conda-forge")
-            run(micromamba, "create", *options, "--prefix", folder, f"dotnet-sdk={version}")
+            from_conda_forge(folder, f"dotnet-sdk={version}")
 
 
 def tracked(pattern: str) -> list[str]:
@@ -63,8 +62,8 @@ def main() -> None:
         install_debian_packages()
         if "GODOT" not in os.environ:
             os.environ["GODOT"] = str(get_godot.install(TOOLS / "godot"))
-    if micromamba := shutil.which("micromamba"):  # without it, the tests look for `dotnet` on PATH
-        install_dotnet(micromamba)
+    if shutil.which("micromamba"):  # without it, the tests look for `dotnet` on PATH
+        install_dotnet()
     validator = TOOLS / "validator"
     if not (validator / "node_modules").exists() and (npm := shutil.which("npm")):
         validator.mkdir(parents=True, exist_ok=True)

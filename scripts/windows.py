@@ -11,7 +11,7 @@ import tomllib
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT, Popen
 
-from environment import REPO, run
+from environment import REPO, from_conda_forge, run
 
 FOLDER = REPO / ".tools/windows"
 PYTHON_VERSION = "3.11"  # the oldest that rigtool runs on
@@ -37,9 +37,7 @@ _PROJECT = tomllib.loads((REPO / "pyproject.toml").read_text(encoding="utf-8"))
 def install_python() -> Path:
     home = FOLDER / "python"
     if not (home / "python.exe").exists():
-        options = ("--quiet", "--yes", "--override-channels", "--channel", "conda-forge")
-        target = ("--platform", "win-64", "--prefix", home)
-        run("micromamba", "create", *options, *target, f"python={PYTHON_VERSION}")
+        from_conda_forge(home, "--platform", "win-64", f"python={PYTHON_VERSION}")
     packages = [*_PROJECT["project"]["dependencies"], *TEST_PACKAGES]
     installed, wanted = home / "packages.txt", "\n".join(packages)
     if not installed.exists() or installed.read_text(encoding="utf-8") != wanted:
