@@ -338,7 +338,7 @@ def bvh_text(order="ZXY", size=100.0, z_up=False, sticks=False):
 def test_nameless_bvh_is_a_clip_file_like_any_other(style, tmp_path):
     (mocap := tmp_path / "Big Move.BVH").write_bytes(bvh_text(**style).encode())
     target = Figure("unreal", seed=3)
-    model = Sources().load_character(target.skinned().save(tmp_path / "hero.glb"), [mocap], {})
+    model = PLAIN.load_character(target.skinned().save(tmp_path / "hero.glb"), [mocap], {})
     assert [(clip.name, clip.duration_s) for clip in model.clips] == [("big_move", 1)]
     for time_s, pose in enumerate(MOVE):
         found, wanted = target.read(model, time_s), target.pose(*pose)
