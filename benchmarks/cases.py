@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import steps
 from csharp_cases import CSHARP_CASES
+from editor_cases import EDITOR_CASES
 from game_cases import GAME_CASES
 from growth_cases import growth_cases
 from measure import Job
@@ -209,6 +210,7 @@ CASES = (
         for first, *others in [[reader(language, mode) for language in READERS]]
     ),
     *(Case(name, "none", job, targets) for name, job, targets in (*GAME_CASES, *RETARGET_CASES)),
+    *(Case(name, "Knight", job, targets) for name, job, targets in EDITOR_CASES),
     Case("add small", "small", ADD),
     Case("add Knight", "Knight", ADD, (under_seconds(2),)),
     *(Case(name, "Manki", job, targets) for name, job, targets in CSHARP_CASES),

@@ -9,6 +9,7 @@ import msgspec
 from rigtool.character.runtime import RUNTIME_FOLDER, character_scripts
 from rigtool.character.stamps import (
     OWNER_KEY,
+    OutputKeys,
     Record,
     is_as_recorded,
     manifest_digest,
@@ -16,7 +17,7 @@ from rigtool.character.stamps import (
     says_the_same,
 )
 from rigtool.errors import InputError
-from rigtool.files import read_bytes, refuse_clashes, relative_path
+from rigtool.files import read_bytes, refuse_clashes
 from rigtool.godot.import_settings import import_path, read_import_settings
 from rigtool.manifest.load import SUFFIX, Project, load_project
 from rigtool.seals import is_sealed
@@ -38,7 +39,7 @@ class EarlierBuild:
     """What is known of the files that a character's earlier builds left on disk."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self._project, self._keys = project, OutputKeys(project)
         self._record = read_record(project.json)
         self._digests = {name: [digest] for name, digest in self._record.outputs.items()}
         if self._record.is_intact and OWNER_KEY not in self._record.inputs:
@@ -96,7 +97,7 @@ class EarlierBuild:
     def _is_ours(self, path: Path, data: bytes) -> bool:
         if path == self._project.json:
             return self._record.is_intact
-        digests = self._digests.get(relative_path(path, self._project.out), [])
+        digests = self._digests.get(self._keys.of(path), [])
         if any(is_as_recorded(path, data, digest) for digest in digests):
             return True
         return path not in self._project.own_outputs() and is_sealed(path, data)
@@ -104,7 +105,7 @@ class EarlierBuild:
     def _retired(self, contents: dict[Path, bytes]) -> list[Path]:
         """The unchanged outputs that neither this character nor one beside it has a use for."""
         project = self._project
-        dropped = self._digests.keys() - {relative_path(path, project.out) for path in contents}
+        dropped = self._digests.keys() - set(map(self._keys.of, contents))
         if not dropped or self._rival():
             return []
         for json in project.out.glob("*.json"):

@@ -52,6 +52,18 @@ class Record(Struct):
     """Whether the JSON itself is as it was written."""
 
 
+class OutputKeys:
+    """The names under which a JSON records its outputs. Each folder is resolved only once."""
+
+    def __init__(self, project: Project) -> None:
+        self._out, self._prefixes = project.out, dict[Path, str]()
+
+    def of(self, path: Path) -> str:
+        if (folder := path.parent) not in self._prefixes:
+            self._prefixes[folder] = relative_path(path, self._out).removesuffix(path.name)
+        return self._prefixes[folder] + path.name
+
+
 def digest(path: Path, data: bytes) -> str:
     data = as_committed(path, data)
     if path.suffix in _RESOURCE_SUFFIXES:
@@ -98,10 +110,10 @@ def stamp(
     anchors = _anchors(project)
     for path in (*project.inputs(), *side_files):
         sidecar.inputs[_input_key(path, anchors)] = _input_digest(path)
-    sidecar.outputs = {}
+    sidecar.outputs, keys = {}, OutputKeys(project)
     for path, data in outputs.items():
         meaning = f":{meaning_digest(path, resources[path])}" if path in resources else ""
-        sidecar.outputs[relative_path(path, project.out)] = digest(path, data) + meaning
+        sidecar.outputs[keys.of(path)] = digest(path, data) + meaning
     sidecar.outputs[project.json.name] = digest(project.json, msgspec.json.encode(sidecar))
 
 

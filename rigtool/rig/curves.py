@@ -35,7 +35,7 @@ def sample_curves(
         used = _keys_in_use(members[0].times_s, at_s)
         stacked = np.array([curve.values[used] for curve in members])
         holds_still = stacked.shape[1] == 1 or (
-            interpolation != "CUBICSPLINE" and stacked[:, 1:].tobytes() == stacked[:, :-1].tobytes()
+            interpolation != "CUBICSPLINE" and _repeats(stacked)
         )
         stacked = stacked.transpose(2, 0, 1)
         keys = (stacked[..., :1] if holds_still else stacked).astype(dtype, order="C")
@@ -63,6 +63,13 @@ def sample_curve(curve: Curve, path: str, times_s: Floats) -> Floats:
     """One curve's (F, W) values."""
     _, _, values = next(sample_curves([((0, path), curve)], times_s))
     return np.broadcast_to(values[:, 0].T, (len(times_s), len(values)))
+
+
+def _repeats(keys: Floats) -> bool:
+    """Whether (curves, keys, W) never change. For most that do, two keys show it."""
+    if keys[:, 0].tobytes() != keys[:, keys.shape[1] // 2].tobytes():
+        return False
+    return keys.shape[1] == 2 or keys[:, 1:].tobytes() == keys[:, :-1].tobytes()
 
 
 def _keys_in_use(key_times_s: Floats, at_s: Floats) -> slice:
