@@ -37,7 +37,7 @@ func _ready() -> void:
 		add_child(child)
 	_timer.one_shot = true
 	_timer.timeout.connect(_build_changed)
-	if not Array(OS.get_cmdline_args()).any(_is_batch_option):
+	if not Array(OS.get_cmdline_args()).any(_is_export_option):
 		_timer.start(_LEAST_WAIT_S)
 	var files := EditorInterface.get_resource_filesystem()
 	files.resources_reimporting.connect(_note_importing.bind(true).unbind(1))
@@ -93,9 +93,9 @@ static func json_of(playable_scene: String) -> String:
 	return playable_scene.trim_suffix(PLAYABLE) + ".json"
 
 
-# An import or export from the command line must find the files as they are, and leave them so.
-static func _is_batch_option(argument: String) -> bool:
-	return argument == "--import" or argument.begins_with("--export-")
+# An export from the command line must take the files as they are.
+static func _is_export_option(argument: String) -> bool:
+	return argument.begins_with("--export-")
 
 
 static func _is_data_file(path: String) -> bool:
@@ -103,7 +103,8 @@ static func _is_data_file(path: String) -> bool:
 
 
 func _build_changed() -> void:
-	if not writer.is_idle():
+	# `godot --import` is over when its scan is, so it builds nothing.
+	if not writer.is_idle() or EditorInterface.get_resource_filesystem().is_scanning():
 		_timer.start(_LEAST_WAIT_S)
 		return
 	# The manifest of a fighter that has been opened may lie outside the project.

@@ -17,6 +17,7 @@ func _init(session: RigSession, stage: RigStage) -> void:
 	_session = session
 	_stage = stage
 	session.selection_changed.connect(_on_selection_changed)
+	session.take_changed.connect(_note_built_values)
 
 
 ## Shows the selection or, with none, the state.
@@ -25,10 +26,7 @@ func inspect() -> void:
 		return
 	var key := _session.selection if _session.selection else _session.state_key()
 	entry = RigEntry.new(_session.document, key, _stage.actor.bone_names())
-	if _stage.shapes().has(key):
-		entry.built = {radius = _stage.shapes()[key].radius / _session.shape_growth()}
-	elif key == _session.state_key():
-		entry.built = {ticks = _session.take.playheads.size()}
+	_note_built_values()
 	# Godot's own gizmo would lie over the handles.
 	EditorInterface.get_selection().clear()
 	EditorInterface.inspect_object(entry, "", true)
@@ -48,3 +46,11 @@ func _is_inspected() -> bool:
 func _on_selection_changed() -> void:
 	if _session.selection or (_is_inspected() and _session.fighter):
 		inspect()
+
+
+func _note_built_values() -> void:
+	var key := entry.key if entry else []
+	if _stage.shapes().has(key):
+		entry.built = {radius = _stage.shapes()[key].radius / _session.shape_growth()}
+	elif key == _session.state_key():
+		entry.built = {ticks = _session.take.playheads.size()}

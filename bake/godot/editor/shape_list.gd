@@ -11,6 +11,7 @@ var fit_button: Button
 
 var _session: RigSession
 var _stage: RigStage
+var _add_button: Button
 var _remove: Button
 var _listed := []
 
@@ -25,13 +26,12 @@ func _init(session: RigSession, stage: RigStage) -> void:
 	)
 	shown.toggle_mode = true
 	shown.button_pressed = true
+	_add_button = RigWidgets.tool_button("Add", "Add a hurtbox.", _add)
 	_remove = RigWidgets.tool_button("Remove", "Remove the hurtbox.", session.remove_selected)
 	fit_button = RigWidgets.tool_button(
 		"CapsuleShape3D", "Replace the hurtboxes by ones that fit the mesh.", _fit, "Fit"
 	)
-	for button: Button in [
-		RigWidgets.tool_button("Add", "Add a hurtbox.", _add), _remove, shown, fit_button
-	]:
+	for button: Button in [_add_button, _remove, shown, fit_button]:
 		bar.add_child(button)
 	add_child(bar)
 	add_child(tree)
@@ -44,6 +44,8 @@ func _init(session: RigSession, stage: RigStage) -> void:
 func _fill() -> void:
 	if _session.character == null:
 		return
+	# With none written, it has the standard ones, and a first would replace them all.
+	_add_button.disabled = not _session.document.at(["hurtboxes"])
 	var rows := []
 	for prop: String in _session.document.at(["props"], {}):
 		rows.append([prop, ["props", prop]])
@@ -59,7 +61,7 @@ func _fill() -> void:
 			RigWidgets.row(
 				root, row[0], "BoneAttachment3D" if is_prop else "CapsuleShape3D", row[1]
 			)
-		if _session.document.values and not _session.document.at(["hurtboxes"]):
+		if _session.document.values and _add_button.disabled:
 			RigWidgets.heading(tree, "Fit hurtboxes to edit them.")
 		_show_selection()
 
