@@ -119,6 +119,11 @@ func _build_changed() -> void:
 func _import(written: Array) -> void:
 	var files := EditorInterface.get_resource_filesystem()
 	await _until_settled()
+	# A scan goes by whole seconds, and would miss a model that is written twice in one.
+	for path: String in written:
+		if path.ends_with(".glb") and files.get_file_type(path):
+			files.reimport_files([path])
+	await _until_settled()
 	files.scan()
 	await files.sources_changed  # which comes after the imports
 	await _until_settled()
