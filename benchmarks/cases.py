@@ -124,7 +124,7 @@ def reader(language: str, mode: str) -> Job:
 
 def without(trick: str) -> Job:
     command = f"$python -I $here/without_trick.py {trick} fix $models --out $out"
-    return Job(f"rigtool fix without {trick}", command)
+    return Job(f"rigtool fix, switched off: {trick}", command)
 
 
 def _worth_keeping(trick: str) -> Target:

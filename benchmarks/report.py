@@ -51,7 +51,8 @@ def rows(case: Case, results: list[Result]) -> Iterator[str]:
 
 def headlines(verdicts: list[Verdict]) -> Iterator[str]:
     """A row for each goal that any of these bear on. Of many figures, only the misses show."""
-    yield "\n| Job | Target | Met | Figures |\n|---|---|---|---|"
+    if any(goal.rests_on(each.case) for goal in GOALS for each in verdicts):
+        yield "\n| Job | Target | Met | Figures |\n|---|---|---|---|"
     for goal in GOALS:
         if own := [each for each in verdicts if goal.rests_on(each.case)]:
             missed = [each for each in own if not each.is_met]
