@@ -11,7 +11,7 @@ _NUMBERS = {b"Y": "<h", b"C": "<?", b"I": "<i", b"F": "<f", b"D": "<d", b"L": "<
 Values = list[bytes | float]
 
 
-class Record(NamedTuple):
+class FbxRecord(NamedTuple):
     """A node of a binary FBX file, by its offsets."""
 
     data: bytes
@@ -22,7 +22,7 @@ class Record(NamedTuple):
     body: int
     end: int
 
-    def children(self, name: bytes | None = None) -> Iterator["Record"]:
+    def children(self, name: bytes | None = None) -> Iterator["FbxRecord"]:
         at = self.body
         while at < self.end:
             end, count, values_bytes, name_bytes = self.header.unpack_from(self.data, at)
@@ -33,10 +33,12 @@ class Record(NamedTuple):
                 raise ValueError("a record runs past its parent")
             found = self.data[start - name_bytes : start]
             if name in (None, found):
-                yield Record(self.data, self.header, found, count, start, start + values_bytes, end)
+                yield FbxRecord(
+                    self.data, self.header, found, count, start, start + values_bytes, end
+                )
             at = end
 
-    def below(self, *names: bytes) -> list["Record"]:
+    def below(self, *names: bytes) -> list["FbxRecord"]:
         found = [self]
         for name in names:
             found = [child for record in found for child in record.children(name)]
@@ -63,13 +65,13 @@ def fbx_version(data: bytes) -> int:
     return int(struct.unpack_from("<I", data, 23)[0])
 
 
-def root_record(data: bytes) -> Record:
+def root_record(data: bytes) -> FbxRecord:
     header = struct.Struct("<QQQB" if fbx_version(data) >= 7500 else "<IIIB")
-    return Record(data, header, b"", 0, _FIRST_RECORD, _FIRST_RECORD, len(data))
+    return FbxRecord(data, header, b"", 0, _FIRST_RECORD, _FIRST_RECORD, len(data))
 
 
 def rewritten(
-    root: Record,
+    root: FbxRecord,
     changed: Mapping[int, Values | None],
     added: Mapping[bytes, list[tuple[bytes, Values]]],
 ) -> bytes:
@@ -80,7 +82,7 @@ def rewritten(
     """
     out, header = bytearray(root.data[:_FIRST_RECORD]), root.header
 
-    def write(record: Record, more: list[tuple[bytes, Values]]) -> None:
+    def write(record: FbxRecord, more: list[tuple[bytes, Values]]) -> None:
         if record.start in changed:
             if (values := changed[record.start]) is None:
                 return

@@ -22,7 +22,7 @@ from rigtool.formats.skel import Skel
 from rigtool.godot.names import distinct_node_names, imported_nodes
 from rigtool.manifest.lines import errors_located
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import State
+from rigtool.manifest.schema import StateTable
 from rigtool.manifest.transitions import plan_links, state_roles
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import AXES
@@ -86,7 +86,7 @@ def prepare(project: Project, sources: Sources) -> Prepared:
         index = next((index for index, each in enumerate(model.clips) if each is idle), 0)
         clip = kept_names(model.clips)[index]
         name = "Idle" if "Idle" not in manifest.moves else "Idle state"
-        first = {name: State(clip=clip, loop=idle is not None or sounds_looped(clip))}
+        first = {name: StateTable(clip=clip, loop=idle is not None or sounds_looped(clip))}
         project = Project(project.path, replace(manifest, states=first))
 
     floor = floor_height(

@@ -10,7 +10,7 @@ from rigtool.edit.root_motion import RootPath
 from rigtool.edit.strike import Striker
 from rigtool.errors import InputError
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Loop, Move, State
+from rigtool.manifest.schema import Loop, MoveTable, StateTable
 from rigtool.manifest.transitions import plays_gait, plays_idle
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, Ints
@@ -88,7 +88,7 @@ class Cutter:
         times_s = tick_times(self._clips[index].duration_s, self._rate)
         return self._cut(index, times_s, len(times_s))
 
-    def move(self, name: str, move: Move, index: int) -> Cut:
+    def move(self, name: str, move: MoveTable, index: int) -> Cut:
         clip, rate = self._clips[index], self._rate
         start_s = move.start or 0.0
         end_s = clip.duration_s if move.end is None else min(move.end, clip.duration_s)
@@ -110,7 +110,7 @@ class Cutter:
         speed = (end_s - start_s) * rate / ticks
         return self._cut(index, warp_times(start_s, end_s, ticks, pin), ticks, speed=speed)
 
-    def state(self, name: str, state: State, indices: list[int]) -> list[Cut | None]:
+    def state(self, name: str, state: StateTable, indices: list[int]) -> list[Cut | None]:
         """A cut for each of the state's clips; None where it leaves that clip's timing alone."""
         for clip in (self._clips[index] for index in indices):
             if state.start_offset > clip.duration_s:
@@ -188,18 +188,18 @@ class Cutter:
             )
         return self._cycles[index]
 
-    def _pace(self, state: State, span_s: float) -> tuple[int, float]:
+    def _pace(self, state: StateTable, span_s: float) -> tuple[int, float]:
         """The ticks of one pass over that much of a clip, and the source seconds in each."""
         ticks = state.ticks or max(1, tick_count(span_s, self._rate))
         return ticks, span_s / ticks if state.stretch else 1 / self._rate
 
-    def _once(self, index: int, state: State) -> Cut:
+    def _once(self, index: int, state: StateTable) -> Cut:
         span_s = self._clips[index].duration_s - state.start_offset
         ticks, step_s = self._pace(state, span_s)
         source_s = state.start_offset + np.minimum(np.arange(ticks + 1) * step_s, span_s)
         return self._cut(index, source_s, ticks + 1, speed=step_s * self._rate)
 
-    def _ping_pong(self, index: int, state: State) -> Cut:
+    def _ping_pong(self, index: int, state: StateTable) -> Cut:
         clip = self._clips[index]
         span_s = max(clip.duration_s - clip.lead_in_s, 1e-9)
         ticks, step_s = self._pace(state, span_s)
@@ -209,7 +209,7 @@ class Cutter:
         source_s = clip.lead_in_s + np.minimum(there_and_back_s, span_s)
         return self._cut(index, source_s, 2 * ticks, "pingpong", step_s * self._rate)
 
-    def _in_step(self, state: State, indices: list[int]) -> list[Cut | None]:
+    def _in_step(self, state: StateTable, indices: list[int]) -> list[Cut | None]:
         """The gaits get one length, and land on the same ticks. An idle keeps its own length."""
         cuts: dict[int, Cut] = {}
         if gaits := [index for index in dict.fromkeys(indices) if index not in self._idles]:
@@ -227,7 +227,7 @@ class Cutter:
         return [cuts.get(index) for index in indices]
 
 
-def retimes(state: State) -> bool:
+def retimes(state: StateTable) -> bool:
     """Whether it needs a track of its own, for its timing or its travel."""
     has_timing = state.start_offset or state.ticks or state.loop_mode == "pingpong"
     return bool(has_timing) or state.travel is not None

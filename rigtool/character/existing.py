@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rigtool.character.cuts import Cut, Cutter
 from rigtool.errors import InputError, about_key
 from rigtool.godot.import_settings import ImportSettings, effective_import_settings
-from rigtool.godot.placement import Placement, find_placement, show_as_placed
+from rigtool.godot.placement import ModelPlacement, find_placement, show_as_placed
 from rigtool.godot.resources import Files
 from rigtool.godot.shots import godot_shots
 from rigtool.manifest.include import MergedKeys
@@ -70,9 +70,9 @@ def with_game_scale(project: Project) -> Project:
     return at_game_scale(project, game_numbers(project, CodeReader().read(project)))
 
 
-def placement_of(project: Project, files: Files) -> Placement:
+def placement_of(project: Project, files: Files) -> ModelPlacement:
     existing, scene = project.manifest.existing, project.existing_scene
-    placement = Placement()
+    placement = ModelPlacement()
     if scene:
         with about_key("existing", "scene"):
             files.open(scene)

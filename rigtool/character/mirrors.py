@@ -16,13 +16,13 @@ from rigtool.edit.strike import Striker
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import (
     ORIGIN,
-    Hit,
+    HitTable,
     Manifest,
-    Move,
+    MoveTable,
     Names,
     Offset,
     Position,
-    State,
+    StateTable,
     listed,
 )
 from rigtool.maths.axes import Facing
@@ -34,7 +34,7 @@ from rigtool.rig.model import Model
 from rigtool.rig.spelling import unique_name
 from rigtool.rig.standard_points import STANDARD_POINTS
 
-AnyTimeline = TypeVar("AnyTimeline", State, Move)
+AnyTimeline = TypeVar("AnyTimeline", StateTable, MoveTable)
 
 
 def play_mirrors(
@@ -65,7 +65,7 @@ class _Images:
         self._index_of, self._names = clips_by_name(model.clips), kept_names(model.clips)
         self._copies: dict[int, str] = {}
 
-    def state(self, name: str, state: State) -> State:
+    def state(self, name: str, state: StateTable) -> StateTable:
         blend = [
             replace(
                 point,
@@ -83,7 +83,7 @@ class _Images:
     def timeline(self, name: str, timeline: AnyTimeline) -> AnyTimeline:
         if not timeline.mirror:
             return timeline
-        is_blend = isinstance(timeline, State) and timeline.blend
+        is_blend = isinstance(timeline, StateTable) and timeline.blend
         return replace(
             timeline,
             clip=None if is_blend else self._clip(timeline.clip or name),
@@ -113,7 +113,7 @@ class _Images:
         x, z = (self._mirror.plane[:3:2, :3:2] @ at + 0.0).tolist()
         return x, z
 
-    def _hit(self, hit: Hit, name: str, timeline: State | Move) -> Hit:
+    def _hit(self, hit: HitTable, name: str, timeline: StateTable | MoveTable) -> HitTable:
         """One on a prop stays on it, as the prop stays in its hand."""
         if hit.prop:
             return hit
@@ -128,13 +128,15 @@ class _Images:
             to_offset=hit.to_offset and to_offset,
         )
 
-    def _striking_limb(self, name: str, timeline: State | Move) -> str | None:
+    def _striking_limb(self, name: str, timeline: StateTable | MoveTable) -> str | None:
         """Before mirroring: the offsets of a hit with no bone lie along this bone's axes."""
         first, index = timeline.hits[0], self._index_of.get(timeline.clip or name)
         if first.bone or first.prop or index is None:
             return first.to or first.bone
         clip = self._model.clips[index]
-        start_s, end_s = (timeline.start, timeline.end) if isinstance(timeline, Move) else (0, None)
+        start_s, end_s = (
+            (timeline.start, timeline.end) if isinstance(timeline, MoveTable) else (0, None)
+        )
         times_s = np.linspace(start_s or 0, end_s or clip.duration_s, timeline.ticks or 60)
         return f"#{self._striker.find(name, clip, times_s).node}"
 

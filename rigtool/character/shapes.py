@@ -7,7 +7,15 @@ from rigtool.edit.nodes import add_node
 from rigtool.errors import about_key
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import ORIGIN, Hit, Hurtbox, Manifest, Offset, Shape, listed
+from rigtool.manifest.schema import (
+    ORIGIN,
+    HitTable,
+    HurtboxTable,
+    Manifest,
+    Offset,
+    ShapeTable,
+    listed,
+)
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import find_body, find_bone, find_roles, strip_prefix
 from rigtool.rig.model import Model
@@ -136,18 +144,18 @@ class PointSet:
                 found[name] = node, np.array(offset)
         return found
 
-    def hitbox(self, hit: Hit, limb: int) -> sidecar.Hitbox:
+    def hitbox(self, hit: HitTable, limb: int) -> sidecar.Hitbox:
         """`limb` carries one that names neither a bone nor a prop."""
         name, a, b, radius = astuple(self._shape(hit, limb=limb))
         tags = listed(hit.tags)
         return sidecar.Hitbox(name, a, b, radius, hit.start, hit.ticks, tags, hit.data, hit.prop)
 
-    def _hurtbox(self, box: Hurtbox, first: int) -> sidecar.Hurtbox:
+    def _hurtbox(self, box: HurtboxTable, first: int) -> sidecar.Hurtbox:
         name, a, b, radius = astuple(self._shape(box, first))
         tags = listed(box.tags)
         return sidecar.Hurtbox(name, a, b, radius, box.priority, box.enabled, tags, box.data)
 
-    def _ends(self, shape: Shape, limb: int = -1) -> tuple[_End, _End]:
+    def _ends(self, shape: ShapeTable, limb: int = -1) -> tuple[_End, _End]:
         if shape.prop:
             prop = self._props[shape.prop]
             near, far = (tuple(end) for end in (prop.ends.round(7) + 0.0).tolist())
@@ -159,7 +167,7 @@ class PointSet:
         other = self.node(shape.to) if shape.to else node
         return start, (other, self.local(other, shape.to_offset or (0, 0, 0)))
 
-    def _shape(self, shape: Shape, first: int | None = None, limb: int = -1) -> sidecar.Shape:
+    def _shape(self, shape: ShapeTable, first: int | None = None, limb: int = -1) -> sidecar.Shape:
         """The shape, with its points added if they are new."""
         start, end = self._ends(shape, limb)
         a = self._point(start) if first is None else first
@@ -167,7 +175,7 @@ class PointSet:
         name = shape.name or shape.prop or strip_prefix(self._model.skeleton.label(start[0]))
         return sidecar.Shape(name, a, b, self._radius_m(shape))
 
-    def _radius_m(self, shape: Shape) -> float:
+    def _radius_m(self, shape: ShapeTable) -> float:
         if shape.radius:
             grown = float(f"{shape.radius * self._growth:.5g}")
             return shape.radius if self._growth == 1 else grown

@@ -9,7 +9,7 @@ from rigtool.edit.strike import Strike
 from rigtool.errors import InputError, Key, suggest
 from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Move, Names, State, listed
+from rigtool.manifest.schema import MoveTable, Names, StateTable, listed
 from rigtool.manifest.transitions import is_ending
 from rigtool.maths.axes import Facing
 
@@ -28,7 +28,7 @@ def describe_states(
     for name, timeline in project.manifest.timelines().items():
         own = [tracks[track] for track in tracks_of[name]]
         state = states[name] = _plain_state(timeline, tracks_of[name], max(t.frames for t in own))
-        if isinstance(timeline, State) and timeline.blend:
+        if isinstance(timeline, StateTable) and timeline.blend:
             state.blend = lay_out_blend(project, name, own, facing)
         state.hits = [points.hitbox(hit, strikes[name].node) for hit in timeline.hits]
         state.switches = _switches(project, name, timeline, points.hurtboxes)
@@ -37,12 +37,12 @@ def describe_states(
     return states
 
 
-def _plain_state(timeline: State | Move, tracks: list[str], ticks: int) -> sidecar.State:
+def _plain_state(timeline: StateTable | MoveTable, tracks: list[str], ticks: int) -> sidecar.State:
     return sidecar.State(
         tracks,
         ticks,
-        timeline.loop_mode if isinstance(timeline, State) else "none",
-        is_move=isinstance(timeline, Move),
+        timeline.loop_mode if isinstance(timeline, StateTable) else "none",
+        is_move=isinstance(timeline, MoveTable),
         invulnerable=[sidecar.Window(each.start, each.ticks) for each in timeline.invulnerable],
         layer=timeline.layer,
         events=[sidecar.Cue(each.tick, each.name, each.data) for each in timeline.events],
@@ -71,7 +71,7 @@ def _connect(states: dict[str, sidecar.State], links: list[sidecar.Link]) -> Non
 
 
 def _switches(
-    project: Project, name: str, timeline: State | Move, hurtboxes: list[sidecar.Hurtbox]
+    project: Project, name: str, timeline: StateTable | MoveTable, hurtboxes: list[sidecar.Hurtbox]
 ) -> list[sidecar.Switch]:
     labels = [(box.name, *box.tags) for box in hurtboxes]
 
@@ -98,7 +98,9 @@ def is_named(labels: Iterable[str], pattern: str) -> bool:
     return any(label == pattern or fnmatchcase(label, pattern) for label in labels)
 
 
-def _require_inside(project: Project, name: str, timeline: State | Move, ticks: int) -> None:
+def _require_inside(
+    project: Project, name: str, timeline: StateTable | MoveTable, ticks: int
+) -> None:
     """An event or window that starts after the last tick would never happen."""
     starts = {
         "events": [event.tick for event in timeline.events],

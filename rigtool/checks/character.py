@@ -46,7 +46,7 @@ class Checked(Struct):
 
 def check_character(tolerance_mm: float, subject: tuple[Project, GameCode]) -> Checked:
     project, code = subject
-    run, manifest = _Run(project, tolerance_mm), project.manifest
+    run, manifest = _CharacterCheck(project, tolerance_mm), project.manifest
     try:
         if manifest.existing:
             run.check_existing(code)
@@ -73,7 +73,7 @@ def check_character(tolerance_mm: float, subject: tuple[Project, GameCode]) -> C
     )
 
 
-class _Run:
+class _CharacterCheck:
     def __init__(self, project: Project, tolerance_mm: float) -> None:
         self.project, self.tolerance_mm = project, tolerance_mm
         self.lines = ManifestLines(project.path)

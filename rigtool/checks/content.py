@@ -15,7 +15,7 @@ from rigtool.checks.trees import UNREACHABLE_FIX, unreachable, unreachable_text
 from rigtool.formats.sidecar import Hitbox, Reach, Sidecar, State
 from rigtool.formats.skel import Skel
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Hit, Manifest, Window
+from rigtool.manifest.schema import HitTable, Manifest, WindowTable
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import parse_name
@@ -33,7 +33,7 @@ def windows_outside(
 ) -> Iterator[Finding]:
     for name, move in manifest.timelines().items():
         table, ticks = manifest.key_of(name)[0], move.ticks or built_ticks.get(name)
-        windows: list[tuple[str, Hit | Window]] = [("hits", hit) for hit in move.hits]
+        windows: list[tuple[str, HitTable | WindowTable]] = [("hits", hit) for hit in move.hits]
         for key, window in windows + [("invulnerable", each) for each in move.invulnerable]:
             if ticks and (over := window.start + window.ticks - ticks) > 0:
                 message = (

@@ -14,7 +14,7 @@ from rigtool.checks.importing import (
 from rigtool.checks.shown import Shown
 from rigtool.errors import InputError
 from rigtool.formats.skel import read_bake
-from rigtool.godot.placement import Placement, find_placement
+from rigtool.godot.placement import ModelPlacement, find_placement
 from rigtool.godot.resources import Files
 from rigtool.rig.load import load_gltf
 from rigtool.sources import NEED_BLENDER
@@ -64,7 +64,7 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
         and not sidecar
         and find_placement(Files(), game.scene, path, any_model=not game.guesses_scales)
     )
-    shown = Shown(model, placed or Placement(), tick_rate)
+    shown = Shown(model, placed or ModelPlacement(), tick_rate)
     height_m = shown.body.height * scale
     findings = list(shown.import_findings())
     if sidecar:

@@ -9,7 +9,7 @@ from rigtool.checks.manifest_lines import Keys, ManifestLines
 from rigtool.edit.options import ClipFrame
 from rigtool.edit.root_bone import ROOT_BONE
 from rigtool.errors import InputError, suggest
-from rigtool.manifest.schema import ORIGIN, Manifest, Shape, State, listed
+from rigtool.manifest.schema import ORIGIN, Manifest, ShapeTable, StateTable, listed
 from rigtool.rig.anatomy import find_bone, find_roles, match_bone
 from rigtool.rig.clip_names import clips_by_name, kept_names, match_clips
 from rigtool.rig.model import Model
@@ -36,7 +36,7 @@ def check_edits(
 def check_requests(manifest: Manifest, model: Model, lines: ManifestLines) -> list[Finding]:
     """`model` has the names of a built character."""
     clips = [(tuple(key.split(".", 1)), clip) for key, clip in manifest.clip_requests()]
-    shapes: list[tuple[Keys, Shape]] = [(("hurtboxes",), box) for box in manifest.hurtboxes]
+    shapes: list[tuple[Keys, ShapeTable]] = [(("hurtboxes",), box) for box in manifest.hurtboxes]
     for name, timeline in manifest.timelines().items():
         table = "moves" if name in manifest.moves else "states"
         shapes += [((table, name), hit) for hit in timeline.hits]
@@ -62,11 +62,11 @@ def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]
     def exists(bone: str) -> bool:
         return _has_bone(model, bone) or _is_added(manifest, bone)
 
-    def fits(shape: Shape) -> bool:
+    def fits(shape: ShapeTable) -> bool:
         return all(map(exists, filter(None, (shape.bone, shape.to))))
 
     states = {
-        name: State(clip=clip, role="other")
+        name: StateTable(clip=clip, role="other")
         if name in broken
         else replace(state, hits=list(filter(fits, state.hits)))
         for name, state in manifest.states.items()

@@ -17,7 +17,7 @@ from rigtool.errors import InputError, suggest
 from rigtool.godot.import_settings import LOOP_MODE
 from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.godot.resources import Files, Resource, TextFile, argument
-from rigtool.godot.scene_nodes import MODEL_SUFFIXES, PLAYER, Node, Scene
+from rigtool.godot.scene_nodes import MODEL_SUFFIXES, PLAYER, LoadedScene, SceneNode
 from rigtool.godot.text import Section
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
@@ -51,21 +51,21 @@ def check_scene(
 
     `files` and `loaded` spare reading again what the caller has read.
     """
-    run = _Run(path, model, files or Files(), loaded)
+    run = _SceneCheck(path, model, files or Files(), loaded)
     run.check()
     return SceneReport(
         list(dict.fromkeys(run.findings)), list(dict.fromkeys(run.models)), run.clips, run.states
     )
 
 
-class _Run:
+class _SceneCheck:
     def __init__(self, path: Path, model: Path | None, files: Files, loaded: Model | None) -> None:
         self.files, self.given = files, model
         self._loaded = {loaded.path.resolve(): loaded} if loaded else {}
         self.clips: list[str] = []
         self.states: dict[str, bool] = {}
         self.file = self.files.open(path)
-        self.scene = Scene(self.files, self.file)
+        self.scene = LoadedScene(self.files, self.file)
         self.findings: list[Finding] = []
         self.models: list[Path] = []
         self.replaced: Section | None = None
@@ -89,7 +89,7 @@ class _Run:
         for file in self.files.opened.values():
             self.findings += unloadable(file)
 
-    def _check_tree(self, node: Node) -> None:
+    def _check_tree(self, node: SceneNode) -> None:
         self.findings += self._root_node(node)
         clips, setter = self._playable(node), node.setter("tree_root")
         root = setter and self.files.resource(setter.file, node.get("tree_root"))
@@ -101,7 +101,7 @@ class _Run:
                 found_in(setter, "not-checked", "tree_root", message, "Use a .tres.")
             )
 
-    def _rootless(self, trees: list[Node]) -> Iterator[Finding]:
+    def _rootless(self, trees: list[SceneNode]) -> Iterator[Finding]:
         for tree in trees:
             if tree.layers[-1].file is self.file and not tree.setter("tree_root"):
                 message = f"{tree.path} has no tree_root, so what it plays was not checked"
@@ -134,7 +134,7 @@ class _Run:
             self.findings.append(found("not-checked", self.file.path, message, fix))
         return tree
 
-    def _root_node(self, tree: Node) -> Iterator[Finding]:
+    def _root_node(self, tree: SceneNode) -> Iterator[Finding]:
         target = tree.follow("root_node")
         if target is not None and not self._exists(target):
             yield self._bad_path(tree, "root_node", "no node", "Point it at the model.")
@@ -148,13 +148,13 @@ class _Run:
         inside = {PLAYER, "Skeleton3D", *imported_nodes(self._load(model).skeleton)}
         return set(posixpath.relpath(path, host.path).split("/")) <= inside
 
-    def _bad_path(self, tree: Node, key: str, leads_to: str, fix: str) -> Finding:
+    def _bad_path(self, tree: SceneNode, key: str, leads_to: str, fix: str) -> Finding:
         message = (
             f"{key} {argument(tree.get(key), 'NodePath')!r} of {tree.path} leads to {leads_to}"
         )
         return found_in(tree.setter(key) or tree.layers[0], "bad-node-path", key, message, fix)
 
-    def _playable(self, tree: Node) -> _Clips | None:
+    def _playable(self, tree: SceneNode) -> _Clips | None:
         """The clips of the tree's player. If the path to that is wrong, of the likeliest one."""
         target, players = tree.follow("anim_player"), self._players()
         if target in players:
@@ -194,7 +194,7 @@ class _Run:
             clips = self._model_clips(model) if model else _Clips(player, unread={""})
         return self._with_libraries(clips, node) if node else clips
 
-    def _model_of(self, host: Node) -> Path | None:
+    def _model_of(self, host: SceneNode) -> Path | None:
         path = self.given or (host.instance and self.files.locate(*host.instance))
         return path if path and (self.given or path.suffix.lower() in MODEL_SUFFIXES) else None
 
@@ -218,7 +218,7 @@ class _Run:
             self._loaded[real] = load_gltf(model)
         return self._loaded[real]
 
-    def _with_libraries(self, clips: _Clips, node: Node) -> _Clips:
+    def _with_libraries(self, clips: _Clips, node: SceneNode) -> _Clips:
         for name, (file, value) in dict(_libraries(node)).items():
             path, library = (
                 self.files.locate(file, file.external(value)),
@@ -234,9 +234,9 @@ class _Run:
             clips.unread |= {name} if own.unread else set()
         return clips
 
-    def _second_trees(self, trees: list[Node]) -> Iterator[Finding]:
+    def _second_trees(self, trees: list[SceneNode]) -> Iterator[Finding]:
         active = [tree for tree in trees if tree.get("active") is not False]
-        first_on: dict[str | None, Node] = {}
+        first_on: dict[str | None, SceneNode] = {}
         for tree in active:
             player = tree.follow("anim_player")
             outer = [n for n in self.scene.lineage(tree.path)[1:] if n.type == "AnimationTree"]
@@ -255,7 +255,7 @@ class _Run:
                 )
 
 
-def _libraries(node: Node) -> Iterator[tuple[str, tuple[TextFile, Any]]]:
+def _libraries(node: SceneNode) -> Iterator[tuple[str, tuple[TextFile, Any]]]:
     """Godot 4.6 writes `libraries/NAME = ...`, and earlier versions one dictionary."""
     for layer in node.layers:
         for key, value in layer.section.properties.items():
@@ -265,7 +265,7 @@ def _libraries(node: Node) -> Iterator[tuple[str, tuple[TextFile, Any]]]:
                 yield from ((str(name), (layer.file, each)) for name, each in value.items())
 
 
-def _parameters(node: Node, tree: Tree) -> Iterator[Finding]:
+def _parameters(node: SceneNode, tree: Tree) -> Iterator[Finding]:
     layer, opaque = node.layers[-1], tuple(tree.opaque)
     lines = layer.section.lines
     has_root = any("tree_root" in each.section.lines for each in node.layers[:-1])

@@ -11,8 +11,7 @@ from rigtool.fitting.capsules import axis_distances
 from rigtool.formats.sidecar import Shape, Sidecar
 from rigtool.formats.skel import Skel
 from rigtool.godot.names import imported_nodes
-from rigtool.manifest.schema import Manifest
-from rigtool.manifest.schema import Shape as WrittenShape
+from rigtool.manifest.schema import Manifest, ShapeTable
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.anatomy import in_hands
@@ -60,7 +59,7 @@ def _outsized(
 ) -> Iterator[Finding]:
     growth = shape_growth(manifest, sidecar.height)
     # By move; None stands for the hurtboxes.
-    groups: dict[str | None, tuple[Sequence[WrittenShape], Sequence[Shape]]] = {
+    groups: dict[str | None, tuple[Sequence[ShapeTable], Sequence[Shape]]] = {
         name: (move.hits, sidecar.states[name].hits)
         for name, move in manifest.timelines().items()
         if move.hits and name in sidecar.states

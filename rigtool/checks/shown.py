@@ -22,7 +22,7 @@ from rigtool.formats.sidecar import Point
 from rigtool.formats.skel import Skel
 from rigtool.godot.import_settings import ImportSettings
 from rigtool.godot.names import imported_nodes
-from rigtool.godot.placement import Placement, show_as_placed
+from rigtool.godot.placement import ModelPlacement, show_as_placed
 from rigtool.godot.shots import godot_shots
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
@@ -37,7 +37,7 @@ from rigtool.rig.surface import load_surface, vertical_extent
 
 
 class Shown:
-    def __init__(self, model: Model, placement: Placement, tick_rate: int) -> None:
+    def __init__(self, model: Model, placement: ModelPlacement, tick_rate: int) -> None:
         self.model, self._placement, self._tick_rate = model, placement, tick_rate
         self._settings, self._faults = usable_import_settings(model.path)
         self._carriers = _carriers(model)

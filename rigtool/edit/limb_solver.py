@@ -22,7 +22,7 @@ FIRM = 300.0
 _SOLE_S = 0.035
 
 
-class Aim(Struct):
+class LimbGoal(Struct):
     """Where one limb's end should be."""
 
     support: Support
@@ -52,7 +52,12 @@ class LimbSolver:
     """Poses the trunk as it is told, and each limb as near to its aim as smoothness allows."""
 
     def __init__(
-        self, footing: Footing, pose: Pose, aims: dict[str, Aim], grip: Grip | None, easer: Easer
+        self,
+        footing: Footing,
+        pose: Pose,
+        aims: dict[str, LimbGoal],
+        grip: Grip | None,
+        easer: Easer,
     ) -> None:
         self._footing, self._pose, self._aims = footing, pose, aims
         self._grip, self._easer = grip, easer
@@ -117,7 +122,7 @@ class LimbSolver:
         limits = self._limits(paths, _TRUNK_JOLT)
         return changes_of(self._easer.soften(np.column_stack([rise, lean]), paths_of, limits))
 
-    def _goals(self, aim: Aim, posed: Floats, carried: Floats) -> Floats:
+    def _goals(self, aim: LimbGoal, posed: Floats, carried: Floats) -> Floats:
         """(F, 3) for a limb's end, which the trunk has `carried` from where it was `posed`."""
         with_trunk = carried - posed
         shifts = (aim.shifts + with_trunk * (1 - aim.near)[:, None]) * FLAT + with_trunk * UP

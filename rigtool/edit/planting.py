@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigtool.edit.grip import Grip
-from rigtool.edit.limb_solver import FIRM, Aim, LimbSolver, limb_joints
+from rigtool.edit.limb_solver import FIRM, LimbGoal, LimbSolver, limb_joints
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, dot, length, unit
 from rigtool.maths.easing import Easer, ramp
@@ -68,7 +68,7 @@ def hold_contacts(
 def _settle(
     footing: Footing,
     pose: Pose,
-    aims: dict[str, Aim],
+    aims: dict[str, LimbGoal],
     grip: Grip | None,
     easer: Easer,
     solid: Floats,
@@ -101,7 +101,7 @@ def _settle(
 
 def _aim(
     footing: Footing, support: Support, pose: Pose, contacts: Contacts, touch: Touch, easer: Easer
-) -> Aim:
+) -> LimbGoal:
     ratio, planted = footing.size / contacts.size, touch.planted()
     near = ramp(touch.clearances / contacts.size, *_NEAR) * contacts.solid
     if support.limb.kind == "arm":  # a hand that only passes near the floor has nothing to keep
@@ -120,7 +120,7 @@ def _aim(
 
         settling = easer.hold(touch.clearances, FIRM * planted**2, _LIMB_EASE_S)
         clearances = np.maximum(touch.clearances - settling, 0) * (1 - planted) * ratio
-    return Aim(
+    return LimbGoal(
         support, near, planted, shifts, clearances, lowest, footing.size * (contacts.solid - 1)
     )
 
@@ -135,7 +135,9 @@ def _pinned(touch: Touch, size: float) -> Floats:
     return shares
 
 
-def _hips_rise(aims: list[Aim], pose: Pose, size: float, easer: Easer) -> tuple[Floats, Floats]:
+def _hips_rise(
+    aims: list[LimbGoal], pose: Pose, size: float, easer: Easer
+) -> tuple[Floats, Floats]:
     """(F,) how far the hips rise with the feet, for the knees to keep their bend; and how far they
     must then come down for every planted limb to reach, which is negative if there is room."""
     feet = [aim for aim in aims if aim.support.limb.kind == "leg"] or aims

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigtool.fitting.capsules import axis_distances
-from rigtool.fitting.target import Capsules, Target
+from rigtool.fitting.target import Capsules, FitTarget
 from rigtool.maths.arrays import Floats, length
 
 _NEAR = 1.25
@@ -13,7 +13,9 @@ _CLEAR = 0.06
 _NEAREST_SHARE = 0.005
 
 
-def anchored(target: Target, capsules: Capsules, anchors: list[int]) -> tuple[Capsules, list[int]]:
+def anchored(
+    target: FitTarget, capsules: Capsules, anchors: list[int]
+) -> tuple[Capsules, list[int]]:
     """The capsules with those first whose end has moved to an anchor, and those anchors' bones."""
     places = target.frames[anchors, :, :3, 3].swapaxes(0, 1)
     gaps = length(capsules.ends(target)[:, None] - places[:, :, None, None]).mean(axis=0)
@@ -32,14 +34,14 @@ def anchored(target: Target, capsules: Capsules, anchors: list[int]) -> tuple[Ca
     return Capsules(bones, offsets, capsules.radii).only(order), list(taken.values())
 
 
-def is_in_the_open(target: Target, capsules: Capsules, bone: int) -> bool:
+def is_in_the_open(target: FitTarget, capsules: Capsules, bone: int) -> bool:
     """Whether a bone's origin lies clear of the body, as a root bone's on the floor may."""
     distances, _ = axis_distances(target.frames[bone, :, None, :3, 3], capsules.ends(target))
     gaps = (distances[..., 0] - capsules.radii).min(axis=1)
     return bool(np.quantile(gaps, 0.75) > _CLEAR)
 
 
-def inner_radius(target: Target, bone: int) -> float:
+def inner_radius(target: FitTarget, bone: int) -> float:
     """Of a sphere on a bone's origin that just reaches the surface round it."""
     distances: Floats = length(target.points - target.frames[bone, :, None, :3, 3])
     return float(np.median(np.quantile(distances, _NEAREST_SHARE, axis=1)))

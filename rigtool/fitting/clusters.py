@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from rigtool.fitting.target import Target
+from rigtool.fitting.target import FitTarget
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints, dot
 
@@ -26,7 +26,7 @@ class Cluster(Struct, frozen=True, eq=False):
     """The members' centre in a few poses, end to end."""
 
 
-def fit_cluster(target: Target, members: Ints, spheres: bool) -> Cluster:
+def fit_cluster(target: FitTarget, members: Ints, spheres: bool) -> Cluster:
     """The cheapest capsule along the members' longest axis, as their main bone sees them."""
     bone = int(np.bincount(target.bones[members]).argmax())
     some = members[:: -(-len(members) // _MOST_POINTS)]
@@ -52,7 +52,7 @@ def fit_cluster(target: Target, members: Ints, spheres: bool) -> Cluster:
     return Cluster(members, bone, ends, float(radii[best]), float(costs[best]), path)
 
 
-def cuts_of(target: Target, cluster: Cluster) -> list[tuple[Ints, Ints]]:
+def cuts_of(target: FitTarget, cluster: Cluster) -> list[tuple[Ints, Ints]]:
     """The members halved across their longest axis, and along it."""
     members = cluster.members
     points = affine.transform_points(

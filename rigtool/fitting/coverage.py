@@ -44,10 +44,10 @@ class Gauge(Struct, frozen=True):
 
     def measure(self, character: Built) -> Coverage:
         """The hurtboxes as its .bin has them. In all else it is the gauge's own character."""
-        facts, tracks = character.sidecar, character.bake.tracks
+        sidecar, tracks = character.sidecar, character.bake.tracks
         points = np.concatenate([tracks[name][shown] for name, shown in self.poses.frames.items()])
-        boxes = [box for box in facts.hurtboxes if box.enabled] or facts.hurtboxes
-        ends = points[:, [[box.a, box.b] for box in boxes]] * facts.hurtbox_bone_scale
+        boxes = [box for box in sidecar.hurtboxes if box.enabled] or sidecar.hurtboxes
+        ends = points[:, [[box.a, box.b] for box in boxes]] * sidecar.hurtbox_bone_scale
         radii = np.array([box.radius for box in boxes])
         volume_m3 = float(f"{union_volume(ends, radii):.4g}")
         if (samples := self.samples) is None:

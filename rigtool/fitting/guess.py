@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from rigtool.fitting.clusters import Cluster, cuts_of, fit_cluster
-from rigtool.fitting.target import Capsules, Target
+from rigtool.fitting.target import Capsules, FitTarget
 from rigtool.maths.arrays import Ints, length
 
 _NEIGHBOURS = 5
@@ -20,7 +20,7 @@ _Group = tuple[Cluster, ...]
 
 
 def first_guess(
-    target: Target, mirrors: list[tuple[int, int]], count: int, *, spheres: bool
+    target: FitTarget, mirrors: list[tuple[int, int]], count: int, *, spheres: bool
 ) -> Capsules:
     """At most `count` capsules. `mirrors` are pairs of a left and a right bone."""
     layout = _Layout(target, mirrors, spheres)
@@ -39,7 +39,7 @@ def first_guess(
 
 
 class _Layout:
-    def __init__(self, target: Target, mirrors: list[tuple[int, int]], spheres: bool) -> None:
+    def __init__(self, target: FitTarget, mirrors: list[tuple[int, int]], spheres: bool) -> None:
         self._target, self._spheres = target, spheres
         self._halves, self._merged = cache(self._best_halves), cache(self._union)
         by_bone = {

@@ -15,10 +15,10 @@ from rigtool.fitting.poses import Poses
 from rigtool.fitting.refine import refine
 from rigtool.fitting.revise import hold_share, rebind, survey, without_spares
 from rigtool.fitting.samples import Samples, sample_surface
-from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, Target
+from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, FitTarget
 from rigtool.manifest.bone_name import bone_name
 from rigtool.manifest.load import Project
-from rigtool.manifest.schema import Hurtbox, Manifest, Offset
+from rigtool.manifest.schema import HurtboxTable, Manifest, Offset
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.anatomy import mirrored_pairs, strip_prefix
@@ -66,7 +66,7 @@ def fit_hurtboxes(
     spheres: bool = False,
     effort: Effort = THOROUGH,
     anchors: Sequence[int] = (),
-) -> list[Hurtbox]:
+) -> list[HurtboxTable]:
     """At most `count`, parents first. Before them comes one that starts on each node of `anchors`.
 
     Where a fitted capsule ends near an anchor it serves as that one; the rest are small spheres.
@@ -116,7 +116,7 @@ def fit_hurtboxes(
 def height_to_fit_for(manifest: Manifest, height_m: float) -> float:
     """The manifest's next `shapes_for_height`: today's, unless kept shapes are for another."""
     shapes = [
-        s for _, s in manifest.shapes() if not isinstance(s, Hurtbox) or may_stay(manifest, s)
+        s for _, s in manifest.shapes() if not isinstance(s, HurtboxTable) or may_stay(manifest, s)
     ]
     has_lengths = any(shape.radius or any(shape.offset) or shape.to_offset for shape in shapes)
     if manifest.shapes_for_height and (has_lengths or shape_growth(manifest, height_m) == 1):
@@ -158,12 +158,12 @@ def _target(
     metre_axes: Floats,
     bone_of: dict[int, int],
     unit_m: float,
-) -> Target:
+) -> FitTarget:
     frames = matrices[:, nodes].swapaxes(0, 1).copy()
     frames[..., :3, :3] *= metre_axes[:, None, None]
     centres_m = samples.positions_m.mean(axis=1)
     frames[..., :3, 3] = (frames[..., :3, 3] - centres_m) / unit_m
-    return Target(
+    return FitTarget(
         ((samples.positions_m - centres_m[:, None]) / unit_m).astype(np.float32),
         samples.weights,
         np.array([bone_of.get(node, 0) for node in samples.bones.tolist()]),
@@ -187,17 +187,17 @@ class _Writer:
         self._digits = max(3, 3 - math.floor(math.log10(unit_m * 3)))
         self._taken: set[str] = set()
 
-    def sphere(self, target: Target, capsules: Capsules, bone: int) -> Hurtbox:
+    def sphere(self, target: FitTarget, capsules: Capsules, bone: int) -> HurtboxTable:
         """One that only keeps its point in the .bin is switched off."""
         radius = min(inner_radius(target, bone), float(np.median(capsules.radii)))
         box = self._entry(bone, (bone, _ORIGIN), (bone, _ORIGIN), max(radius, SMALLEST_RADIUS))
         return replace(box, enabled=False) if is_in_the_open(target, capsules, bone) else box
 
-    def anchored(self, capsules: Capsules, index: int) -> Hurtbox:
+    def anchored(self, capsules: Capsules, index: int) -> HurtboxTable:
         start, end = self._ends(capsules, index)
         return self._entry(start[0], start, end, float(capsules.radii[index]))
 
-    def free(self, target: Target, capsules: Capsules, indices: range) -> list[Hurtbox]:
+    def free(self, target: FitTarget, capsules: Capsules, indices: range) -> list[HurtboxTable]:
         owners, gaps, _ = survey(target, capsules)
         held = {i: np.flatnonzero(((owners == i) & (gaps <= 0)).ravel()) for i in indices}
         main_bones = {
@@ -221,9 +221,9 @@ class _Writer:
 
     def _entry(
         self, namesake: int, start: tuple[int, Offset], end: tuple[int, Offset], radius: float
-    ) -> Hurtbox:
+    ) -> HurtboxTable:
         label = strip_prefix(self._model.skeleton.label(self._nodes[namesake]))
-        box = Hurtbox(
+        box = HurtboxTable(
             name=unique_name(label, self._taken, "_"),
             bone=bone_name(self._model, self._nodes[start[0]]),
             to=bone_name(self._model, self._nodes[end[0]]) if end[0] != start[0] else None,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigtool.fitting.capsules import axis_distances, count_holders, place, scatter
-from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, Target
+from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, FitTarget
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length
 
@@ -13,7 +13,7 @@ _OVERLAP_COST = 0.15
 
 
 def refine(
-    target: Target,
+    target: FitTarget,
     capsules: Capsules,
     share: float,
     *,

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from rigtool.fitting.capsules import axis_distances
-from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, Target
+from rigtool.fitting.target import SMALLEST_RADIUS, Capsules, FitTarget
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
 
@@ -12,7 +12,7 @@ _LEAST_USE = 0.02
 """A capsule is spare if it alone holds less than this much of an even share of the surface."""
 
 
-def survey(target: Target, capsules: Capsules) -> tuple[Ints, Floats, Floats]:
+def survey(target: FitTarget, capsules: Capsules) -> tuple[Ints, Floats, Floats]:
     """For each (P, S) sample: its nearest capsule, how far outside it lies, and how far along."""
     found = []
     for points, ends in zip(target.points, capsules.ends(target), strict=True):
@@ -24,7 +24,7 @@ def survey(target: Target, capsules: Capsules) -> tuple[Ints, Floats, Floats]:
     return owners, gaps, shares
 
 
-def rebind(target: Target, capsules: Capsules, *, spheres: bool) -> Capsules:
+def rebind(target: FitTarget, capsules: Capsules, *, spheres: bool) -> Capsules:
     """Hang each end from the bone that best follows the surface around it."""
     owners, _, shares = survey(target, capsules)
     ends, bones, offsets = capsules.ends(target), capsules.bones.copy(), capsules.offsets.copy()
@@ -46,7 +46,7 @@ def rebind(target: Target, capsules: Capsules, *, spheres: bool) -> Capsules:
     return replace(capsules, bones=bones, offsets=offsets)
 
 
-def hold_share(target: Target, capsules: Capsules, share: float) -> Capsules:
+def hold_share(target: FitTarget, capsules: Capsules, share: float) -> Capsules:
     """Grow or shrink all radii alike, to hold just that share of the samples."""
     gaps = survey(target, capsules)[1].ravel()
     order = gaps.argsort()
@@ -55,7 +55,7 @@ def hold_share(target: Target, capsules: Capsules, share: float) -> Capsules:
     return replace(capsules, radii=np.maximum(capsules.radii + margin, SMALLEST_RADIUS))
 
 
-def without_spares(target: Target, capsules: Capsules, kept: int = 0) -> Capsules:
+def without_spares(target: FitTarget, capsules: Capsules, kept: int = 0) -> Capsules:
     """Drop the capsules that others have swallowed, one by one. The first `kept` stay."""
     some = slice(None, None, 5)
     distances, _ = axis_distances(target.points[some], capsules.ends(target)[some])

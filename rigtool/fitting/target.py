@@ -13,7 +13,7 @@ from rigtool.maths.arrays import Floats, Ints
 SMALLEST_RADIUS = 0.003
 
 
-class Target(Struct, frozen=True):
+class FitTarget(Struct, frozen=True):
     """Samples of the surface and the bones that can carry a capsule, in P poses."""
 
     points: Floats
@@ -34,7 +34,7 @@ class Capsules(Struct, frozen=True):
     """(K, 2, 3). A sphere has the same bone and offset twice."""
     radii: Floats
 
-    def ends(self, target: Target) -> Floats:
+    def ends(self, target: FitTarget) -> Floats:
         """(P, K, 2, 3) in the scene."""
         ends = affine.transform_points(target.frames[self.bones], self.offsets[:, :, None])
         return np.moveaxis(ends, 2, 0).astype(np.float32)

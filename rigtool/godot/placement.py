@@ -11,7 +11,7 @@ from rigtool.errors import InputError
 from rigtool.godot.import_settings import ImportSettings
 from rigtool.godot.names import godot_bones, imported_nodes
 from rigtool.godot.resources import Files, Resource, argument
-from rigtool.godot.scene_nodes import PLAYER, Node, Scene
+from rigtool.godot.scene_nodes import PLAYER, LoadedScene, SceneNode
 from rigtool.godot.text import Call
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
@@ -28,14 +28,14 @@ _SIZES = {
 }
 
 
-class Placement(Struct):
+class ModelPlacement(Struct):
     """What a scene does to a model that it instances. By default, nothing."""
 
     path: str = "."
     """Of the instance in the scene."""
     matrix: Floats = field(default_factory=lambda: np.eye(4))
     """From the model's space to the scene's."""
-    overrides: dict[str, Node] = {}
+    overrides: dict[str, SceneNode] = {}
     """The model's own nodes that the scene moves, by name."""
     is_rerooted: bool = False
     """Whether its AnimationPlayer starts at the skeleton, so that no node above that is played."""
@@ -45,14 +45,14 @@ class Placement(Struct):
 
 def find_placement(
     files: Files, scene_path: Path, model: Path, *, any_model: bool = False
-) -> Placement | None:
+) -> ModelPlacement | None:
     """None if the scene doesn't instance the model. With `any_model`, its only one will do."""
-    scene = Scene(files, files.open(scene_path))
+    scene = LoadedScene(files, files.open(scene_path))
     models = [node for node in scene.nodes.values() if node.is_model]
     hosts = (node for node in scene.nodes.values() if _instances(files, node, model))
     if (host := next(hosts, models[0] if any_model and len(models) == 1 else None)) is None:
         return None
-    placement = Placement(host.path)
+    placement = ModelPlacement(host.path)
     for node in filter(_is_moved, reversed(scene.lineage(host.path))):
         placement.matrix = placement.matrix @ _transform(node, np.eye(4))
         placement.mover = node.layers[-1]
@@ -65,7 +65,7 @@ def find_placement(
     return placement
 
 
-def show_as_placed(model: Model, settings: ImportSettings, placement: Placement) -> None:
+def show_as_placed(model: Model, settings: ImportSettings, placement: ModelPlacement) -> None:
     """Give the model the poses that it has in the game."""
     skeleton, root_scale = model.skeleton, settings.get("nodes/root_scale")
     bones = godot_bones(skeleton)
@@ -88,16 +88,16 @@ def show_as_placed(model: Model, settings: ImportSettings, placement: Placement)
         _add_parent(model, skeleton.children(-1), placement.matrix @ grown)
 
 
-def _instances(files: Files, node: Node, model: Path) -> bool:
+def _instances(files: Files, node: SceneNode, model: Path) -> bool:
     path = files.locate(*node.instance) if node.instance else None
     return path is not None and path.samefile(model)
 
 
-def _is_moved(node: Node) -> bool:
+def _is_moved(node: SceneNode) -> bool:
     return any(node.setter(key) for key in _SIZES)
 
 
-def _transform(node: Node, matrix: Floats) -> Floats:
+def _transform(node: SceneNode, matrix: Floats) -> Floats:
     """`matrix` after the node's properties, in the order in which Godot sets them."""
     for layer in node.layers:
         for key, value in layer.section.properties.items():
@@ -135,7 +135,7 @@ def _with_property(matrix: Floats, key: str, numbers: Floats) -> Floats:
 
 
 def _override(
-    model: Model, settings: ImportSettings, node: int, override: Node, units: Floats
+    model: Model, settings: ImportSettings, node: int, override: SceneNode, units: Floats
 ) -> None:
     """Godot gives a track that one clip has to all the clips, so such a track always wins."""
     rest = model.skeleton.rest

@@ -17,7 +17,7 @@ _MOST_NODES = 10 * limits.NODES
 _MOST_DEPTH = 100
 
 
-class Node(Struct):
+class SceneNode(Struct):
     path: str
     """From the scene's root, which is `.`."""
     layers: list[Resource] = []
@@ -47,17 +47,17 @@ class Node(Struct):
         return None if not path or target.startswith(("..", "/")) or "%" in path else target
 
 
-class Scene:
+class LoadedScene:
     def __init__(self, files: Files, file: TextFile) -> None:
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, SceneNode] = {}
         self._files, self._count = files, 0
         self._add(file, ".", (file.path,))
 
-    def host(self, path: str) -> Node | None:
+    def host(self, path: str) -> SceneNode | None:
         """The nearest instanced model, or other unread scene, at or above `path`."""
         return next((node for node in self.lineage(path) if node.instance), None)
 
-    def lineage(self, path: str) -> list[Node]:
+    def lineage(self, path: str) -> list[SceneNode]:
         parts = path.split("/") if path != "." else []
         paths = ["/".join(parts[:end]) or "." for end in range(len(parts), -1, -1)]
         return [self.nodes[each] for each in paths if each in self.nodes]
@@ -71,7 +71,7 @@ class Scene:
             own, path = section.attributes, at
             if "parent" in own:
                 path = posixpath.normpath(f"{at}/{own['parent']}/{own.get('name')}")
-            node = self.nodes.setdefault(path, Node(path))
+            node = self.nodes.setdefault(path, SceneNode(path))
             if reference := file.external(own.get("instance")):
                 inner = self._files.locate(file, reference)
                 if inner in above:

@@ -21,7 +21,7 @@ from rigtool.files import StrPath, read_text, refuse_clashes, relative_path
 from rigtool.formats.skel import read_bake
 from rigtool.godot.import_settings import effective_import_settings
 from rigtool.godot.names import clips_as_imported, imported_nodes
-from rigtool.godot.placement import Placement, find_placement, show_as_placed
+from rigtool.godot.placement import ModelPlacement, find_placement, show_as_placed
 from rigtool.godot.resources import Files
 from rigtool.godot.scene_nodes import MODEL_SUFFIXES
 from rigtool.manifest.code import COMMENT_BY_SUFFIX, read_code
@@ -172,7 +172,7 @@ def _study(adopted: Adopted, scenes: list[Path]) -> _Found | None:
     return _Found(adopted, words, bones, is_off_ground, is_grounded)
 
 
-def _own_scene(adopted: Adopted, scenes: list[Path]) -> tuple[Path | None, Placement]:
+def _own_scene(adopted: Adopted, scenes: list[Path]) -> tuple[Path | None, ModelPlacement]:
     """The scene of its name that instances it; else the only one that has it at its origin."""
     placements = {}
     for path in scenes:
@@ -188,7 +188,7 @@ def _own_scene(adopted: Adopted, scenes: list[Path]) -> tuple[Path | None, Place
         chosen = likely[0]
     if placements and chosen is None:
         adopted.notes.append(f"set `scene` to its own, of: {', '.join(map(str, placements))}")
-    return chosen, placements[chosen] if chosen else Placement()
+    return chosen, placements[chosen] if chosen else ModelPlacement()
 
 
 def _text(path: Path) -> str:

@@ -59,7 +59,7 @@ def check(
             raise RigtoolError(f"There is no rule {rule!r} to ignore. {suggest(rule, RULES)}")
     if model is None and (visual_scale or hurtbox_scale or capsule_height):
         raise RigtoolError("The scales and the capsule's height describe a model. Pass --model.")
-    run = _Run(batch, Skips([exclude] if isinstance(exclude, str) else exclude))
+    run = _CheckRun(batch, Skips([exclude] if isinstance(exclude, str) else exclude))
     for path in as_paths(paths) or ([] if model or bin or scene else [Path()]):
         run.targets.add(path)
     game = Game(visual_scale, hurtbox_scale, capsule_height, tick_rate, bones, tolerance_mm)
@@ -82,7 +82,7 @@ def check(
     return report
 
 
-class _Run:
+class _CheckRun:
     def __init__(self, batch: Batch, skips: Skips) -> None:
         self.batch, self.targets = batch, Targets(skips)
         self.checked: list[Checked] = []

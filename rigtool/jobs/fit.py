@@ -25,7 +25,7 @@ from rigtool.fitting.samples import no_surface
 from rigtool.formats.skel import Skel
 from rigtool.manifest.edits import Edit, ManifestDraft
 from rigtool.manifest.load import Project, checked_manifest
-from rigtool.manifest.schema import Hurtbox, listed
+from rigtool.manifest.schema import HurtboxTable, listed
 from rigtool.manifest.splice import set_top_key
 from rigtool.rig.model import Model
 from rigtool.rig.sampler import scene_positions
@@ -39,7 +39,7 @@ class FitReport(Struct):
     """None if the old hurtboxes can't be built; `notes` says why."""
     after: Coverage | None
     """None when only measuring."""
-    hurtboxes: list[Hurtbox]
+    hurtboxes: list[HurtboxTable]
     """The fitted ones or, when only measuring, the manifest's."""
     written: bool
     """Whether the manifest was changed."""

@@ -16,7 +16,7 @@ from rigtool.character.retiming import Retimed, find_strikes, retime
 from rigtool.jobs.watch import watched_files
 from rigtool.manifest.lines import errors_located
 from rigtool.manifest.load import Project, load_project
-from rigtool.manifest.schema import Manifest, Move, State
+from rigtool.manifest.schema import Manifest, MoveTable, StateTable
 from rigtool.sources import Sources
 
 
@@ -88,7 +88,7 @@ def _with_shapes(old: Manifest, new: Manifest) -> Manifest:
     )
 
 
-def _striking_point(timeline: State | Move) -> object:
+def _striking_point(timeline: StateTable | MoveTable) -> object:
     """All that says where the first hitbox's far end is; None if that is left to the build."""
     first = timeline.hits[0] if timeline.hits else None
     if first is None or not (first.bone or first.prop):
@@ -96,11 +96,13 @@ def _striking_point(timeline: State | Move) -> object:
     return first.prop, first.bone, first.offset, first.to, first.to_offset
 
 
-def _with_windows(old: AnyTimeline, new: State | Move | None) -> AnyTimeline:
+def _with_windows(old: AnyTimeline, new: StateTable | MoveTable | None) -> AnyTimeline:
     if new is None or old.mirror:
         return old
     keys = ["invulnerable", "events", "cancel", "tags", "data"]
-    is_pinned_at_reach = isinstance(old, Move) and old.pin is not None and old.pin.at == "reach"
+    is_pinned_at_reach = (
+        isinstance(old, MoveTable) and old.pin is not None and old.pin.at == "reach"
+    )
     if not is_pinned_at_reach or _striking_point(old) == _striking_point(new):
         keys.append("hits")
     changes: dict[str, Any] = {key: getattr(new, key) for key in keys}

@@ -45,11 +45,11 @@ def timescales(
         if ticks:
             raise InputError(path, "a manifest gives its own ticks", "Pass --ticks with a model.")
         character = assemble(load_project(path), sources)
-        facts, rows = character.sidecar, []
+        sidecar, rows = character.sidecar, []
         for name in character.project.manifest.moves:
-            [track] = facts.states[name].tracks
+            [track] = sidecar.states[name].tracks
             source_s = character.source_times_s[track]
-            rows.append(_row(name, facts.tracks[track].source_clip, source_s, facts.tick_rate))
+            rows.append(_row(name, sidecar.tracks[track].source_clip, source_s, sidecar.tick_rate))
         return rows
     if not ticks:
         raise InputError(

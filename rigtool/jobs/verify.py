@@ -115,7 +115,7 @@ def verify(
     `workers` is how many Godots may play at once: by default, one a core.
     """
     loaded = attempt_all(_load_built, find_manifests(manifests), SERIAL)
-    run = _Run(*find_godot(godot), tolerance_mm, timeout_s, workers)
+    run = _VerifyRun(*find_godot(godot), tolerance_mm, timeout_s, workers)
     by_home: dict[Path | None, list[Project]] = {}
     for project in loaded:
         if isinstance(project, Project):
@@ -145,7 +145,7 @@ def _load_built(manifest: Path) -> Project:
     return project
 
 
-class _Run(Struct):
+class _VerifyRun(Struct):
     godot: str
     version: str
     tolerance_mm: float

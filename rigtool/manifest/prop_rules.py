@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rigtool.errors import suggest
-from rigtool.manifest.schema import Hurtbox, Manifest
+from rigtool.manifest.schema import HurtboxTable, Manifest
 from rigtool.manifest.timeline_rules import Fault
 
 
@@ -16,7 +16,7 @@ def prop_faults(manifest: Manifest) -> Iterator[Fault]:
             yield ("props", name), "a `model` needs a bone to hold it", 'Add bone = "RightHand".'
     for key, shape in manifest.shapes():
         if not shape.prop:
-            if isinstance(shape, Hurtbox) and not shape.bone:
+            if isinstance(shape, HurtboxTable) and not shape.bone:
                 yield key, "a hurtbox needs a `bone` or a `prop`", 'Add one, as in bone = "Head".'
         elif shape.prop not in manifest.props:
             cause = f"there is no [props.{shape.prop}]"

@@ -39,7 +39,7 @@ _NUMBER_KEYS = {
 }
 
 
-class Slot(Struct, frozen=True):
+class TextPlace(Struct, frozen=True):
     """A place where code gives text: a field, a list, or an argument of a call."""
 
     key: str
@@ -60,15 +60,15 @@ class NumberSlot(Struct, frozen=True):
     at: int
 
 
-def find_slots(code: str) -> Iterator[Slot]:
+def find_slots(code: str) -> Iterator[TextPlace]:
     tables = list(_TABLE.finditer(code))
     for match in _ONE.finditer(code):
         table = next((t["key"] for t in tables if t.start() < match.start() < t.end()), "")
         pattern = _loosely(match["head"]) + _any_string(match["names"])
-        yield Slot(match["key"], pattern, _names(match["names"]), match.start(), table)
+        yield TextPlace(match["key"], pattern, _names(match["names"]), match.start(), table)
     for match in _LIST.finditer(code):
         pattern = _loosely(match["head"]).removesuffix(r"\s*") + r"[^\]}]*"
-        yield Slot(match["key"], pattern, _names(match["names"]), match.start())
+        yield TextPlace(match["key"], pattern, _names(match["names"]), match.start())
     for match in _CALL.finditer(code):
         for index, argument in enumerate(_ARGUMENT.findall(match["arguments"])):
             if _STRING.fullmatch(literal := argument.strip().lstrip("&")):
@@ -77,7 +77,7 @@ def find_slots(code: str) -> Iterator[Slot]:
                     wanted = rf"(?:[^,()]*,){{{index}}}\s*&?(?P<{NAMES_GROUP}>{wanted})"
                 pattern = rf"\b{match['key']}\(" + (wanted if index else rf"\s*&?{wanted}")
                 key = f"{match['key']} {index}" if index else match["key"]
-                yield Slot(key, pattern + r"(?=\s*[,)])", _names(literal), match.start())
+                yield TextPlace(key, pattern + r"(?=\s*[,)])", _names(literal), match.start())
 
 
 def find_numbers(code: str) -> Iterator[NumberSlot]:
@@ -87,15 +87,15 @@ def find_numbers(code: str) -> Iterator[NumberSlot]:
             yield NumberSlot(key, pattern, float(match["number"]), match.start())
 
 
-def telling_patterns(slots: Iterable[Slot], kind: str, known: Collection[str]) -> set[str]:
+def telling_patterns(slots: Iterable[TextPlace], kind: str, known: Collection[str]) -> set[str]:
     """Those whose places, over the whole project, hold names of that kind: `clips` or `bones`."""
-    by_pattern: dict[str, list[Slot]] = {}
+    by_pattern: dict[str, list[TextPlace]] = {}
     for slot in slots:
         by_pattern.setdefault(slot.pattern, []).append(slot)
     return {pattern for pattern, own in by_pattern.items() if _is_telling(own, kind, known)}
 
 
-def _is_telling(slots: list[Slot], kind: str, known: Collection[str]) -> bool:
+def _is_telling(slots: list[TextPlace], kind: str, known: Collection[str]) -> bool:
     labels = {slots[0].key, *(slot.table for slot in slots)}
     names = {name for slot in slots for name in slot.names}
     if any(map(_NEVER_NAMES.search, labels)) or any("://" in name for name in names):

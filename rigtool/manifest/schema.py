@@ -31,7 +31,7 @@ def listed(names: str | list[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else names or []
 
 
-class Shape(Table, kw_only=True):
+class ShapeTable(Table, kw_only=True):
     """A sphere on a bone; with `to` or `to_offset`, a capsule from there to a second point."""
 
     bone: Name | None = None
@@ -46,24 +46,24 @@ class Shape(Table, kw_only=True):
     data: Data = {}
 
 
-class Hurtbox(Shape, kw_only=True):
+class HurtboxTable(ShapeTable, kw_only=True):
     priority: Annotated[int, Meta(ge=-1_000_000, le=1_000_000)] = 0
     enabled: bool = True
 
 
-class Window(Table, kw_only=True):
+class WindowTable(Table, kw_only=True):
     start: Tick
     ticks: Ticks
 
 
-class Hit(Shape, kw_only=True):
+class HitTable(ShapeTable, kw_only=True):
     """With no bone or prop, the move's striking limb."""
 
     start: Tick
     ticks: Ticks
 
 
-class Pin(Table, kw_only=True):
+class PinTable(Table, kw_only=True):
     tick: Tick
     at: Seconds | Literal["reach"] = "reach"
 
@@ -74,7 +74,7 @@ class EventTable(Table, kw_only=True):
     data: Data = {}
 
 
-class CancelTable(Window, kw_only=True):
+class CancelTable(WindowTable, kw_only=True):
     into: Names
 
 
@@ -97,8 +97,8 @@ class Timeline(Table, kw_only=True):
     next: Name | Literal[False] | None = None
     layer: Name | None = None
     travel: Annotated[float, Meta(ge=0, le=1e6)] | None = None
-    hits: list[Hit] = []
-    invulnerable: list[Window] = []
+    hits: list[HitTable] = []
+    invulnerable: list[WindowTable] = []
     events: list[EventTable] = []
     cancel: list[CancelTable] = []
     hurtboxes: list[SwitchTable] = []
@@ -106,28 +106,28 @@ class Timeline(Table, kw_only=True):
     data: Data = {}
 
 
-class Move(Timeline, kw_only=True):
+class MoveTable(Timeline, kw_only=True):
     start: Seconds | None = None
     end: Seconds | None = None
-    pin: Pin | None = None
+    pin: PinTable | None = None
     sources: Names | None = field(default=None, name="from")
     combo: Names = []
 
 
-class BlendPoint(Table, kw_only=True):
+class BlendPointTable(Table, kw_only=True):
     clip: Name
     at: Position | None = None
     """By default, the clip's measured velocity."""
     mirror: bool = False
 
 
-class State(Timeline, kw_only=True):
+class StateTable(Timeline, kw_only=True):
     loop: bool | Loop = False
     start_offset: Seconds = 0.0
     stretch: bool = True
     role: Role | None = None
     release: Name | None = None
-    blend: Annotated[list[BlendPoint], Meta(max_length=64)] = []  # Godot's own limit
+    blend: Annotated[list[BlendPointTable], Meta(max_length=64)] = []  # Godot's own limit
     bounds: tuple[Position, Position] | None = None
     discrete: bool = False
     triangles: list[tuple[Tick, Tick, Tick]] = []
@@ -139,7 +139,7 @@ class State(Timeline, kw_only=True):
         return self.loop if isinstance(self.loop, str) else "linear" if self.loop else "none"
 
 
-class Transition(Table, kw_only=True):
+class TransitionTable(Table, kw_only=True):
     sources: Names = field(name="from")
     to: Name
     fade: Seconds | None = None
@@ -167,12 +167,12 @@ class PropTable(Table, kw_only=True):
     shown: bool = True
 
 
-class Capsule(Table, kw_only=True):
+class CapsuleTable(Table, kw_only=True):
     height: Size | None = None
     radius: Size | None = None
 
 
-class Waiver(Table, kw_only=True):
+class WaiverTable(Table, kw_only=True):
     rule: Name
     clip: Name | None = None
     reason: str = ""
@@ -194,7 +194,7 @@ class Manifest(Repairs, kw_only=True):
     """The height in game metres at which offsets and radii are true. They scale with the body."""
     tick_rate: Annotated[int, Meta(ge=1, le=limits.TICK_RATE)] = DEFAULT_TICK_RATE
     ground: Literal["soles", "bones", "none"] = "soles"
-    capsule: Capsule = field(default_factory=Capsule)
+    capsule: CapsuleTable = field(default_factory=CapsuleTable)
     fade: Seconds = 0.15
     default_transitions: bool = True
     constants: Names = []
@@ -203,15 +203,15 @@ class Manifest(Repairs, kw_only=True):
     not_body: Names = []
     props: dict[Name, PropTable] = {}
     layers: Annotated[dict[Name, LayerTable], Meta(max_length=limits.LAYERS)] = {}
-    states: dict[Name, State] = {}
-    moves: dict[Name, Move] = {}
-    transitions: list[Transition] = []
-    hurtboxes: list[Hurtbox] = []
+    states: dict[Name, StateTable] = {}
+    moves: dict[Name, MoveTable] = {}
+    transitions: list[TransitionTable] = []
+    hurtboxes: list[HurtboxTable] = []
     existing: Existing | None = None
     uses: list[Uses] = []
-    waive: list[Waiver] = []
+    waive: list[WaiverTable] = []
 
-    def timelines(self) -> dict[str, State | Move]:
+    def timelines(self) -> dict[str, StateTable | MoveTable]:
         """The states, then the moves."""
         return {**self.states, **self.moves}
 
@@ -219,9 +219,9 @@ class Manifest(Repairs, kw_only=True):
         """Where a state or move is written."""
         return "moves" if name in self.moves else "states", name
 
-    def shapes(self) -> list[tuple[Key, Shape]]:
+    def shapes(self) -> list[tuple[Key, ShapeTable]]:
         """The hurtboxes, then every hitbox, each with where it is written."""
-        found: list[tuple[Key, Shape]] = [
+        found: list[tuple[Key, ShapeTable]] = [
             (("hurtboxes", index), box) for index, box in enumerate(self.hurtboxes)
         ]
         for name, timeline in self.timelines().items():

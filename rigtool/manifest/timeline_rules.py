@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rigtool import limits
 from rigtool.errors import Key, suggest
-from rigtool.manifest.schema import Manifest, Move, State, listed
+from rigtool.manifest.schema import Manifest, MoveTable, StateTable, listed
 from rigtool.manifest.transitions import endings
 
 Fault = tuple[Key, str, str]
@@ -28,13 +28,13 @@ def timeline_faults(manifest: Manifest) -> Iterator[Fault]:
         yield ("transitions",), cause, "Call play() from your script for some."
 
 
-def _faults(manifest: Manifest, timeline: State | Move) -> Iterator[Fault]:
+def _faults(manifest: Manifest, timeline: StateTable | MoveTable) -> Iterator[Fault]:
     if timeline.layer and timeline.layer not in manifest.layers:
         cause = f"there is no [layers.{timeline.layer}]"
         yield ("layer",), cause, suggest(timeline.layer, manifest.layers)
     if timeline.travel is not None and timeline.layer:
         yield ("travel",), "only the whole body travels", "Remove it, or `layer`."
-    if timeline.travel is not None and isinstance(timeline, State) and timeline.blend:
+    if timeline.travel is not None and isinstance(timeline, StateTable) and timeline.blend:
         yield ("travel",), "a blend space travels as its points do", "Remove it."
     for index, window in enumerate(timeline.cancel):
         for name in listed(window.into):

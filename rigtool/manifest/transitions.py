@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from rigtool.formats.sidecar import Link
-from rigtool.manifest.schema import Manifest, Move, State, Transition, listed
+from rigtool.manifest.schema import Manifest, MoveTable, StateTable, TransitionTable, listed
 from rigtool.rig.clip_roles import best_for, role_of, words_of
 
 Pair = tuple[str, str]
@@ -40,11 +40,11 @@ def plays_idle(manifest: Manifest, clip: str) -> bool:
     return role_of(clip) == "idle" or any((manifest.states[n].clip or n) == clip for n in idles)
 
 
-def is_guarded(link: Link | Transition) -> bool:
+def is_guarded(link: Link | TransitionTable) -> bool:
     return bool(link.condition or link.expression)
 
 
-def is_ending(link: Link | Transition) -> bool:
+def is_ending(link: Link | TransitionTable) -> bool:
     """Whether its state always takes it when it ends."""
     return bool(link.at_end) and not is_guarded(link)
 
@@ -72,9 +72,9 @@ def plan_links(manifest: Manifest) -> list[Link]:
     return sorted(links.values(), key=place)
 
 
-def own_transitions(manifest: Manifest) -> dict[Pair, Transition]:
+def own_transitions(manifest: Manifest) -> dict[Pair, TransitionTable]:
     """`[[transitions]]`, by pair. One that names its state changes the keys it has of a `"*"`."""
-    merged: dict[Pair, Transition] = {}
+    merged: dict[Pair, TransitionTable] = {}
     for own in _general_first(manifest):
         given = {key: value for key in LINK_KEYS if (value := getattr(own, key)) is not None}
         for source in sources_of(manifest, own):
@@ -82,7 +82,7 @@ def own_transitions(manifest: Manifest) -> dict[Pair, Transition]:
     return merged
 
 
-def sources_of(manifest: Manifest, own: Transition) -> list[str]:
+def sources_of(manifest: Manifest, own: TransitionTable) -> list[str]:
     """The states that it leads from. `"*"`, or a list, leaves out the one that it leads to."""
     named = listed(own.sources)
     if named == [own.to]:
@@ -105,7 +105,7 @@ def endings(manifest: Manifest) -> dict[str, str]:
     for each in _general_first(manifest):
         sources = sources_of(manifest, each) if each.at_end else []
         ends |= {source: each.to for source in sources if is_ending(own[source, each.to])}
-    tables: dict[str, State | Move] = {**manifest.states, **manifest.moves}
+    tables: dict[str, StateTable | MoveTable] = {**manifest.states, **manifest.moves}
     for name, table in tables.items():
         if table.next:
             ends[name] = table.next
@@ -118,7 +118,7 @@ def endings(manifest: Manifest) -> dict[str, str]:
     return ends
 
 
-def _general_first(manifest: Manifest) -> list[Transition]:
+def _general_first(manifest: Manifest) -> list[TransitionTable]:
     return sorted(manifest.transitions, key=lambda each: "*" not in listed(each.sources))
 
 

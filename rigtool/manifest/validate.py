@@ -7,7 +7,7 @@ from pathlib import Path
 from rigtool.errors import InputError, Key, suggest
 from rigtool.manifest.existing import uses_faults
 from rigtool.manifest.prop_rules import prop_faults
-from rigtool.manifest.schema import Manifest, Move, State, listed
+from rigtool.manifest.schema import Manifest, MoveTable, StateTable, listed
 from rigtool.manifest.timeline_rules import Fault, timeline_faults
 from rigtool.manifest.transitions import (
     LINK_KEYS,
@@ -88,7 +88,7 @@ def _references(manifest: Manifest) -> Iterator[tuple[Key, str]]:
         yield ("transitions", index, "to"), transition.to
 
 
-def _state_faults(state: State, *, alone: bool) -> Iterator[tuple[str, str]]:
+def _state_faults(state: StateTable, *, alone: bool) -> Iterator[tuple[str, str]]:
     if state.blend and state.clip:
         yield "it has both `clip` and `blend`", "Keep one."
     if not state.blend and (
@@ -135,7 +135,7 @@ def _transition_faults(manifest: Manifest) -> Iterator[Fault]:
 
 def _contradictions(manifest: Manifest) -> Iterator[Fault]:
     """Transitions that undo one another, or a `next`. Any other key comes before a `"*"`."""
-    tables: dict[str, State | Move] = {**manifest.states, **manifest.moves}
+    tables: dict[str, StateTable | MoveTable] = {**manifest.states, **manifest.moves}
     merged = own_transitions(manifest)
     values: dict[tuple[Pair, str, bool], object] = {}
     targets: dict[tuple[str, bool], str] = {}

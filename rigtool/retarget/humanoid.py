@@ -6,7 +6,7 @@ from msgspec import Struct
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
 from rigtool.retarget import stance
-from rigtool.retarget.tpose import Link, links_of, straighten
+from rigtool.retarget.tpose import BodyJoint, links_of, straighten
 from rigtool.rig.body_map import Anatomy
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.sampler import pose_matrices
@@ -15,7 +15,7 @@ from rigtool.rig.sampler import pose_matrices
 class Humanoid(Struct):
     model: Model
     anatomy: Anatomy
-    links: list[Link]
+    links: list[BodyJoint]
     reference: Skeleton
     """The model's skeleton, at rest in its bind pose if that is the better one."""
     matrices: Floats

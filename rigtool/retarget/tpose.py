@@ -21,7 +21,7 @@ _FOOT_SLOPE = unit(np.array([0.0, -0.6, 1.0]))
 _THUMB = unit(np.array([1.0, -0.4, 0.7]))
 
 
-class Link(Struct, frozen=True):
+class BodyJoint(Struct, frozen=True):
     """A bone in the body's own hierarchy, which the file's need not follow."""
 
     bone: int
@@ -39,7 +39,7 @@ def to_body_space(left: Floats, up: Floats) -> Floats:
     return quat.from_matrix(np.stack([np.cross(unit(up), forward), unit(up), forward], axis=-2))
 
 
-def links_of(anatomy: Anatomy) -> list[Link]:
+def links_of(anatomy: Anatomy) -> list[BodyJoint]:
     """Parents first."""
     roles = anatomy.roles
     trunk = [
@@ -50,9 +50,11 @@ def links_of(anatomy: Anatomy) -> list[Link]:
     def present(*wanted: str) -> list[tuple[int, str]]:
         return [(roles[role], role) for role in wanted if role in roles]
 
-    def chain(parent: int, members: list[tuple[int, str]]) -> Iterator[Link]:
+    def chain(parent: int, members: list[tuple[int, str]]) -> Iterator[BodyJoint]:
         for index, (bone, role) in enumerate(members):
-            yield Link(bone, parent, role, members[index + 1][0] if members[index + 1 :] else None)
+            yield BodyJoint(
+                bone, parent, role, members[index + 1][0] if members[index + 1 :] else None
+            )
             parent = bone
 
     links = list(chain(-1, trunk + present("Neck", "Head")))
@@ -62,12 +64,16 @@ def links_of(anatomy: Anatomy) -> list[Link]:
         links += [*chain(trunk[-1][0], arm), *chain(roles["Hips"], leg)]
         for finger in FINGERS:
             links += chain(arm[-1][0], present(*(f"{side}Hand{finger}{n}" for n in range(1, 5))))
-    first: dict[int, Link] = {}
+    first: dict[int, BodyJoint] = {}
     return [link for link in links if first.setdefault(link.bone, link) is link]
 
 
 def straighten(
-    anatomy: Anatomy, links: list[Link], positions: Floats, rotations: Floats, is_standing: bool
+    anatomy: Anatomy,
+    links: list[BodyJoint],
+    positions: Floats,
+    rotations: Floats,
+    is_standing: bool,
 ) -> dict[int, Floats]:
     """For each linked bone, the turn from the given pose, in body space, to the T-pose.
 

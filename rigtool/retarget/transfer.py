@@ -9,7 +9,7 @@ from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.retarget.humanoid import Humanoid
 from rigtool.retarget.soles import ankle_height
-from rigtool.retarget.tpose import Link
+from rigtool.retarget.tpose import BodyJoint
 from rigtool.retarget.twists import share_roll
 from rigtool.rig.body_map import SIDES
 from rigtool.rig.contacts import ends_meet, find_contacts
@@ -23,7 +23,7 @@ _LIMBS = tuple(side + role for side in SIDES for role in ("Arm", "ForeArm", "UpL
 _SAME_SCALE = 1e-3
 
 
-class Drive(Struct, frozen=True):
+class BoneSource(Struct, frozen=True):
     """A character's bone turns as one source bone does, or as a blend of two."""
 
     first: int
@@ -37,7 +37,7 @@ class Transfer(Struct):
     target: Humanoid
     source_footing: Footing
     target_footing: Footing
-    drives: dict[int, Drive]
+    drives: dict[int, BoneSource]
     extras: dict[int, int]
     """Bones with no role, such as a tail's, by the character's node. Parents first."""
     riders: dict[int, str]
@@ -153,7 +153,7 @@ class Transfer(Struct):
             place(bone, target.reference.parents[bone])
         return posed
 
-    def _aimed(self, link: Link, turn: Floats, played: dict[int, Floats]) -> Floats:
+    def _aimed(self, link: BodyJoint, turn: Floats, played: dict[int, Floats]) -> Floats:
         """A limb points from joint to joint as the source's does, whatever lies between those."""
         if link.role not in _LIMBS or link.child not in self.drives:
             return turn
@@ -162,20 +162,22 @@ class Transfer(Struct):
         return quat.multiply(quat.swing(quat.rotate(turn, along), end - start), turn)
 
 
-def match_drives(source: Humanoid, target: Humanoid) -> dict[int, Drive]:
+def match_drives(source: Humanoid, target: Humanoid) -> dict[int, BoneSource]:
     theirs, ours = source.anatomy.roles, target.anatomy.roles
     drives = {
-        bone: Drive(theirs[role], theirs[role]) for role, bone in ours.items() if role in theirs
+        bone: BoneSource(theirs[role], theirs[role])
+        for role, bone in ours.items()
+        if role in theirs
     }
     trunk, own_trunk = ([rig.anatomy.roles["Hips"], *rig.anatomy.spine] for rig in (source, target))
     if "Neck" in ours and "Neck" not in theirs and "Head" in theirs:
-        drives[ours["Neck"]] = Drive(trunk[-1], theirs["Head"], 0.5)
+        drives[ours["Neck"]] = BoneSource(trunk[-1], theirs["Head"], 0.5)
     # Spines of different lengths share their bend out by how far up each bone is.
     steps = np.arange(len(trunk), dtype=float)
     if len(trunk) != len(own_trunk):
         steps = np.interp(_heights(target, own_trunk), _heights(source, trunk), steps)
     for bone, step in list(zip(own_trunk, steps, strict=True))[1:]:
-        drives[bone] = Drive(trunk[int(step)], trunk[int(np.ceil(step))], float(step % 1))
+        drives[bone] = BoneSource(trunk[int(step)], trunk[int(np.ceil(step))], float(step % 1))
     return drives
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.rig.body_map import ARM, LEG, SIDES, TOES, Anatomy, Confidence, Limb
-from rigtool.rig.figure import Figure, Tree
+from rigtool.rig.figure import BoneTree, Figure
 from rigtool.rig.limbs import Strand, fit_leg, pick_head, tip_of
 from rigtool.rig.symmetry import Symmetry
 
@@ -53,7 +53,7 @@ def has_many_legs(figure: Figure, legs: list[Strand], up: Floats) -> bool:
 
 
 def creature_of(
-    figure: Figure, tree: Tree, symmetry: Symmetry, strands: list[Strand], up: Floats
+    figure: Figure, tree: BoneTree, symmetry: Symmetry, strands: list[Strand], up: Floats
 ) -> Anatomy | None:
     legs = standing_legs(figure, strands, up)
     line = _longest_line(figure, tree)
@@ -115,11 +115,11 @@ def creature_of(
     return Anatomy("creature", roles, spine, tail, limbs, confidence, evidence)
 
 
-def _top_of(tree: Tree, line: list[int]) -> int:
+def _top_of(tree: BoneTree, line: list[int]) -> int:
     return min(line, key=lambda bone: len(tree.lineage(bone)))
 
 
-def _longest_line(figure: Figure, tree: Tree) -> list[int]:
+def _longest_line(figure: Figure, tree: BoneTree) -> list[int]:
     """The longest way through the middle bones, leaving out the roots that only carry them."""
     middle = [bone for bone in tree.bones if bone not in figure.twins]
     if not middle:
@@ -139,12 +139,12 @@ def _longest_line(figure: Figure, tree: Tree) -> list[int]:
     return furthest(furthest(top)[-1])
 
 
-def _forks_off(figure: Figure, tree: Tree, bone: int) -> bool:
+def _forks_off(figure: Figure, tree: BoneTree, bone: int) -> bool:
     """Whether it hangs from a limb, as something held does."""
     return any(above in figure.twins for above in tree.lineage(bone))
 
 
-def _headway(figure: Figure, tree: Tree, line: list[int], legs: list[Strand]) -> float:
+def _headway(figure: Figure, tree: BoneTree, line: list[int], legs: list[Strand]) -> float:
     """Above 0 if the line runs from tail to head. A head is heavier, and has jaws, eyes or ears."""
     along = np.cumsum([0.0, *length(np.diff(figure.rest[line], axis=0))])
     along /= along[-1] or 1.0

@@ -6,19 +6,19 @@ import numpy as np
 
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.rig.body_map import Limb
-from rigtool.rig.figure import Tree
+from rigtool.rig.figure import BoneTree
 
 _AFTER_THUMB = ("Index", "Middle", "Ring", "Pinky")
 
 
-def longest_run(tree: Tree, top: int) -> list[int]:
+def longest_run(tree: BoneTree, top: int) -> list[int]:
     run = [top]
     while below := tree.children[run[-1]]:
         run.append(max(below, key=lambda bone: (tree.counts[bone], tree.reach[bone])))
     return run
 
 
-def find_fingers(tree: Tree, positions: Floats, hand: int) -> dict[str, int]:
+def find_fingers(tree: BoneTree, positions: Floats, hand: int) -> dict[str, int]:
     """By the ends of their standard names, such as `Index1`. The thumb is the furthest back."""
 
     def from_wrist(bone: int) -> float:
@@ -63,7 +63,7 @@ def find_twists(positions: Floats, limb: Limb, candidates: Iterable[int]) -> dic
     return twists
 
 
-def find_heel(tree: Tree, positions: Floats, leg: Limb) -> int | None:
+def find_heel(tree: BoneTree, positions: Floats, leg: Limb) -> int | None:
     """A bone on the foot that lies further from the toes than the ankle does."""
     if not leg.toes or leg.joints[-1] not in tree.parents:
         return None
@@ -74,7 +74,7 @@ def find_heel(tree: Tree, positions: Floats, leg: Limb) -> int | None:
     return next((bone for bone in below if (positions[bone] - ankle) @ ahead < 0), None)
 
 
-def find_tail(tree: Tree, hips: int, taken: set[int]) -> list[int]:
+def find_tail(tree: BoneTree, hips: int, taken: set[int]) -> list[int]:
     """The longest run from the hips that is not one of a pair, and carries none of `taken`."""
     tops = [b for b in tree.children.get(hips, []) if taken.isdisjoint(tree.below(b))]
     runs = [longest_run(tree, top) for top in tops if tree.children[top]]

@@ -16,7 +16,7 @@ _RIGID_WORTH = 0.01
 """Beside a skin, rigid meshes are mostly weapons, which outweigh the hand that holds them."""
 
 
-class Tree:
+class BoneTree:
     """Bones, and how they hang together. -1 is the parent of the tops."""
 
     def __init__(self, parents: dict[int, int], positions: Floats) -> None:
@@ -93,7 +93,7 @@ class Figure:
     @cached_property
     def matrices(self) -> Floats:
         """(N, 4, 4) of the reference pose. A bone that carries most others stands in for hips."""
-        counts = Tree(self.parents, np.zeros((len(self.model.skeleton.names), 3))).counts
+        counts = BoneTree(self.parents, np.zeros((len(self.model.skeleton.names), 3))).counts
         most = max(counts.values())
         centre = min((bone for bone in counts if counts[bone] > 0.7 * most), key=counts.__getitem__)
         return reference_pose(self.model, {}, centre)
@@ -160,9 +160,9 @@ class Figure:
             self._gaps[first, second] = float(length(self.rest[first] - self.rest[second]))
         return self._gaps[first, second]
 
-    def body_tree(self) -> Tree:
+    def body_tree(self) -> BoneTree:
         """Without the controls: bones with no skin on them, above them or below them."""
-        whole = Tree(self.parents, self.rest)
+        whole = BoneTree(self.parents, self.rest)
         kept = set(self.flesh or self.bones)
         for bone in whole.bones:
             if whole.parents[bone] in kept:
@@ -170,7 +170,9 @@ class Figure:
         for bone in reversed(whole.bones):
             if bone in kept:
                 kept.add(whole.parents[bone])
-        return Tree({bone: whole.parents[bone] for bone in whole.bones if bone in kept}, self.rest)
+        return BoneTree(
+            {bone: whole.parents[bone] for bone in whole.bones if bone in kept}, self.rest
+        )
 
     def favour(self, bone: int, *roles: str) -> float:
         """What a reading gains by giving the bone one of these roles."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rigtool.maths.arrays import Floats, dot, length, unit
 from rigtool.rig.body_map import ARM, LEG, SIDES
-from rigtool.rig.figure import Figure, Tree
+from rigtool.rig.figure import BoneTree, Figure
 from rigtool.rig.symmetry import Symmetry
 
 _MOST_STRANDS = 16
@@ -40,7 +40,7 @@ class Fit(Struct):
         return self.strand.bones[self.strand.bones.index(self.joints[-1]) + 1 :]
 
 
-def find_strands(figure: Figure, tree: Tree, symmetry: Symmetry) -> list[Strand]:
+def find_strands(figure: Figure, tree: BoneTree, symmetry: Symmetry) -> list[Strand]:
     """One side's, the longest first. A short stem may carry several, as a spider's does."""
 
     def veer(bone: int) -> float:
@@ -100,7 +100,7 @@ def fit_leg(figure: Figure, strand: Strand) -> Fit:
     return _fit(figure, strand, LEG, cost)
 
 
-def fit_arm(figure: Figure, tree: Tree, strand: Strand, trunk: float) -> Fit:
+def fit_arm(figure: Figure, tree: BoneTree, strand: Strand, trunk: float) -> Fit:
     """`trunk` is the length from the hips to the shoulders."""
 
     def cost(top: int, elbow: int, wrist: int) -> float:
@@ -165,7 +165,7 @@ def _span_cost(figure: Figure, bones: list[int], start: int, end: int) -> float:
     return float((0.1 + 3 * (strays[0] + strays.mean(axis=0)) + 0.5 * at_start).sum())
 
 
-def pick_head(figure: Figure, tree: Tree, line: list[int], misplaced: list[float]) -> int:
+def pick_head(figure: Figure, tree: BoneTree, line: list[int], misplaced: list[float]) -> int:
     """Of the bones from the neck outwards, given what speaks against each one's place."""
     shares = [figure.share(bone) for bone in line]
     if line[1:] and _ends_in_marker(figure, tree, line, misplaced):
@@ -181,7 +181,9 @@ def pick_head(figure: Figure, tree: Tree, line: list[int], misplaced: list[float
     return line[min(range(len(line)), key=cost)]
 
 
-def _ends_in_marker(figure: Figure, tree: Tree, line: list[int], misplaced: list[float]) -> bool:
+def _ends_in_marker(
+    figure: Figure, tree: BoneTree, line: list[int], misplaced: list[float]
+) -> bool:
     """Whether the last bone only marks the top of the head: it has no skin, or lies far out."""
     last = line[-1]
     if tree.children[last] or figure.favour(last, "Head"):

@@ -9,7 +9,7 @@ from rigtool.rig.body_map import ARM, LEG, NEEDED, SIDES, TOES, Anatomy, Limb, o
 from rigtool.rig.bone_names import hinted_twists, parse_name
 from rigtool.rig.creature import creature_of, find_up, has_many_legs, standing_legs
 from rigtool.rig.extremities import find_fingers, find_heel, find_tail, find_twists
-from rigtool.rig.figure import Figure, Tree
+from rigtool.rig.figure import BoneTree, Figure
 from rigtool.rig.limbs import Strand, find_strands
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.symmetry import Symmetry, find_symmetry, rejoined
@@ -26,7 +26,7 @@ _UNPOSED = 1.5
 
 def recognise(figure: Figure) -> Anatomy:
     positions = pose_matrices(figure.model.skeleton)[:, :3, 3]
-    tree = Tree(figure.parents, positions)
+    tree = BoneTree(figure.parents, positions)
     told = figure.hints | figure.stated
     if _bears_out(tree, positions, told):
         anatomy = _by_names(figure, tree, positions, told)
@@ -44,7 +44,7 @@ def recognise(figure: Figure) -> Anatomy:
     return anatomy
 
 
-def _bears_out(tree: Tree, positions: Floats, roles: dict[str, int]) -> bool:
+def _bears_out(tree: BoneTree, positions: Floats, roles: dict[str, int]) -> bool:
     """Whether these roles make a whole body, with limbs in order and alike on both sides."""
     if not all(role in roles for role in (*NEEDED, "Head")):
         return False
@@ -63,7 +63,7 @@ def _bears_out(tree: Tree, positions: Floats, roles: dict[str, int]) -> bool:
     return True
 
 
-def _by_names(figure: Figure, tree: Tree, positions: Floats, told: dict[str, int]) -> Anatomy:
+def _by_names(figure: Figure, tree: BoneTree, positions: Floats, told: dict[str, int]) -> Anatomy:
     roles = dict(told)
     thigh, hips = roles["LeftUpLeg"], roles["Hips"]
     fork = tree.parents[thigh]
@@ -99,7 +99,9 @@ def _is_plainly_a_person(positions: Floats, roles: dict[str, int]) -> bool:
     return bool(is_upright and ahead @ unit((toes - ankles).sum(axis=0)) > 0.3)
 
 
-def _read(figure: Figure, tree: Tree, symmetry: Symmetry) -> tuple[list[Strand], Reading | None]:
+def _read(
+    figure: Figure, tree: BoneTree, symmetry: Symmetry
+) -> tuple[list[Strand], Reading | None]:
     figure.twins = symmetry.twins
     strands = find_strands(figure, tree, symmetry)
     return strands, best_reading(figure, tree, symmetry, strands)
@@ -137,7 +139,7 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     return creature_of(figure, tree, symmetry, strands, up) if is_animal else None
 
 
-def _add_named_fingers(tree: Tree, roles: dict[str, int], hints: dict[str, int]) -> None:
+def _add_named_fingers(tree: BoneTree, roles: dict[str, int], hints: dict[str, int]) -> None:
     """On a hand whose every named finger does hang from it, whichever side they say."""
     for side, named_side in product(SIDES, SIDES):
         hand, stem = roles.get(side + "Hand", -1), named_side + "Hand"
@@ -147,7 +149,7 @@ def _add_named_fingers(tree: Tree, roles: dict[str, int], hints: dict[str, int])
             roles |= {f"{side}Hand{knuckle}": bone for knuckle, bone in fingers.items()}
 
 
-def _spine(figure: Figure, tree: Tree, roles: dict[str, int]) -> list[int]:
+def _spine(figure: Figure, tree: BoneTree, roles: dict[str, int]) -> list[int]:
     hips, chest = roles.get("Hips", -1), roles.get("Spine2", -1)
     if hips == chest or hips not in tree.parents or chest not in tree.parents:
         return []
@@ -170,7 +172,7 @@ def _limbs_of(anatomy: Anatomy) -> list[Limb]:
     return [limb for limb in limbs if limb.joints]
 
 
-def _add_extremities(figure: Figure, tree: Tree, positions: Floats, anatomy: Anatomy) -> None:
+def _add_extremities(figure: Figure, tree: BoneTree, positions: Floats, anatomy: Anatomy) -> None:
     roles = anatomy.roles
     anatomy.limbs = anatomy.limbs or _limbs_of(anatomy)
     for hand in (side + "Hand" for side in SIDES if anatomy.kind == "humanoid"):
@@ -195,7 +197,7 @@ def shaped_pairs(figure: Figure, known: list[tuple[int, int]]) -> list[tuple[int
     """(left, right) twins among all the bones, controls too. `known` pairs show which is left."""
     if not 0 < len(figure.bones) <= MOST_BONES:
         return []
-    rest, tree = figure.rest, Tree(figure.parents, figure.rest)
+    rest, tree = figure.rest, BoneTree(figure.parents, figure.rest)
     symmetry = find_symmetry(figure, tree)
     leftward = sum((rest[left] - rest[right] for left, right in known[:1]), np.array([1e-9, 0, 0]))
     is_left = {left: True for left, _ in known} | {right: False for _, right in known}

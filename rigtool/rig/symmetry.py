@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool.maths.arrays import Floats, length, unit
-from rigtool.rig.figure import Figure, Tree
+from rigtool.rig.figure import BoneTree, Figure
 
 _NEAR = 0.04
 """Of the figure's size. Rigs placed by hand or by a model mirror no better than this."""
@@ -24,7 +24,7 @@ class Symmetry(Struct):
     """The normal of the mirror plane. None if the pose doesn't mirror, as in mid-stride."""
 
 
-def find_symmetry(figure: Figure, tree: Tree, *, by_pose: bool = True) -> Symmetry:
+def find_symmetry(figure: Figure, tree: BoneTree, *, by_pose: bool = True) -> Symmetry:
     """Twins hang from one bone or from twins, and are built alike: that holds in any pose."""
     plane = _mirror_plane(figure, tree) if by_pose else None
     middles = {bone: figure.rest[bone].copy() for bone in tree.bones}
@@ -67,11 +67,11 @@ def find_symmetry(figure: Figure, tree: Tree, *, by_pose: bool = True) -> Symmet
     return symmetry
 
 
-def _longest(tree: Tree, parent: int) -> list[int]:
+def _longest(tree: BoneTree, parent: int) -> list[int]:
     return sorted(tree.children[parent], key=lambda bone: -tree.reach[bone])[:_MOST_SIBLINGS]
 
 
-def _unlikeness(figure: Figure, tree: Tree, first: int, second: int) -> float:
+def _unlikeness(figure: Figure, tree: BoneTree, first: int, second: int) -> float:
     """By lengths and numbers of bones, which no pose changes. Under 1 if they could be twins."""
 
     def differs(one: float, other: float, slack: float) -> float:
@@ -86,7 +86,7 @@ def _unlikeness(figure: Figure, tree: Tree, first: int, second: int) -> float:
     )
 
 
-def _mirror_plane(figure: Figure, tree: Tree) -> tuple[Floats, float] | None:
+def _mirror_plane(figure: Figure, tree: BoneTree) -> tuple[Floats, float] | None:
     """Its normal, and its distance from the origin, if most of the bones mirror in one."""
     some = sorted(tree.bones, key=lambda bone: -tree.reach[bone])[:300]
     points, near = figure.rest[some], _NEAR * figure.size
@@ -116,7 +116,7 @@ def _mirror_plane(figure: Figure, tree: Tree) -> tuple[Floats, float] | None:
     return best if mirrored >= max(2, 0.75 * is_aside.sum()) else None
 
 
-def rejoined(figure: Figure, tree: Tree, symmetry: Symmetry) -> Tree:
+def rejoined(figure: Figure, tree: BoneTree, symmetry: Symmetry) -> BoneTree:
     """The tree with each loose piece hung from the bone that it lies next to.
 
     Exporters flatten rigs, and IK leaves a foot hanging from the root instead of its shin.
@@ -167,4 +167,4 @@ def rejoined(figure: Figure, tree: Tree, symmetry: Symmetry) -> Tree:
     hang(lowest, -1)
     hang_nearest_first([bone for bone in pieces if bone != lowest])
     hang_nearest_first([bone for bone in loose if bone in symmetry.firsts])
-    return Tree({b: p if p in parents else -1 for b, p in parents.items()}, rest)
+    return BoneTree({b: p if p in parents else -1 for b, p in parents.items()}, rest)

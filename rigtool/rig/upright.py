@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from rigtool.maths.arrays import Floats, dot, length, unit
 from rigtool.rig.body_map import ARM, LEG, SIDES, TOES, Anatomy, Confidence, other_side
-from rigtool.rig.figure import Figure, Tree
+from rigtool.rig.figure import BoneTree, Figure
 from rigtool.rig.limbs import Fit, Strand, fit_arm, fit_leg, off_by, pick_head, tip_of
 from rigtool.rig.symmetry import Symmetry
 
@@ -13,7 +13,7 @@ _MOST_LEGS, _MOST_ARMS = 4, 8
 
 
 class Reading(Struct):
-    tree: Tree
+    tree: BoneTree
     leg: Fit
     arm: Fit
     cost: float
@@ -23,7 +23,7 @@ class Reading(Struct):
 
 
 def best_reading(
-    figure: Figure, tree: Tree, symmetry: Symmetry, strands: list[Strand]
+    figure: Figure, tree: BoneTree, symmetry: Symmetry, strands: list[Strand]
 ) -> Reading | None:
     legs = sorted((fit_leg(figure, s) for s in strands), key=lambda f: f.cost - _long(figure, f))
     readings = []
@@ -52,7 +52,7 @@ def _between(figure: Figure, bone: int) -> Floats:
     return middle
 
 
-def _layout_cost(figure: Figure, tree: Tree, symmetry: Symmetry, leg: Fit, arm: Fit) -> float:
+def _layout_cost(figure: Figure, tree: BoneTree, symmetry: Symmetry, leg: Fit, arm: Fit) -> float:
     """What speaks against these two as one body's legs and arms, and not its cape or its wings."""
     hips, shoulders = _between(figure, leg.joints[0]), _between(figure, arm.joints[0])
     trunk, ups = max(float(length(shoulders - hips)[0]), 1e-9), unit(shoulders - hips)
@@ -84,7 +84,7 @@ def _layout_cost(figure: Figure, tree: Tree, symmetry: Symmetry, leg: Fit, arm: 
     return cost
 
 
-def _neck_line(figure: Figure, tree: Tree, arm: Fit, up: Floats) -> list[int]:
+def _neck_line(figure: Figure, tree: BoneTree, arm: Fit, up: Floats) -> list[int]:
     """The middle bones from the chest to the top of the head."""
     line, bone = list[int](), arm.strand.base
     heads = {figure.stated.get("Head"), figure.hints.get("Head")}

@@ -18,7 +18,7 @@ _IMMEDIATE, _AT_END = 0, 2
 _ENABLED, _AUTO = 1, 2
 
 
-class Run(Struct):
+class TrackRun(Struct):
     """One track, played from tick 0."""
 
     state: str | None
@@ -35,8 +35,8 @@ class Run(Struct):
 class Crossing(Struct):
     """One transition. `source.ticks` is its last tick alone, the first that is recorded."""
 
-    source: Run
-    target: Run
+    source: TrackRun
+    target: TrackRun
     fade_ticks: float
     is_automatic: bool
     """Else `travel()` starts it."""
@@ -46,7 +46,7 @@ class BareTree(Struct):
     links: list[dict[str, Any]]
     """Each transition's ends and settings, by Godot's names for them."""
     crossings: list[Crossing]
-    runs: list[Run]
+    runs: list[TrackRun]
 
     @property
     def ticks(self) -> int:
@@ -103,7 +103,7 @@ def expected_runs(character: BakedCharacter, tree: BareTree) -> Iterator[tuple[s
         yield run.label, shown * character.sidecar.hurtbox_bone_scale
 
 
-def _runs(sidecar: Sidecar) -> list[Run]:
+def _runs(sidecar: Sidecar) -> list[TrackRun]:
     """Every state and blend point, loops across two seams; then every other track."""
     runs = []
     for name, state in sidecar.states.items():
@@ -114,14 +114,14 @@ def _runs(sidecar: Sidecar) -> list[Run]:
             runs.append(_run(name, state, index, ticks))
     played = {run.track for run in runs}
     return runs + [
-        Run(None, n, track.frames) for n, track in sidecar.tracks.items() if n not in played
+        TrackRun(None, n, track.frames) for n, track in sidecar.tracks.items() if n not in played
     ]
 
 
-def _run(name: str, state: State, index: int, ticks: int) -> Run:
+def _run(name: str, state: State, index: int, ticks: int) -> TrackRun:
     blend = state.blend
     at = list(blend.positions[index][: blend.dimensions]) if blend else None
-    return Run(name, state.tracks[index], ticks, at)
+    return TrackRun(name, state.tracks[index], ticks, at)
 
 
 def _crossing(sidecar: Sidecar, link: Link) -> Crossing:

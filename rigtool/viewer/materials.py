@@ -32,7 +32,7 @@ class _Use(Struct, rename="camel"):
     extensions: Json = {}
 
 
-class Sampler(Struct, rename="camel"):
+class TextureSampler(Struct, rename="camel"):
     wrap_s: int = REPEAT
     wrap_t: int = REPEAT
     mag_filter: int = 0
@@ -46,7 +46,7 @@ class Material(Struct):
     is_double_sided: bool = False
     is_unlit: bool = False
     image: Index | None = None
-    sampler: Sampler = field(default_factory=Sampler)
+    sampler: TextureSampler = field(default_factory=TextureSampler)
     uv_set: Index = 0
     transform: _Transform = field(default_factory=_Transform)
 

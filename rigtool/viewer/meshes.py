@@ -13,7 +13,7 @@ from rigtool.rig.surface import Part, triangles
 from rigtool.viewer.materials import Material, load_images, read_material
 
 
-class Mesh(Struct):
+class DrawnMesh(Struct):
     name: str
     part: Part
     triangles: Ints
@@ -27,7 +27,7 @@ class Mesh(Struct):
 
 
 class Look(Struct):
-    meshes: list[Mesh]
+    meshes: list[DrawnMesh]
     images: dict[int, Image.Image]
     """By their index in the glTF."""
 
@@ -46,13 +46,13 @@ def load_look(model: Model, exclude: list[str], notes: list[str]) -> Look:
     return Look(meshes, images)
 
 
-def _mesh(model: Model, part: Part, rest: Floats) -> Mesh:
+def _mesh(model: Model, part: Part, rest: Floats) -> DrawnMesh:
     document = model.document
     material = read_material(document, part.primitive.get("material"))
     corners, slot = triangles(document, part), part.slots[0, part.weights[0].argmax()]
     is_mirrored = np.linalg.det(rest[part.bones[slot]] @ part.inverse_binds[slot]) < 0
     uvs = _attribute(document, part, f"TEXCOORD_{material.uv_set}", 2)
-    return Mesh(
+    return DrawnMesh(
         model.skeleton.label(part.node),
         part,
         corners[:, ::-1] if is_mirrored else corners,

@@ -13,7 +13,7 @@ from rigtool.rig.model import TRS, Skeleton
 from rigtool.rig.sampler import Shot, local_poses
 from rigtool.rig.surface import Part
 from rigtool.viewer.materials import encode_image
-from rigtool.viewer.meshes import Look, Mesh
+from rigtool.viewer.meshes import DrawnMesh, Look
 
 Ref = tuple[str, int, int]
 """An array's type, where it starts, and how many values it has."""
@@ -71,7 +71,7 @@ def pack_look(blob: Blob, look: Look, row_of: dict[int, int]) -> Json:
     }
 
 
-def _pack_mesh(blob: Blob, mesh: Mesh, palette: dict[tuple[int, bytes], int]) -> Json:
+def _pack_mesh(blob: Blob, mesh: DrawnMesh, palette: dict[tuple[int, bytes], int]) -> Json:
     part = mesh.part
     slots, weights = _heaviest(part)
     entries = np.zeros(len(part.bones), int)

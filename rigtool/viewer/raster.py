@@ -7,7 +7,7 @@ import numpy as np
 from rigtool.maths.arrays import Floats, Ints, dot, length, unit
 from rigtool.maths.segments import point_distance
 from rigtool.viewer.materials import CLAMP, MIRROR, Material
-from rigtool.viewer.meshes import Mesh
+from rigtool.viewer.meshes import DrawnMesh
 
 Colour = tuple[int, int, int]
 
@@ -25,7 +25,7 @@ class Placed:
     """
 
     def __init__(
-        self, mesh: Mesh, positions: Floats, normals: Floats | None, texels: Ints | None
+        self, mesh: DrawnMesh, positions: Floats, normals: Floats | None, texels: Ints | None
     ) -> None:
         self._mesh, self._positions, self._normals, self._texels = mesh, positions, normals, texels
         corners = positions.take(mesh.triangles, axis=0)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints, length
-from rigtool.viewer.meshes import Mesh
+from rigtool.viewer.meshes import DrawnMesh
 
 _ROUGH_VERTICES = 500
 _UV_STEPS = 32
@@ -23,7 +23,7 @@ class Detail(Struct, frozen=True):
 PAGE_DETAIL, SHEET_DETAIL = Detail(600_000, 600), Detail(80_000, 260)
 
 
-def simplify(meshes: list[Mesh], rest: Floats, detail: Detail) -> list[Mesh]:
+def simplify(meshes: list[DrawnMesh], rest: Floats, detail: Detail) -> list[DrawnMesh]:
     """`meshes` itself, unless there is too much of it. `rest` holds every node's transform."""
     if sum(len(mesh.triangles) for mesh in meshes) <= detail.most_triangles:
         return meshes
@@ -33,7 +33,7 @@ def simplify(meshes: list[Mesh], rest: Floats, detail: Detail) -> list[Mesh]:
     return [mesh for mesh in merged if len(mesh.triangles)]
 
 
-def _merged(mesh: Mesh, rest: Floats, step: float) -> Mesh:
+def _merged(mesh: DrawnMesh, rest: Floats, step: float) -> DrawnMesh:
     """Vertices in one cube of side `step` become one, if the same bone moves them most."""
     part, slots = mesh.part, mesh.part.strongest_slots()
     scale = affine.mean_scale(rest[part.bones[slots[0]]] @ part.inverse_binds[slots[0]])

@@ -12,7 +12,7 @@ from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import facing_turn
 from rigtool.rig.sampler import scene_matrices
 from rigtool.viewer.arcs import swept_arc
-from rigtool.viewer.meshes import Look, Mesh
+from rigtool.viewer.meshes import DrawnMesh, Look
 from rigtool.viewer.raster import Canvas, Placed
 from rigtool.viewer.stage import Entry, Stage, has_points
 from rigtool.viewer.takes import Take
@@ -90,7 +90,7 @@ class Stills:
                     canvas.draw_capsule(a, b, radius, INVULNERABLE if is_safe else HURT, 0.1)
             yield Image.fromarray(canvas.pixels.round().astype(np.uint8))
 
-    def _shown(self, entry: Entry) -> list[Mesh]:
+    def _shown(self, entry: Entry) -> list[DrawnMesh]:
         """A prop that starts hidden is drawn in the moves that strike with it."""
         used = {hit.prop for hit in entry.state.hits}
         props = [prop for prop in self._stage.sidecar.props if not prop.shown]
@@ -137,7 +137,7 @@ class Stills:
                 ends = points_m[[shape.a, shape.b]] @ self._axes.T
                 yield from (ends - shape.radius, ends + shape.radius)
 
-    def _body(self, meshes: list[Mesh], matrices: Floats, camera: _Camera) -> Canvas:
+    def _body(self, meshes: list[DrawnMesh], matrices: Floats, camera: _Camera) -> Canvas:
         large = Canvas(2 * self.width, 2 * self.height, BACKGROUND)
         if self._view != "top":
             floor = round(2 * camera.origin[1])
@@ -169,7 +169,7 @@ def _draw_arc(canvas: Canvas, ends: Floats) -> None:
         canvas.draw_capsule(start, end, 0.7, SWEPT, 1)
 
 
-def _posed_normals(mesh: Mesh, matrices: Floats) -> Floats | None:
+def _posed_normals(mesh: DrawnMesh, matrices: Floats) -> Floats | None:
     """By each vertex's main bone, which is near enough for a small picture."""
     if mesh.normals is None:
         return None

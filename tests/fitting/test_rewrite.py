@@ -3,11 +3,11 @@ import tomllib
 import pytest
 
 from rigtool.fitting.rewrite import replace_hurtboxes
-from rigtool.manifest.schema import Hurtbox
+from rigtool.manifest.schema import HurtboxTable
 
 BOXES = [
-    Hurtbox(name="Hips", bone="Hips", radius=0.2),
-    Hurtbox(name="Head", bone="Neck", offset=(0.0, 0.1, 0.0), to="Head", radius=0.1),
+    HurtboxTable(name="Hips", bone="Hips", radius=0.2),
+    HurtboxTable(name="Head", bone="Neck", offset=(0.0, 0.1, 0.0), to="Head", radius=0.1),
 ]
 DATA = [
     {"name": "Hips", "bone": "Hips", "radius": 0.2},
@@ -84,5 +84,5 @@ def test_an_inline_array_stays_inline():
 @pytest.mark.parametrize("text", ["", "hurtboxes = []"])
 @pytest.mark.parametrize("name", ['a"b\\', "x\n[y]\r\n# z", "骨 é", "\x1b[31m\x7f"])
 def test_names_stay_text(text, name):
-    result = replace_hurtboxes(text, [Hurtbox(name=name, bone=name)])
+    result = replace_hurtboxes(text, [HurtboxTable(name=name, bone=name)])
     assert tomllib.loads(result) == {"hurtboxes": [{"name": name, "bone": name}]}
