@@ -1,5 +1,6 @@
 """What each release wrote, made by that release from a two-bone rig. Never rebuild these files."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -12,8 +13,8 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/pole.jso
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
-def assert_plays_as_released(json):
-    pole = rigtool.BakedCharacter(json)
+def assert_plays_as_released(path):
+    pole = rigtool.BakedCharacter(path)
     playhead = pole.playhead()
     playhead.advance()
     playhead.play("butt")
@@ -39,3 +40,25 @@ def test_its_baked_data_opens(release):
 def test_its_manifest_builds_the_same_character(release, tmp_path):
     rigtool.build(shutil.copytree(release, tmp_path / "pole"), force=True)
     assert_plays_as_released(tmp_path / "pole/pole.json")
+
+
+def test_its_saved_playhead_and_arena_open(release):
+    if not (release / "saved.json").exists():
+        assert release.name == "0.1.0"  # which had neither
+        return
+    saved = json.loads((release / "saved.json").read_text(encoding="utf-8"))
+    pole = rigtool.BakedCharacter(release / "pole.json")
+    playhead = pole.playhead(bytes.fromhex(saved["playhead"]))
+    assert (playhead.state, playhead.tick, playhead.state_on("upper")) == ("Run", 2, "nod")
+    assert (playhead.speed, playhead.aim_pitch_rad, playhead.conditions) == (
+        0.5,
+        0.25,
+        {"go": True},
+    )
+    playhead.advance(2)
+    assert [(event.name, event.data) for event in playhead.events] == [("creak", {"loud": True})]
+    assert playhead.can_play("dash")
+    arena = rigtool.Arena()
+    arena.restore(saved["arena"], [pole])
+    hit = arena.ray((1, 0, 0), (0, 0, 1), 5)
+    assert (hit.target, hit.hurtbox.name, hit.metres) == (7, "shield", pytest.approx(1.5))
