@@ -67,8 +67,12 @@ class Content:
         """`skipped` are states whose clips are stand-ins."""
         manifest, sidecar = self.manifest, self.sidecar
         states = {n: state for n, state in sidecar.states.items() if n not in skipped}
+        off_ground = list(self._feet(states))
+        # A whole clip at the wrong level needn't be told that its feet are in the floor as well.
+        told = {("floor-penetration", each.clip) for each in off_ground}
         for name, state in states.items():
-            faults = [*self._motion(state), *self._hits(name, state)]
+            faults = [each for each in self._motion(state) if (each.rule, each.clip) not in told]
+            faults += self._hits(name, state)
             faults += self._speed(name, state) if state.is_move else ()
             faults += loop_stalls(self.path, manifest, sidecar, self.bake, self.model, name)
             faults += wrong_ending(self.path, manifest, sidecar, name)
@@ -76,7 +80,7 @@ class Content:
             yield from self._at(("moves" if state.is_move else "states", name), faults)
         heights_m = self.sidecar.height, self.sidecar.capsule.height
         yield from self._at(("capsule", "height"), stance.capsule_height(self.path, *heights_m))
-        yield from self._feet(states)
+        yield from off_ground
         yield from shapes_misfit(manifest, self.lines, sidecar, self.bake, self.model)
         yield from self._at(("facing",), self._facing())
         if not skipped:

@@ -194,12 +194,12 @@ def test_one_run_finds_everything_in_an_unbuildable_manifest(manifest):
         bone = "Skull"
         to = "rig_Neck"
         [[hurtboxes]]
-        bone = "Head"
+        bone = "rig_Head"
     """)
     findings = rigtool.check(path).findings
     names = sorted((f.rule, f.message.split("'")[1]) for f in findings if f.rule != "not-built")
     assert names == [
-        *(("missing-bone", bone) for bone in ("Claw", "Head", "Horn")),
+        *(("missing-bone", bone) for bone in ("Claw", "Horn", "rig_Head")),
         *(("missing-clip", clip) for clip in ("ghost", "hit", "jab", "trot")),
         ("move-speed", "punch"),
     ]

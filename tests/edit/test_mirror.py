@@ -160,7 +160,7 @@ clip = "idle"
 loop = true
 [states.Move]
 loop = true
-blend = [{{ clip = "walk" }}, {{ clip = "strafe_left" }}, {{ clip = "strafe_left", mirror = true }}]
+blend = [{{ clip = "idle" }}, {{ clip = "strafe_left" }}, {{ clip = "strafe_left", mirror = true }}]
 [moves.plain]{MOVE}
 [moves.image]
 mirror = true{MOVE}
@@ -203,7 +203,7 @@ def test_hitboxes_events_and_root_motion_go_with_it(strafer):
     _, left, right = built["states"]["Move"]["blend"]["positions"]
     assert right == pytest.approx([-left[0], left[1]]) != left
     tracks = built["tracks"]
-    assert set(tracks) == {"idle", "walk", "strafe_left", "strafe_left_mirrored", "plain", "image"}
+    assert set(tracks) == {"idle", "strafe_left", "strafe_left_mirrored", "plain", "image"}
     plants = [(e["tick"], swap_sides(e["name"])) for e in tracks["strafe_left"]["events"]]
     assert plants == [(e["tick"], e["name"]) for e in tracks["strafe_left_mirrored"]["events"]]
     assert plants

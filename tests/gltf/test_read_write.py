@@ -4,11 +4,13 @@ import json
 import DracoPy
 import meshopt
 import numpy as np
+import pygltflib
 import pytest
 from support.oracle import Oracle
 from support.rigs import Rig, humanoid, open_rig
 from support.tools import FIGHTER
 
+import rigtool
 from rigtool.gltf.read import read_document
 from rigtool.rig.load import load_gltf
 from rigtool.rig.save import encode_glb
@@ -142,3 +144,11 @@ def test_draco_meshes_are_written_plain(tmp_path):
     path = rewritten(rig.save(tmp_path / "a.glb"))
     assert np.sort(Oracle(path).vertices(), 0) == pytest.approx(np.sort(corners, 0), abs=1e-3)
     assert b"draco" not in path.read_bytes().lower()
+
+
+def test_another_library_opens_what_we_write(tmp_path):
+    source = humanoid().clip("nod", ("Head", "translation", [0, 1], [[0, 0.6, 0], [0, 0.5, 0]]))
+    [report] = rigtool.fix(source.save(tmp_path / "rig.glb"), tmp_path / "out")
+    written = pygltflib.GLTF2.load_binary(report.output)
+    assert [clip.name for clip in written.animations] == ["nod"]
+    assert len(written.binary_blob()) >= written.buffers[0].byteLength > 0

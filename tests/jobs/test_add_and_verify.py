@@ -67,7 +67,9 @@ def test_size_and_radii_are_in_proportion(tmp_path):
 def two_characters():
     rig = Rig()
     for who in "ab":
-        rig.node(who.upper())
+        rig.node(
+            who.upper(), translation=[3 * (who == "b"), 0, 0]
+        )  # of two that overlap, one is kept
         for index in range(12):
             rig.node(
                 f"{who}{index}",

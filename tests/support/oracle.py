@@ -1,15 +1,35 @@
-"""A slow, plain glTF evaluator over pygltflib's reader. It shares no code with rigtool."""
+"""A slow, plain glTF evaluator. It shares no code with rigtool."""
 
 import base64
+import json
 from itertools import accumulate
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import numpy as np
-import pygltflib
 
 DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+
+
+class Entry(SimpleNamespace):
+    """An object of the JSON. A key that is left out reads as None."""
+
+    def __getattr__(self, key):
+        if key.startswith("__"):
+            raise AttributeError(key)
+
+
+def read_gltf(path):
+    """The JSON, and a GLB's binary chunk."""
+    text, blob = path.read_bytes(), None
+    if text[:4] == b"glTF":
+        end = 20 + int.from_bytes(text[12:16], "little")
+        text, blob = text[20:end], text[end + 8 :]
+    gltf = json.loads(text, object_hook=lambda keys: Entry(**keys))
+    lists = ("animations", "buffers", "images", "materials", "meshes", "nodes", "skins", "textures")
+    return Entry(**{key: [] for key in lists} | vars(gltf)), blob
 
 
 def local_matrix(node):
@@ -66,10 +86,9 @@ class Oracle:
 
     def __init__(self, path):
         path = Path(path)
-        is_text = path.suffix == ".gltf"
-        self.gltf = (pygltflib.GLTF2.load_json if is_text else pygltflib.GLTF2.load_binary)(path)
+        self.gltf, blob = read_gltf(path)
         self.buffers = [
-            self.gltf.binary_blob()
+            blob
             if not buffer.uri
             else base64.b64decode(buffer.uri.partition(",")[2])
             if buffer.uri.startswith("data:")
