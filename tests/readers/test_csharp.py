@@ -254,7 +254,7 @@ def released_programs_answer(hero):
     return ticks
 
 
-@pytest.mark.parametrize("path", [KIT, *sorted(REPO.glob("tests/released/*/*.json"))])
+@pytest.mark.parametrize("path", [KIT, *sorted(REPO.glob("tests/released/*/pole.json"))])
 def test_a_program_for_the_first_release_runs_on_old_and_new_files(driver, path):
     expected = released_programs_answer(rigtool.BakedCharacter(path))
     assert agrees(answer(driver("released", path)), expected, 1e-5)

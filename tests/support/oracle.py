@@ -14,7 +14,9 @@ WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class Entry(SimpleNamespace):
-    """An object of the JSON. A key that is left out reads as None."""
+    """An object of the JSON. A key that is left out reads as None, or as its default here."""
+
+    interpolation = "LINEAR"
 
     def __getattr__(self, key):
         if key.startswith("__"):
