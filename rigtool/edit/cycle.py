@@ -154,7 +154,8 @@ def skip_stalls(times_s: Floats, stalls: list[int]) -> Floats:
     moving = np.concatenate([[0], np.cumsum(~np.isin(ticks[:-1], stalls))])
     stops = np.unique([0, *moving[stalls], moving[-1]])
     stop_ticks = np.round(stops * ticks[-1] / moving[-1])
-    return np.interp(np.interp(ticks, stop_ticks, stops), moving, times_s)
+    evened_s: Floats = np.interp(np.interp(ticks, stop_ticks, stops), moving, times_s)
+    return evened_s
 
 
 def _frame_length_s(clip: Clip) -> float:

@@ -93,7 +93,7 @@ def _held(clip: Clip, value: Floats) -> Curve:
 
 def _is_at_rest(path: str, value: Floats, rest: Floats) -> bool:
     same = -rest if path == "rotation" and value @ rest < 0 else rest
-    return bool(np.abs(value - same).max() <= _SAME_VALUE * max(1.0, np.abs(rest).max()))
+    return bool(np.abs(value - same).max() <= _SAME_VALUE * max(1.0, float(np.abs(rest).max())))
 
 
 def _key_from_scene(

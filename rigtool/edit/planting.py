@@ -77,7 +77,8 @@ def _settle(
     solver, graze = LimbSolver(footing, pose, aims, grip, easer), _GRAZE * footing.size
     base, least_drop = _hips_rise(list(aims.values()), pose, footing.size, easer)
     rise = base - easer.cover(least_drop, _REACH_S)
-    lean, lift = np.zeros((len(rise), 3)), np.zeros(len(rise))
+    lean: Floats = np.zeros((len(rise), 3))
+    lift: Floats = np.zeros(len(rise))
     # A belly may sink a little, where lifting it clear would pull a foot off the floor.
     headroom = base - least_drop - rise
     floor = footing.size * (solid - 1) - graze
@@ -107,7 +108,8 @@ def _aim(
     if support.limb.kind == "arm":  # a hand that only passes near the floor has nothing to keep
         near = near * np.minimum(easer.cover(planted, 2 * _REACH_S), 1)
     lowest = support.hull.lowest(pose)
-    shifts, clearances = np.zeros((len(lowest), 3)), lowest
+    shifts: Floats = np.zeros((len(lowest), 3))
+    clearances = lowest
     if near.any():
         # Along the floor, each pad takes the steps that its match does, less their creep.
         slips = touch.slips * (1 - _pinned(touch, contacts.size))[..., None]
@@ -130,7 +132,7 @@ def _pinned(touch: Touch, size: float) -> Floats:
     shares = touch.stillness.copy()
     for slips, own in zip(touch.slips, shares, strict=True):
         for run in runs(own):
-            drift = length(np.cumsum(slips[run], axis=0)).max()
+            drift = float(length(np.cumsum(slips[run], axis=0)).max())
             own[run] *= _MOST_CREEP * size / max(drift, _MOST_CREEP * size)
     return shares
 

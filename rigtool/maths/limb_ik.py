@@ -19,7 +19,8 @@ def furthest_reach(joints: Floats) -> Floats:
     """(F,) how far IK can stretch a limb that has these (3, F, 3) positions."""
     upper, lower = length(np.diff(joints, axis=0))
     straightest = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(_STRAIGHTEST_RAD))
-    return np.maximum(length(joints[2] - joints[0]), straightest)
+    reaches: Floats = np.maximum(length(joints[2] - joints[0]), straightest)
+    return reaches
 
 
 class TwoBones:

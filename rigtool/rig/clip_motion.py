@@ -68,7 +68,7 @@ def measure_motions(
     floor = float(np.quantile([run[0, :, 1].min() for run in runs], 0.5, method="higher"))
     starts = [run[0, :, 1].mean() - run[0, :, 1].min() for run in runs]
     bound = figure.standing[:, 1].mean() - figure.standing[:, 1].min()
-    stature = max(float(np.median(starts)), bound, _TINY) / size
+    stature = max(float(np.median(starts)), float(bound), _TINY) / size
     travels = removed_travels or [np.zeros(3)] * len(runs)
     return [
         _measure(

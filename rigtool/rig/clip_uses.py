@@ -178,7 +178,7 @@ def _falls_down(motion: ClipMotion) -> bool:
 def _turns(name: str, motion: ClipMotion) -> bool:
     """It ends as it began, but facing another way. A stance that is side on is no turn."""
     is_same_pose = motion.turned_gap < 0.3 * motion.gap
-    return abs(motion.turn_rad) > _TURN_RAD and (is_same_pose or says(name, "turn"))
+    return bool(abs(motion.turn_rad) > _TURN_RAD and (is_same_pose or says(name, "turn")))
 
 
 def _loops(name: str, motion: ClipMotion, stances: list[Floats]) -> bool:

@@ -161,7 +161,7 @@ def _with_weight(
         raise damaged(document.path, "a clip animates a morph target that isn't there")
     times_s = np.union1d(others.times_s, curve.times_s)
     if curve.interpolation != "LINEAR":
-        ticks_s = np.arange(times_s[0], times_s[-1], 1 / DEFAULT_TICK_RATE, np.float32)
+        ticks_s = np.arange(times_s[0], times_s[-1], 1 / DEFAULT_TICK_RATE, dtype=np.float32)
         times_s = np.union1d(times_s, ticks_s)
     limits.enforce(document.path, "keys in one clip", len(times_s) * len(resting), limits.SAMPLES)
     values = sample_curve(others, "weights", times_s).astype(np.float32)

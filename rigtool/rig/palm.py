@@ -78,7 +78,7 @@ def _frame(blade: Floats, edge: Floats, origin: Floats) -> Floats:
 
 def _vertices(body: Body, bones: set[int]) -> Floats:
     """(V, 3) those that these bones move most."""
-    found = [np.zeros((0, 3))]
+    found: list[Floats] = [np.zeros((0, 3))]
     for part in body.surface:
         if (is_own := np.isin(part.bones, list(bones))[part.strongest_slots()]).any():
             found.append(part.posed(body.matrices)[is_own])

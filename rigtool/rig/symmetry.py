@@ -97,7 +97,9 @@ def _mirror_plane(figure: Figure, tree: BoneTree) -> tuple[Floats, float] | None
         and figure.gap(first, second) > near
         and _unlikeness(figure, tree, first, second) < 0.5
     )
-    planes = [(axis, float(np.median(points @ axis))) for axis in np.eye(3)]
+    planes: list[tuple[Floats, float]] = [
+        (axis, float(np.median(points @ axis))) for axis in np.eye(3)
+    ]
     for (first, second), _ in zip(alike, range(_MOST_PLANES), strict=False):
         across = unit(figure.rest[first] - figure.rest[second])
         planes.append((across, float((figure.rest[first] + figure.rest[second]) @ across / 2)))

@@ -184,10 +184,10 @@ def leftness(figure: Figure, roles: dict[str, int]) -> float:
     for side in (side for side in SIDES if side + "Foot" in roles and side + "Leg" in roles):
         top, knee, ankle = (poses[:, roles[side + role]] for role in LEG)
         thighs, shins = unit(knee - top), unit(ankle - knee)
-        lean += 0.6 * _saturated(4 * dot(np.cross(thighs, shins), across).mean())
+        lean += 0.6 * _saturated(4 * float(dot(np.cross(thighs, shins), across).mean()))
         if side + "ToeBase" in roles:
             toes = unit(poses[:, roles[side + "ToeBase"]] - ankle)
-            lean += 0.7 * _saturated(2 * dot(np.cross(toes, shins), across).mean())
+            lean += 0.7 * _saturated(2 * float(dot(np.cross(toes, shins), across).mean()))
         elif roles[side + "Foot"] in figure.flesh:
             shoe = unit(figure.flesh[roles[side + "Foot"]][1] - ankle[0])
             lean += 0.5 * _saturated(2 * np.cross(shoe, shins[0]) @ across[0])
