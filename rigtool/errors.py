@@ -8,6 +8,8 @@ from pathlib import Path
 Key = tuple[str | int, ...]
 """A place in a manifest, such as `("moves", "jab", "hits", 0)`."""
 
+Fault = tuple[Key, str, str]
+"""Where, the cause, and the fix."""
 _LEAST_LIKENESS = 0.65
 """`hti` for `hit` scores 0.67, and `tags` for `triangles` 0.62."""
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from stat import S_IMODE, S_ISREG, S_IWRITE
@@ -26,6 +26,10 @@ def as_paths(paths: Paths) -> list[Path]:
     return list(dict.fromkeys(map(Path, several)))
 
 
+def as_patterns(patterns: str | Iterable[str]) -> list[str]:
+    return [patterns] if isinstance(patterns, str) else list(patterns)
+
+
 def as_on_disk(written: StrPath, folder: Path = Path()) -> Path:
     """A path from `folder`, with its names in the case that they have on disk.
 
@@ -47,6 +51,30 @@ def _name_on_disk(folder: Path, name: str) -> str:
         if len(alike) == 1:
             return alike[0]
     return name
+
+
+def find_files(
+    folder: Path, suffix: str, skips: Callable[[Path], bool] = lambda _: False
+) -> list[Path]:
+    """The files at any depth that end so, outside hidden folders. Links are followed once."""
+
+    def refuse(error: OSError) -> None:
+        cause = f"can't list it ({error.strerror})"
+        raise InputError(error.filename, cause, "Check its permissions.")
+
+    found: list[Path] = []
+    seen = set(folder.resolve().parents)  # a link may lead back up
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        # Links last, so that a folder is found under its own name.
+        visible = (Path(parent, name) for name in folders if not name.startswith("."))
+        entered = (path for path in visible if not skips(path))
+        folders[:] = [path.name for path in sorted(entered, key=lambda p: (p.is_symlink(), p))]
+        found += [Path(parent, n) for n in names if n.endswith(suffix) and not n.startswith(".")]
+    return sorted(found)
 
 
 def read_bytes(path: Path, limit_bytes: int = limits.FILE_BYTES) -> bytes:

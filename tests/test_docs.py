@@ -14,7 +14,7 @@ from support.tools import FIGHTER, REPO, godot_project, run_gdscript
 import rigtool
 from rigtool.cli.main import COMMANDS
 from rigtool.edit.options import Table
-from rigtool.manifest.load import keys_of
+from rigtool.manifest.key_types import keys_of
 
 PAGES = sorted([*REPO.glob("*.md"), *REPO.glob("docs/*.md"), *REPO.glob("bake/*.md")])
 # The walk-through needs two programs at once, so it has a test of its own.

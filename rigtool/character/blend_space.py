@@ -1,12 +1,14 @@
 """Laying out a blend space: where its points lie, its bounds, and its triangles."""
 
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
 from rigtool.errors import InputError
 from rigtool.formats.sidecar import Blend, Track
 from rigtool.manifest.load import Project
+from rigtool.manifest.schema import StateTable
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES, Facing
 
@@ -23,61 +25,56 @@ def lay_out_blend(project: Project, name: str, tracks: list[Track], facing: Faci
         return InputError(project.path, cause, fix, key=("states", name))
 
     velocities = np.array([_velocity(track, rate) for track in tracks])
-    heading = unit(velocities[length(velocities).argmax()])
-    ahead = AXES[facing][::2]
-    along = np.array([[ahead[1], -ahead[0]], ahead]) @ heading  # to its left, and ahead
-    heading = heading if along[np.abs(along).argmax()] > 0 else -heading
-    given = [
-        p for p in (*(point.at for point in state.blend), *(state.bounds or ())) if p is not None
-    ]
-    sideways = np.abs(velocities @ [heading[1], -heading[0]]).max() > 0.2 * length(velocities).max()
-    is_2d = isinstance(given[0], tuple) if given else bool(sideways)
-    measured = (
-        velocities if is_2d else np.column_stack([velocities @ heading, 0 * velocities[:, 0]])
-    )
-    points = np.array(
-        [
-            m.round(3) + 0.0 if p.at is None else _pair(p.at)
-            for p, m in zip(state.blend, measured, strict=True)
-        ]
-    )
+    points, dimensions = _place_points(state, velocities, facing)
     for (i, first), (j, second) in combinations(enumerate(points), 2):
         if (first == second).all():
-            cause = (
-                f"{state.blend[i].clip!r} and {state.blend[j].clip!r} both lie at {first.tolist()}"
-            )
-            raise fault(cause, "Give each its own `at`; a clip with no travel lies at 0.")
+            clips = f"{state.blend[i].clip!r} and {state.blend[j].clip!r}"
+            fix = "Give each its own `at`; a clip with no travel lies at 0."
+            raise fault(f"{clips} both lie at {first.tolist()}", fix)
 
     triangles = []
-    if is_2d:
+    if dimensions == 2:
         triangles = [(a, b, c) for a, b, c in map(sorted, state.triangles)] or _delaunay(points)
-        flat = _areas(points[np.array(triangles)]) if triangles else np.zeros(1)
+        areas = _areas(points[np.array(triangles)]) if triangles else np.zeros(1)
         repeats = len(set(triangles)) < len(triangles)
-        if repeats or np.abs(flat).min() <= _FLAT * np.ptp(points) ** 2:
+        if repeats or np.abs(areas).min() <= _FLAT * np.ptp(points) ** 2:
             cause = "its points lie on one line, or a triangle is flat or repeated"
-            raise fault(
-                cause, "Godot would play nothing. For points on a line, make `at` a number."
-            )
+            fix = "Godot would play nothing. For points on a line, make `at` a number."
+            raise fault(cause, fix)
     elif state.triangles:
         cause = "it has `triangles`, but its points lie along one axis"
         raise fault(cause, "Give each `at` as [x, y], or remove `triangles`.")
 
     low, high = points.min(axis=0), points.max(axis=0)
-    bounds = np.array(
-        [_pair(p) for p in state.bounds] if state.bounds else [low, high + (high == low)]
-    )
-    used = slice(2 if is_2d else 1)
-    if (
-        (bounds[0] > low)[used].any()
-        or (bounds[1] < high)[used].any()
-        or (bounds[0] >= bounds[1])[used].any()
-    ):
+    snug = [low, high + (high == low)]
+    bounds = np.array([_pair(corner) for corner in state.bounds] if state.bounds else snug)
+    holds = (bounds[0] <= low) & (high <= bounds[1]) & (bounds[0] < bounds[1])
+    if not holds[:dimensions].all():
         raise fault("its bounds don't hold all its points", "Give them as [lowest, highest].")
     (left, bottom), (right, top) = bounds.tolist()
-    corners = (left, bottom), (right, top)
-    return Blend(
-        2 if is_2d else 1, [(x, y) for x, y in points.tolist()], corners, state.discrete, triangles
-    )
+    positions = [(x, y) for x, y in points.tolist()]
+    return Blend(dimensions, positions, ((left, bottom), (right, top)), state.discrete, triangles)
+
+
+def _place_points(
+    state: StateTable, velocities: Floats, facing: Facing
+) -> tuple[Floats, Literal[1, 2]]:
+    """The (P, 2) positions, and how many of the two axes count."""
+    speeds, ahead = length(velocities), AXES[facing][::2]
+    heading = unit(velocities[speeds.argmax()])
+    left_and_ahead = np.array([[ahead[1], -ahead[0]], ahead]) @ heading
+    if left_and_ahead[np.abs(left_and_ahead).argmax()] <= 0:
+        heading = -heading
+
+    places = [point.at for point in state.blend]
+    if given := [place for place in (*places, *(state.bounds or ())) if place is not None]:
+        is_2d = isinstance(given[0], tuple)
+    else:
+        is_2d = np.abs(velocities @ [heading[1], -heading[0]]).max() > 0.2 * speeds.max()
+    on_line = np.column_stack([velocities @ heading, np.zeros(len(velocities))])
+    measured = (velocities if is_2d else on_line).round(3) + 0.0
+    points = [own if at is None else _pair(at) for at, own in zip(places, measured, strict=True)]
+    return np.array(points), 2 if is_2d else 1
 
 
 def _pair(position: float | tuple[float, float]) -> tuple[float, float]:

@@ -62,8 +62,8 @@ class Cutter:
         index_of = clips_by_name(model.clips)
         self._gaits = {
             index_of.get(clip)
-            for name, state in project.manifest.states.items()
-            for clip in [point.clip for point in state.blend] or [state.clip or name]
+            for name in project.manifest.states
+            for clip in project.manifest.clips_of(name)
             if plays_gait(project.manifest, name, clip)
         }
         self._idles = {

@@ -60,7 +60,7 @@ def game_numbers(project: Project, code: GameCode) -> GameNumbers:
 
 
 def at_game_scale(project: Project, numbers: GameNumbers) -> Project:
-    return Project(project.path, replace(project.manifest, visual_scale=numbers.visual_scale))
+    return project.with_keys(visual_scale=numbers.visual_scale)
 
 
 def with_game_scale(project: Project) -> Project:
@@ -103,8 +103,9 @@ def _import_clips(model: Model, settings: ImportSettings, tick_rate: int) -> Non
     for name, (clip, times_s) in godot_shots(model, settings, tick_rate).items():
         start_s = float(times_s[0])
         clip.name, clip.duration_s = name, clip.duration_s - start_s
-        for key, curve in clip.curves.items() if start_s else ():
-            clip.curves[key] = replace(curve, times_s=curve.times_s - start_s)
+        if start_s:
+            for key, curve in clip.curves.items():
+                clip.curves[key] = replace(curve, times_s=curve.times_s - start_s)
 
 
 def _states_scale(project: Project) -> bool:

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool import limits
-from rigtool.character.assemble import prepare
-from rigtool.character.existing import GameNumbers, game_numbers
+from rigtool.character.existing import GameNumbers, at_game_scale, game_numbers
+from rigtool.character.prepare import prepare
 from rigtool.character.shapes import PointSet
 from rigtool.formats.sidecar import Point
 from rigtool.formats.skel import Skel
@@ -42,7 +42,7 @@ class ExistingBake(Struct):
 def bake_existing(project: Project) -> ExistingBake:
     numbers = game_numbers(project, CodeReader().read(project))
     with errors_located(project.path):
-        prepared = prepare(project, Sources())
+        prepared = prepare(at_game_scale(project, numbers), Sources())
         model, height_m = prepared.model, prepared.repairs.height * numbers.visual_scale
         points = PointSet(prepared.project, model, height_m)
     rate = project.manifest.tick_rate

@@ -23,10 +23,8 @@ def tabulate_joints(
     base = {path: skeleton.rest[path][chain] for path in TRS}
     # Godot blends bones from their rest pose, but other nodes from the RESET clip, or from nothing.
     reset = next((clip for clip in model.clips if clip.name == "RESET"), None)
-    at_reset, bones = (
-        local_poses(skeleton, [(reset, START)], chain)["rotation"],
-        godot_bones(skeleton),
-    )
+    at_reset = local_poses(skeleton, [(reset, START)], chain)["rotation"]
+    bones = godot_bones(skeleton)
     for row, node in enumerate(chain):
         if node not in bones and (node, "rotation") in animated:
             base["rotation"][row] = at_reset[row, 0] if reset else quat.IDENTITY

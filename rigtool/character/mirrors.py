@@ -48,7 +48,7 @@ def play_mirrors(
     images = _Images(manifest, model, removed, facing)
     states = {name: images.state(name, state) for name, state in manifest.states.items()}
     moves = {name: images.timeline(name, move) for name, move in manifest.moves.items()}
-    return Project(project.path, replace(manifest, states=states, moves=moves))
+    return project.with_keys(states=states, moves=moves)
 
 
 class _Images:
@@ -134,10 +134,10 @@ class _Images:
         if first.bone or first.prop or index is None:
             return first.to or first.bone
         clip = self._model.clips[index]
-        start_s, end_s = (
-            (timeline.start, timeline.end) if isinstance(timeline, MoveTable) else (0, None)
-        )
-        times_s = np.linspace(start_s or 0, end_s or clip.duration_s, timeline.ticks or 60)
+        start_s, end_s = 0.0, clip.duration_s
+        if isinstance(timeline, MoveTable):
+            start_s, end_s = timeline.start or start_s, timeline.end or end_s
+        times_s = np.linspace(start_s, end_s, timeline.ticks or 60)
         return f"#{self._striker.find(name, clip, times_s).node}"
 
     def _end(self, bone: str | None, offset: Offset) -> tuple[str | None, Offset]:

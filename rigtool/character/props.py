@@ -37,7 +37,8 @@ def sort_meshes(project: Project, model: Model) -> list[str]:
 
     owners = dict.fromkeys(found(manifest.not_body, ("not_body",)), "")
     for name, prop in manifest.props.items():
-        for node in found(prop.mesh, key := ("props", name, "mesh")):
+        key = ("props", name, "mesh")
+        for node in found(prop.mesh, key):
             if other := owners.get(node):
                 cause = f"{model.skeleton.label(node)!r} belongs to the prop {other!r} already"
                 raise InputError(project.path, cause, "Give each prop its own meshes.", key=key)
@@ -77,8 +78,9 @@ def place_props(
             )
         elif grip := _move(project.manifest, name, model, bone, forward):
             grips[name] = grip
-        for node in () if prop.shown else prop_nodes(model, name):
-            start_hidden(model, node)
+        if not prop.shown:
+            for node in prop_nodes(model, name):
+                start_hidden(model, node)
     return grips
 
 
@@ -113,11 +115,8 @@ def _move(
     manifest: Manifest, name: str, model: Model, bone: int | None, forward: Floats
 ) -> Grip | None:
     """A mesh of the character's own stays as its maker placed it, unless the table says more."""
-    parts, prop, skeleton = (
-        parts_of(model, prop_nodes(model, name)),
-        manifest.props[name],
-        model.skeleton,
-    )
+    prop, skeleton = manifest.props[name], model.skeleton
+    parts = parts_of(model, prop_nodes(model, name))
     carrier = carrier_of(model, parts)
     stays = bone is None or bone in _without_limbs(model, skeleton.lineage(carrier))
     if stays and not _is_adjusted(prop):

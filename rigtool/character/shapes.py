@@ -113,14 +113,12 @@ class PointSet:
                 self._append(*self._ends(box)[0])
             self.hurtboxes = [self._hurtbox(box, index) for index, box in enumerate(boxes)]
         else:
-            self.hurtboxes = []
-            for node, (name, share) in zip(
-                standard_nodes(self._model)[0], STANDARD_POINTS.items(), strict=True
-            ):
-                index = self._append(node, (0.0, 0.0, 0.0))
-                self.hurtboxes.append(
-                    sidecar.Hurtbox(name, index, index, round(share * self._height_m, 4))
-                )
+            for node in standard_nodes(self._model)[0]:
+                self._append(node, (0.0, 0.0, 0.0))
+            self.hurtboxes = [
+                sidecar.Hurtbox(name, index, index, round(share * self._height_m, 4))
+                for index, (name, share) in enumerate(STANDARD_POINTS.items())
+            ]
 
     def node(self, bone: str) -> int:
         return self._origin if bone == ORIGIN else find_bone(self._model, bone, self._project.path)

@@ -8,6 +8,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -158,14 +159,11 @@ def staleness(project: Project, sidecar: Sidecar) -> Staleness:
 
 def current_sidecar(project: Project) -> Sidecar | None:
     """The sidecar, if building again would write the same files."""
-    try:
+    with suppress(InputError):
         sidecar = read_sidecar(project.json)
-        is_current = sidecar.generator == GENERATOR and staleness(project, sidecar) == Staleness(
-            [], []
-        )
-    except InputError:
-        return None
-    return sidecar if is_current else None
+        if sidecar.generator == GENERATOR and staleness(project, sidecar) == Staleness([], []):
+            return sidecar
+    return None
 
 
 def _is_whole(project: Project, path: Path, recorded: str) -> bool:

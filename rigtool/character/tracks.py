@@ -105,12 +105,11 @@ def scale_travels(manifest: Manifest, tracks: Tracks, forward: Floats) -> None:
 def _find_clips(project: Project, model: Model) -> dict[str, list[int]]:
     """For each state and move, the index of its clip, or of each of its blend points' clips."""
     index_of, found = clips_by_name(model.clips), dict[str, list[int]]()
-    for asker, clip in project.manifest.clip_requests():
-        table, name = asker.split(".", 1)
+    for name, clip in project.manifest.clips_asked_for():
         if clip not in index_of:
             cause = f"there is no clip {clip!r} in {model.path.name}"
             fix = suggest(clip, kept_names(model.clips))
-            raise InputError(project.path, cause, fix, key=(table, name))
+            raise InputError(project.path, cause, fix, project.manifest.key_of(name))
         found.setdefault(name, []).append(index_of[clip])
     return found
 

@@ -82,6 +82,11 @@ def has_standard_points(model: Model, points: Sequence[str]) -> bool:
     return set(_nodes_of(model, points)) == set(standard_nodes(model)[0][: len(points)])
 
 
+def is_grounded(bake: Skel) -> bool:
+    """Whether some track starts with its lowest point at Y=0, as `bake` leaves idle."""
+    return any(abs(frames[0, :, 1].min(initial=1)) < 1e-6 for frames in bake.tracks.values())
+
+
 class Pair(Struct):
     """A .bin and the model that it should match."""
 
@@ -106,24 +111,18 @@ class Pair(Struct):
     def check(self, *, any_height: bool) -> list[Finding]:
         nodes = _nodes_of(self.model, self.bake.points)
         findings = [*self._missing_bones(nodes), *self._tracks()]
-        if (pair := self._compare(nodes)) is None:
+        if (comparison := self._compare(nodes)) is None:
             return findings
-        if (offset_m := pair.only_offset_m()) is not None and any_height:
+        if (offset_m := comparison.only_offset_m()) is not None and any_height:
             self.lift_m, self.is_exact = offset_m, not findings
             return findings
-        self.size_ratio = ratio = pair.size_ratio()
+        self.size_ratio = ratio = comparison.size_ratio()
         if ratio != 1:
             findings.append(self._scale_mismatch(ratio))
             # Put right, so that what else is wrong shows in the same run.
-            pair.baked = {name: frames / ratio for name, frames in pair.baked.items()}
-        self.lift_m = float(pair.offset_m()[1])
-        return findings + list(pair.drift(any_height=any_height))
-
-    def is_grounded(self) -> bool:
-        """Whether some track starts with its lowest point at Y=0, as `bake` leaves idle."""
-        return any(
-            abs(frames[0, :, 1].min(initial=1)) < 1e-6 for frames in self.bake.tracks.values()
-        )
+            comparison.baked = {name: frames / ratio for name, frames in comparison.baked.items()}
+        self.lift_m = float(comparison.offset_m()[1])
+        return findings + list(comparison.drift(any_height=any_height))
 
     def _missing_bones(self, nodes: list[int | None]) -> Iterator[Finding]:
         names = imported_nodes(self.model.skeleton)

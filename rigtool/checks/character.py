@@ -105,20 +105,21 @@ class _CharacterCheck:
         project = self.project
         built = self._read_built()
         try:
-            is_gltf = not any(path.suffix.lower() in NEED_BLENDER for path in project.inputs())
+            needs_blender = any(path.suffix.lower() in NEED_BLENDER for path in project.inputs())
             stale = staleness(project, built) if built else Staleness([project.path], [])
         except InputError as error:
             is_output = Path(error.file) in project.own_outputs()
             self.findings.append(from_error("damaged-file" if is_output else "build-fails", error))
             return
-        fresh = self._rebuild() if is_gltf and (stale.inputs or stale.outputs) else None
+        is_stale = stale.inputs or stale.outputs
+        fresh = self._rebuild() if is_stale and not needs_blender else None
         if built:
             self._check_files(built, stale, fresh)
         if fresh:
             self.sidecar, self.model = fresh.sidecar, fresh.model
             content = Content(fresh.project, self.lines, fresh.sidecar, fresh.bake, fresh.model)
             self.findings += content.check(self.stand_ins)
-        elif not is_gltf and stale.inputs:
+        elif needs_blender and stale.inputs:
             self._check_names_as_last_built()
         elif built and not stale.inputs and project.json not in stale.outputs:
             self._check_content(built)
@@ -187,7 +188,7 @@ class _CharacterCheck:
         return None
 
     def _without_missing_names(self, sources: Sources) -> Project:
-        from rigtool.character.assemble import prepare
+        from rigtool.character.prepare import prepare
         from rigtool.edit.armatures import keep_armature
 
         project, manifest = self.project, self.project.manifest

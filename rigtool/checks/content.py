@@ -7,11 +7,12 @@ import numpy as np
 from rigtool.checks import stance
 from rigtool.checks.findings import Finding, found
 from rigtool.checks.footwork import poor_footwork
-from rigtool.checks.manifest_lines import Keys, ManifestLines
+from rigtool.checks.manifest_lines import ManifestLines
 from rigtool.checks.motion import loop_pop, root_travel
 from rigtool.checks.shapes import shapes_misfit
 from rigtool.checks.timing import loop_stalls, wrong_ending
 from rigtool.checks.trees import UNREACHABLE_FIX, unreachable, unreachable_text
+from rigtool.errors import Key
 from rigtool.formats.sidecar import Hitbox, Reach, Sidecar, State
 from rigtool.formats.skel import Skel
 from rigtool.manifest.load import Project
@@ -41,7 +42,7 @@ def windows_outside(
                     f" {ticks + over - 1} runs {over} past the move's last tick, {ticks - 1}"
                 )
                 fix = "Shorten or move the window, or give the move more ticks."
-                keys, figure = (str(table), name, key), (over, "ticks")
+                keys, figure = (table, name, key), (over, "ticks")
                 tick = min(window.start, ticks - 1)
                 yield lines.found(
                     "window-outside-move", keys, message, fix, clip=name, tick=tick, figure=figure
@@ -86,7 +87,7 @@ class Content:
         if not skipped:
             yield from self._unreachable()
 
-    def _at(self, keys: Keys, findings: Iterable[Finding]) -> Iterator[Finding]:
+    def _at(self, keys: Key, findings: Iterable[Finding]) -> Iterator[Finding]:
         return (self.lines.placed(each, keys) for each in findings)
 
     def _metres(self, track: str) -> Floats:

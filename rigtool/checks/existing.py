@@ -7,7 +7,7 @@ from rigtool.character.existing import at_game_scale, game_numbers, placement_of
 from rigtool.character.existing_bake import named_points
 from rigtool.character.shapes import PointSet
 from rigtool.checks import stance, uses
-from rigtool.checks.bakes import Pair, point_order
+from rigtool.checks.bakes import Pair, is_grounded, point_order
 from rigtool.checks.findings import BUILD, Finding, found, from_error
 from rigtool.checks.importing import clips_in_godot, usable_import_settings
 from rigtool.checks.manifest_lines import ManifestLines
@@ -129,6 +129,6 @@ class ExistingCheck:
                 " nothing shows that the game moves the model to match"
             )
             fix = "Find the offset with `model_y_offset` in [[uses]], or build it with no `ground`."
-            is_meant = self._project.manifest.ground != "none" or pair.is_grounded()
+            is_meant = self._project.manifest.ground != "none" or is_grounded(pair.bake)
             rule = "not-checked" if is_meant else "pose-drift"
             yield found(rule, pair.file, message, fix, figure=(abs(pair.lift_m) * 1000, "mm"))

@@ -46,9 +46,8 @@ def same_model(a: Model, b: Model, tick_rate: int) -> bool:
     """`b` has been encoded, so that its document is up to date."""
     mine, theirs = a.document, b.document
     clips = [clip for clip in b.clips if clip.curves]
-    if not _same_data(mine.json, theirs.json) or [c.name for c in a.clips] != [
-        c.name for c in clips
-    ]:
+    same_names = [clip.name for clip in a.clips] == [clip.name for clip in clips]
+    if not (same_names and _same_data(mine.json, theirs.json)):
         return False
     accessors = [i for primitive in mine.primitives() for i in accessors_of(primitive)]
     accessors += [

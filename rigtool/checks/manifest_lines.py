@@ -8,8 +8,6 @@ from rigtool.checks.findings import Finding, encodable, found
 from rigtool.errors import Key
 from rigtool.manifest.lines import Places
 
-Keys = tuple[str, ...]
-
 
 class ManifestLines:
     """Makes findings that point into a manifest, or into a file that it includes."""

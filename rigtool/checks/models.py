@@ -8,9 +8,7 @@ from msgspec import Struct
 from rigtool.checks import stance
 from rigtool.checks.bakes import Pair, built_shots, point_order, sidecar_beside
 from rigtool.checks.findings import Finding, found, from_error
-from rigtool.checks.importing import (
-    check_built_import,
-)
+from rigtool.checks.importing import check_built_import
 from rigtool.checks.shown import Shown
 from rigtool.errors import InputError
 from rigtool.formats.skel import read_bake
@@ -58,12 +56,9 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
     model, sidecar = load_gltf(path), sidecar_beside(path)
     tick_rate = game.tick_rate or (sidecar.tick_rate if sidecar else DEFAULT_TICK_RATE)
     scale = game.visual_scale or (sidecar.visual_scale if sidecar else 1.0)
-    # A built scene has the visual scale in it.
-    placed = (
-        game.scene
-        and not sidecar
-        and find_placement(Files(), game.scene, path, any_model=not game.guesses_scales)
-    )
+    placed = None
+    if game.scene and not sidecar:  # a built scene has the visual scale in it
+        placed = find_placement(Files(), game.scene, path, any_model=not game.guesses_scales)
     shown = Shown(model, placed or ModelPlacement(), tick_rate)
     height_m = shown.body.height * scale
     findings = list(shown.import_findings())
@@ -80,7 +75,8 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
             findings.append(from_error("damaged-bin", error))
         else:
             own = sidecar_beside(bin)
-            points, read_at = own.points if own else [], game.hurtbox_scale or scale
+            points = own.points if own else []
+            read_at = game.hurtbox_scale or scale
             pair = shown.pair(bin, bake, points, scale, read_at, game.tolerance_mm)
             if own:  # `bake` keeps a root bone's motion, which a build leaves out
                 pair.shots = built_shots(model, own)

@@ -35,7 +35,8 @@ def check_changed(
     `fresh` is a new build from the same inputs, where one can be had. Without it, the model and
     the bakes vouch for one another.
     """
-    changed = [path for path in changed if not _is_only_saved_again(project, path)]
+    meanings = earlier_meanings(project)
+    changed = [path for path in changed if not _is_only_saved_again(path, meanings)]
     findings: list[Finding] = []
     unread: set[Path] = set()
     pair = _pair(project, sidecar, tolerance_mm, findings)
@@ -47,8 +48,13 @@ def check_changed(
         ]
     else:
         unread = {Path(each.file) for each in findings}
-    agree = pair is not None and not findings
+    trusted = pair.model if pair and not findings else None
     rendered = render_outputs(fresh) if fresh else {}
+
+    def is_sound(path: Path) -> bool:
+        if fresh:
+            return _as_fresh(path, sidecar, fresh, rendered)
+        return trusted is not None and _vouched_for(path, project, sidecar, trusted)
 
     for path in changed:
         try:
@@ -57,11 +63,7 @@ def check_changed(
             elif has_byte_order_mark(path, read_bytes(path)):
                 message = "it starts with a byte-order mark, so Godot can't load it"
                 findings.append(found("damaged-file", path, message, BUILD, line=1))
-            elif path not in unread and not (
-                _as_fresh(path, sidecar, fresh, rendered)
-                if fresh
-                else agree and pair and _vouched_for(path, project, sidecar, pair.model)
-            ):
+            elif path not in unread and not is_sound(path):
                 message = f"it is stale or edited: it isn't what {project.json.name} records"
                 if path == project.json:
                     message = "it was edited after it was built"
@@ -72,11 +74,11 @@ def check_changed(
     return findings
 
 
-def _is_only_saved_again(project: Project, path: Path) -> bool:
-    if path not in (project.tree, project.scene, project.playable_scene) or not path.is_file():
+def _is_only_saved_again(path: Path, meanings: dict[Path, str]) -> bool:
+    if path not in meanings or not path.is_file():
         return False
-    data, meaning = read_bytes(path), earlier_meanings(project).get(path, "")
-    return not has_byte_order_mark(path, data) and is_as_recorded(path, data, f":{meaning}")
+    data = read_bytes(path)
+    return not has_byte_order_mark(path, data) and is_as_recorded(path, data, f":{meanings[path]}")
 
 
 def _damage(project: Project, error: InputError) -> Finding:

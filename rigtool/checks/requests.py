@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from msgspec.structs import replace
 
 from rigtool.checks.findings import Finding
-from rigtool.checks.manifest_lines import Keys, ManifestLines
+from rigtool.checks.manifest_lines import ManifestLines
 from rigtool.edit.options import ClipFrame
 from rigtool.edit.root_bone import ROOT_BONE
-from rigtool.errors import InputError, suggest
+from rigtool.errors import InputError, Key, format_key, suggest
 from rigtool.manifest.schema import ORIGIN, Manifest, ShapeTable, StateTable, listed
 from rigtool.rig.anatomy import find_bone, find_roles, match_bone
 from rigtool.rig.clip_names import clips_by_name, kept_names, match_clips
@@ -21,7 +21,7 @@ def check_edits(
     """`model` is the source. Returns the manifest without its bad edits too."""
     index_of = clips_by_name(model.clips)
     matched = {name for name in manifest.clips if match_clips(model.clips, name)}
-    asked: list[tuple[Keys, str]] = [(("clips", n), n) for n in manifest.clips if n not in matched]
+    asked: list[tuple[Key, str]] = [(("clips", n), n) for n in manifest.clips if n not in matched]
     if isinstance(frame := manifest.rest_pose, ClipFrame):
         asked.append((("rest_pose",), frame.clip))
         manifest = manifest if frame.clip in index_of else replace(manifest, rest_pose="keep")
@@ -35,11 +35,10 @@ def check_edits(
 
 def check_requests(manifest: Manifest, model: Model, lines: ManifestLines) -> list[Finding]:
     """`model` has the names of a built character."""
-    clips = [(tuple(key.split(".", 1)), clip) for key, clip in manifest.clip_requests()]
-    shapes: list[tuple[Keys, ShapeTable]] = [(("hurtboxes",), box) for box in manifest.hurtboxes]
+    clips = [(manifest.key_of(name), clip) for name, clip in manifest.clips_asked_for()]
+    shapes: list[tuple[Key, ShapeTable]] = [(("hurtboxes",), box) for box in manifest.hurtboxes]
     for name, timeline in manifest.timelines().items():
-        table = "moves" if name in manifest.moves else "states"
-        shapes += [((table, name), hit) for hit in timeline.hits]
+        shapes += [(manifest.key_of(name), hit) for hit in timeline.hits]
     bones = [(keys, bone) for keys, shape in shapes for bone in (shape.bone, shape.to) if bone]
     bones += [(("aim_bones",), bone) for bone in listed(manifest.aim_bones)]
     for name, layer in manifest.layers.items():
@@ -54,7 +53,7 @@ def check_requests(manifest: Manifest, model: Model, lines: ManifestLines) -> li
 def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]]:
     """A manifest that builds, so that the other rules can run; and the states it changed."""
     known = clips_by_name(model.clips)
-    broken = {key.split(".", 1)[1] for key, clip in manifest.clip_requests() if clip not in known}
+    broken = {name for name, clip in manifest.clips_asked_for() if clip not in known}
     clip = next(iter(known), None)
 
     any_bone = f"#{model.bones()[0]}"
@@ -113,29 +112,29 @@ def _is_added(manifest: Manifest, bone: str) -> bool:
     return bone == ORIGIN or (manifest.root_bone and bone == ROOT_BONE)
 
 
-def _by_name(asked: Iterable[tuple[Keys, str]]) -> dict[str, list[Keys]]:
-    askers: dict[str, list[Keys]] = {}
+def _by_name(asked: Iterable[tuple[Key, str]]) -> dict[str, list[Key]]:
+    askers: dict[str, list[Key]] = {}
     for keys, name in asked:
         askers.setdefault(name, []).append(keys)
     return askers
 
 
 def _missing_clips(
-    asked: Iterable[tuple[Keys, str]], model: Model, lines: ManifestLines
+    asked: Iterable[tuple[Key, str]], model: Model, lines: ManifestLines
 ) -> Iterator[Finding]:
     known, names = clips_by_name(model.clips), kept_names(model.clips)
     for clip, askers in _by_name(asked).items():
         if clip not in known:
-            text = missing_clip_text(clip, map(".".join, askers), model.path.name, names)
+            text = missing_clip_text(clip, map(format_key, askers), model.path.name, names)
             yield lines.found("missing-clip", askers[0], *text, value=clip, clip=clip)
 
 
 def _missing_bones(
-    asked: Iterable[tuple[Keys, str]], model: Model, lines: ManifestLines
+    asked: Iterable[tuple[Key, str]], model: Model, lines: ManifestLines
 ) -> Iterator[Finding]:
     for bone, askers in _by_name(asked).items():
         try:
             find_bone(model, bone)
         except InputError as error:
-            message = f"{error.cause}, for {', '.join(dict.fromkeys(map('.'.join, askers)))}"
+            message = f"{error.cause}, for {', '.join(dict.fromkeys(map(format_key, askers)))}"
             yield lines.found("missing-bone", askers[0], message, error.fix, value=bone)

@@ -17,7 +17,7 @@ from rigtool.errors import InputError, suggest
 from rigtool.godot.import_settings import LOOP_MODE
 from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.godot.resources import Files, Resource, TextFile, argument
-from rigtool.godot.scene_nodes import MODEL_SUFFIXES, PLAYER, LoadedScene, SceneNode
+from rigtool.godot.scene_nodes import GLTF_SUFFIXES, PLAYER, LoadedScene, SceneNode
 from rigtool.godot.text import Section
 from rigtool.rig.load import load_gltf
 from rigtool.rig.model import Model
@@ -196,7 +196,7 @@ class _SceneCheck:
 
     def _model_of(self, host: SceneNode) -> Path | None:
         path = self.given or (host.instance and self.files.locate(*host.instance))
-        return path if path and (self.given or path.suffix.lower() in MODEL_SUFFIXES) else None
+        return path if path and (self.given or path.suffix.lower() in GLTF_SUFFIXES) else None
 
     def _model_clips(self, model: Path) -> _Clips:
         try:
@@ -220,15 +220,13 @@ class _SceneCheck:
 
     def _with_libraries(self, clips: _Clips, node: SceneNode) -> _Clips:
         for name, (file, value) in dict(_libraries(node)).items():
-            path, library = (
-                self.files.locate(file, file.external(value)),
-                self.files.resource(file, value),
-            )
+            path = self.files.locate(file, file.external(value))
+            library = self.files.resource(file, value)
             own = _Clips(name, unread={""})
             if library:
                 data = library.section.properties.get("_data")
                 own = _Clips(name, list(map(str, data)) if isinstance(data, dict) else [])
-            elif path and path.suffix.lower() in MODEL_SUFFIXES:
+            elif path and path.suffix.lower() in GLTF_SUFFIXES:
                 own = self._model_clips(path)
             clips.names += [f"{name}/{clip}" if name else clip for clip in own.names]
             clips.unread |= {name} if own.unread else set()

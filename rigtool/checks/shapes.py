@@ -6,7 +6,8 @@ import numpy as np
 
 from rigtool.character.shapes import shape_growth
 from rigtool.checks.findings import Finding
-from rigtool.checks.manifest_lines import Keys, ManifestLines
+from rigtool.checks.manifest_lines import ManifestLines
+from rigtool.errors import Key, format_key
 from rigtool.fitting.capsules import axis_distances
 from rigtool.formats.sidecar import Shape, Sidecar
 from rigtool.formats.skel import Skel
@@ -68,9 +69,8 @@ def _outsized(
     on_body = f"on a body {sidecar.height:.3g} m tall"
     fix = "Radii and offsets are in game metres. Correct it, or run `rigtool fit` for hurtboxes."
     for move, (written, built) in groups.items():
-        table = "moves" if move in manifest.moves else "states"
-        keys: Keys = ("hurtboxes",) if move is None else (table, move, "hits")
-        kind = "hurtbox" if move is None else f"{table}.{move}: hitbox"
+        keys: Key = ("hurtboxes",) if move is None else (*manifest.key_of(move), "hits")
+        kind = "hurtbox" if move is None else f"{format_key(keys[:2])}: hitbox"
         largest = _LARGEST_HURTBOX if move is None else _LARGEST_HITBOX
         for entry, shape in zip(written, built, strict=False):
             offset_m = float(length(np.array([entry.offset, entry.to_offset or (0, 0, 0)])).max())

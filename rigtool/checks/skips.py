@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rigtool.errors import RigtoolError
-from rigtool.files import read_bytes
-from rigtool.manifest.load import find_files
+from rigtool.files import as_patterns, find_files, read_bytes
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -17,8 +16,8 @@ if TYPE_CHECKING:
 class Skips:
     """`exclude` holds paths, or patterns as in a .gitignore."""
 
-    def __init__(self, exclude: Iterable[str] = ()) -> None:
-        written = [each.replace("\\", "/") for each in exclude]
+    def __init__(self, exclude: str | Iterable[str] = ()) -> None:
+        written = [each.replace("\\", "/") for each in as_patterns(exclude)]
         self._paths = {os.path.abspath(each) for each in written}  # noqa: PTH100
         try:
             self._patterns = _spec(each.removeprefix("./") for each in written) if written else None

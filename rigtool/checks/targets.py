@@ -11,7 +11,7 @@ from rigtool.checks.skips import Skips
 from rigtool.errors import InputError, RigtoolError
 from rigtool.files import read_bytes
 from rigtool.godot.project import project_above
-from rigtool.godot.scene_nodes import MODEL_SUFFIXES
+from rigtool.godot.scene_nodes import GLTF_SUFFIXES
 from rigtool.manifest.load import SUFFIX
 
 
@@ -92,7 +92,7 @@ def is_bake(path: Path) -> bool:
 
 
 def _is_candidate(path: Path) -> bool:
-    return path.name.lower().endswith((*MODEL_SUFFIXES, ".tscn"))
+    return path.name.lower().endswith((*GLTF_SUFFIXES, ".tscn"))
 
 
 def _may_have_tree(scene: Path) -> bool:

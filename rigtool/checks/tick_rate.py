@@ -12,9 +12,8 @@ _GODOT_DEFAULT = 60
 
 
 def check_tick_rate(project: Project) -> Iterator[Finding]:
-    if (
-        home := project_above(project.source if project.manifest.existing else project.out)
-    ) is None:
+    home = project_above(project.source if project.manifest.existing else project.out)
+    if home is None:
         return
     try:
         physics = home.settings("physics")

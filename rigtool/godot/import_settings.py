@@ -115,9 +115,8 @@ def _exact(tick_rate: int) -> dict[str, Any]:
 def with_settings(settings: ImportSettings, values: dict[str, Any]) -> str:
     """The file's text with `values` set. Its uid and the user's other choices are kept."""
     for key, value in values.items():
-        settings.edit(*(["_subresources", "nodes", _PLAYER] if key in _PLAYER_OPTIONS else []))[
-            key
-        ] = value
+        table = ("_subresources", "nodes", _PLAYER) if key in _PLAYER_OPTIONS else ()
+        settings.edit(*table)[key] = value
     return format_sections(settings.sections, equals="=")
 
 

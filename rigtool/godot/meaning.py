@@ -10,6 +10,7 @@ import struct
 from pathlib import Path
 from typing import Any
 
+from rigtool.godot.project import PROJECT_FILE
 from rigtool.godot.text import Call, Section
 
 _BOOKKEEPING = {"id", "uid", "unique_id", "load_steps", "parent_id_path"}
@@ -49,7 +50,7 @@ def meaning_digest(path: Path, sections: list[Section]) -> str:
 
 def _relative(written: str, file: Path) -> str:
     folder = Path(os.path.abspath(file)).parent  # noqa: PTH100 (Godot doesn't follow links)
-    root = next((f for f in (folder, *folder.parents) if (f / "project.godot").is_file()), None)
+    root = next((f for f in (folder, *folder.parents) if (f / PROJECT_FILE).is_file()), None)
     if root is None or not written.startswith("res://"):
         return written
     return Path(os.path.relpath(root / written.removeprefix("res://"), folder)).as_posix()

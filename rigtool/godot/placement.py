@@ -49,8 +49,9 @@ def find_placement(
     """None if the scene doesn't instance the model. With `any_model`, its only one will do."""
     scene = LoadedScene(files, files.open(scene_path))
     models = [node for node in scene.nodes.values() if node.is_model]
-    hosts = (node for node in scene.nodes.values() if _instances(files, node, model))
-    if (host := next(hosts, models[0] if any_model and len(models) == 1 else None)) is None:
+    stand_in = models[0] if any_model and len(models) == 1 else None
+    host = next((node for node in scene.nodes.values() if _instances(files, node, model)), stand_in)
+    if host is None:
         return None
     placement = ModelPlacement(host.path)
     for node in filter(_is_moved, reversed(scene.lineage(host.path))):

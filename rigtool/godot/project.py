@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rigtool.files import read_text
+from rigtool.files import find_files, read_text
 from rigtool.godot.text import Section, parse
 
 PROJECT_FILE = "project.godot"
@@ -31,8 +31,6 @@ class GodotProject:
 
     @cached_property
     def files(self) -> list[Path]:
-        from rigtool.manifest.load import find_files  # late, since `bake` needs no manifest
-
         return list(filter(Path.is_file, find_files(self.folder, ""))) if self.file.exists() else []
 
     @cached_property

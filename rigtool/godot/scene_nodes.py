@@ -11,7 +11,7 @@ from rigtool.errors import InputError
 from rigtool.godot.resources import Files, Resource, TextFile, argument
 from rigtool.godot.text import Section
 
-MODEL_SUFFIXES = (".glb", ".gltf")
+GLTF_SUFFIXES = (".glb", ".gltf")
 PLAYER = "AnimationPlayer"
 _MOST_NODES = 10 * limits.NODES
 _MOST_DEPTH = 100
@@ -29,7 +29,7 @@ class SceneNode(Struct):
     @property
     def is_model(self) -> bool:
         written = str(self.instance[1].attributes.get("path")) if self.instance else ""
-        return written.lower().endswith(MODEL_SUFFIXES)
+        return written.lower().endswith(GLTF_SUFFIXES)
 
     def setter(self, key: str) -> Resource | None:
         return next(

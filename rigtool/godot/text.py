@@ -98,15 +98,15 @@ class _Parser:
             raise self.fault(f"at most {_MOST_NESTING} levels of nesting")
         if self.peek() == '"' and (plain := self.plain_string()):
             return plain
-        if not (token := _TOKEN.match(self.text, self.at)) or (token["mark"] or "[") not in "[{":
+        token = _TOKEN.match(self.text, self.at)
+        if not token or token["mark"] not in (None, "[", "{"):
             raise self.fault("a value")
         self.at = token.end()
         if token["string"]:
             return _unquote(token["string"])
         if number := token["number"]:
-            return (
-                int(number) if number.lstrip("+-").isdigit() and len(number) < 21 else float(number)
-            )
+            is_int64 = number.lstrip("+-").isdigit() and len(number) < 21
+            return int(number) if is_int64 else float(number)
         if token["mark"] == "[":
             return self.values("]", depth)
         if token["mark"] == "{":

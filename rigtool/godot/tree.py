@@ -85,9 +85,8 @@ class _Tree:
     def state_node(self, name: str, state: State) -> tuple[str, dict[str, Any]]:
         clips = [self.clip_node(name, state, index) for index in range(len(state.tracks))]
         if state.blend:
-            return f"AnimationNodeBlendSpace{state.blend.dimensions}D", _blend_space(
-                state.blend, clips
-            )
+            kind = f"AnimationNodeBlendSpace{state.blend.dimensions}D"
+            return kind, _blend_space(state.blend, clips)
         scale, clip, output = map(StringName, ("TimeScale", "Animation", "output"))
         return "AnimationNodeBlendTree", {
             "nodes/output/position": _vector(700, 100),

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from rigtool.edit.options import Axis
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_on_disk, as_paths, read_bytes, relative_path
+from rigtool.godot.project import PROJECT_FILE
 from rigtool.jobs.build import BuildReport, build_project
 from rigtool.jobs.drafting import draft_character
 from rigtool.manifest.draft import draft_keys
@@ -160,7 +161,7 @@ def _imported_twice(inputs: list[Path]) -> list[str]:
         for above in (folder, *folder.parents):
             if (above / ".gdignore").exists() or above.name.startswith("."):
                 break
-            if (above / "project.godot").exists():
+            if (above / PROJECT_FILE).exists():
                 notes.append(
                     f"Godot will import the sources in {folder} too. Keep them in a folder of"
                     " their own, with an empty file named .gdignore"

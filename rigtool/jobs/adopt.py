@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.checks.bakes import BIN_ENDING, has_standard_points, sidecar_beside
+from rigtool.checks.bakes import BIN_ENDING, has_standard_points, is_grounded, sidecar_beside
 from rigtool.checks.pairing import Namesakes
 from rigtool.checks.scenes import check_scene
 from rigtool.checks.skips import Skips
@@ -23,7 +23,7 @@ from rigtool.godot.import_settings import effective_import_settings
 from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.godot.placement import ModelPlacement, find_placement, show_as_placed
 from rigtool.godot.resources import Files
-from rigtool.godot.scene_nodes import MODEL_SUFFIXES
+from rigtool.godot.scene_nodes import GLTF_SUFFIXES
 from rigtool.manifest.code import COMMENT_BY_SUFFIX, read_code
 from rigtool.manifest.draft_uses import UsesDraft, Vocabulary, draft_uses
 from rigtool.manifest.load import SUFFIX, load_project
@@ -77,7 +77,7 @@ def adopt(
     root = Path(project)
     if not root.is_dir():
         raise InputError(root, "this is not a folder", "Pass the folder that holds the game.")
-    files = Skips([exclude] if isinstance(exclude, str) else exclude).files_in(root)
+    files = Skips(exclude).files_in(root)
     report, folder = AdoptReport([], []), root / "rigs" if out is None else Path(out)
     cast = _find_cast(files, folder, report.notes)
     if not cast and not report.notes:
@@ -113,7 +113,7 @@ def _find_cast(files: list[Path], folder: Path, notes: list[str]) -> list[_Found
             with suppress(InputError):
                 project = load_project(path)
                 spoken_for |= {each.resolve(): path for each in (*project.inputs(), project.glb)}
-    models = [path for path in files if path.suffix.lower() in MODEL_SUFFIXES]
+    models = [path for path in files if path.suffix.lower() in GLTF_SUFFIXES]
     namesakes, bins = Namesakes(models), list(filter(is_bake, files))
     bin_of = {model: bin for bin in bins if (model := namesakes.nearest(bin))}
     notes += [f"no one model has the name of {bin}" for bin in bins if not namesakes.nearest(bin)]
@@ -154,14 +154,12 @@ def _study(adopted: Adopted, scenes: list[Path]) -> _Found | None:
     if adopted.scene:
         words.clips |= check_scene(None, adopted.scene, loaded=model).states.keys()
 
-    bones, is_grounded = list[str](), False
+    bones, is_bake_grounded = list[str](), False
     if has_bake:
         try:
             bake = read_bake(adopted.bin)
             bones = [] if has_standard_points(model, bake.points) else bake.points
-            is_grounded = any(
-                frames[0, :, 1].min(initial=1) == 0 for frames in bake.tracks.values()
-            )
+            is_bake_grounded = is_grounded(bake)
         except InputError as error:
             adopted.notes.append(str(error))
     else:
@@ -169,7 +167,7 @@ def _study(adopted: Adopted, scenes: list[Path]) -> _Found | None:
     show_as_placed(model, settings, placement)
     feet = feet_height(model, idle_clip(model) or model.clips[0])
     is_off_ground = abs(feet) > OFF_GROUND * measure_body(model).height
-    return _Found(adopted, words, bones, is_off_ground, is_grounded)
+    return _Found(adopted, words, bones, is_off_ground, is_bake_grounded)
 
 
 def _own_scene(adopted: Adopted, scenes: list[Path]) -> tuple[Path | None, ModelPlacement]:
@@ -202,10 +200,9 @@ def _read_code(files: list[Path], notes: list[str]) -> dict[Path, str]:
     """Scenes and trees are left to `check`, which understands them."""
     code = {}
     for path in files:
-        is_code = path.suffix.lower() in COMMENT_BY_SUFFIX and not path.name.endswith(
-            (SUFFIX, ".tscn")
-        )
-        if is_code and path.is_file() and path.stat().st_size <= _MOST_CODE_BYTES:
+        if path.suffix.lower() not in COMMENT_BY_SUFFIX or path.name.endswith((SUFFIX, ".tscn")):
+            continue
+        if path.is_file() and path.stat().st_size <= _MOST_CODE_BYTES:
             try:
                 text = read_code(path)
             except InputError as error:

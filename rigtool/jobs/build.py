@@ -21,7 +21,8 @@ from rigtool.manifest.load import Project, find_manifests, load_project
 from rigtool.writing import Obstacles, merged_obstacles, refuse_obstacles
 
 if TYPE_CHECKING:
-    from rigtool.character.assemble import Character, Prepared
+    from rigtool.character.assemble import Character
+    from rigtool.character.prepare import Prepared
     from rigtool.sources import Sources
 
 
@@ -57,7 +58,8 @@ def build(
     projects = [project for project in loaded if isinstance(project, Project)]
     refuse_overlaps(projects)
     # The characters of a folder share their scripts.
-    scripts = {out: character_scripts(each) for out, each in {p.out: p for p in projects}.items()}
+    one_per_folder = {project.out: project for project in projects}
+    scripts = {out: character_scripts(project) for out, project in one_per_folder.items()}
     up_to_date = {out for out, own in scripts.items() if all(map(says_the_same, own, own.values()))}
     built_before = [p for p in projects if not force and p.out in up_to_date and p.json.exists()]
     current = attempt_all(_report_if_current, built_before, Batch(batch.workers))
@@ -72,9 +74,8 @@ def build(
         sources = Sources(blender)
         inputs = attempt_all(Project.inputs, stale, SERIAL)
         sources.fetch(path for paths in inputs if isinstance(paths, list) for path in paths)
-        if (
-            not force and len(stale) > 1
-        ):  # so that the whole batch stops before any of it is written
+        # The whole batch stops before any of it is written.
+        if not force and len(stale) > 1:
             found = attempt_all(partial(_obstacles, sources), stale, Batch(batch.workers))
             refuse_obstacles(merged_obstacles(found))
         built = attempt_all(partial(build_project, sources, force=force), stale, batch)

@@ -26,10 +26,8 @@ def build_existing(project: Project, *, force: bool) -> BuildReport:
     counts = len(baked.bake.tracks), len(project.manifest.timelines()), baked.hurtboxes
     name, height_m = project.manifest.name, round(baked.height_m, 4)
     report = BuildReport(name, project.path, scene, *counts, height_m, written.files)
-    report.notes, report.copies = (
-        list(_numbers_to_set(baked)) if written.files else [],
-        written.copies,
-    )
+    report.notes = list(_numbers_to_set(baked)) if written.files else []
+    report.copies = written.copies
     return report
 
 
@@ -37,12 +35,10 @@ def existing_obstacles(project: Project) -> Obstacles:
     """Any SKEL file may be replaced, unless that would lose which bones the game reads."""
     obstacles = find_obstacles([project.bin], is_skel)
     with suppress(InputError):
-        points = read_bake(project.bin).points
+        points, has_hurtboxes = read_bake(project.bin).points, bool(project.manifest.hurtboxes)
         if sidecar_beside(project.bin):
             obstacles[project.bin] = "it belongs to a character that rigtool builds whole"
-        elif not project.manifest.hurtboxes and not has_standard_points(
-            load_gltf(project.source), points
-        ):
+        elif not has_hurtboxes and not has_standard_points(load_gltf(project.source), points):
             obstacles[project.bin] = (
                 f"its points are not the standard ones, and {project.path.name} has no"
                 f" [[hurtboxes]] for them: {', '.join(points)}"

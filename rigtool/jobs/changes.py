@@ -16,7 +16,7 @@ class Changes:
 
     def since_last_look(self, paths: list[str]) -> list[Path]:
         """The manifests that are new, or whose files have changed and then stopped changing."""
-        earlier, self._seen = self._seen, {}
+        earlier = self._seen
         manifests: set[Path] = set()
         for path in filter(os.path.exists, paths):
             with suppress(RigtoolError):  # a project with no manifest yet

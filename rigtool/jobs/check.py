@@ -59,7 +59,7 @@ def check(
             raise RigtoolError(f"There is no rule {rule!r} to ignore. {suggest(rule, RULES)}")
     if model is None and (visual_scale or hurtbox_scale or capsule_height):
         raise RigtoolError("The scales and the capsule's height describe a model. Pass --model.")
-    run = _CheckRun(batch, Skips([exclude] if isinstance(exclude, str) else exclude))
+    run = _CheckRun(batch, Skips(exclude))
     for path in as_paths(paths) or ([] if model or bin or scene else [Path()]):
         run.targets.add(path)
     game = Game(visual_scale, hurtbox_scale, capsule_height, tick_rate, bones, tolerance_mm)
@@ -70,13 +70,13 @@ def check(
 
     report, errors = _report(run.checked, reference_height, ignore), run.targets.errors
     report.ignored = list(map(encodable, run.targets.skips.ignored))
-    if known := write_baseline or baseline:
+    is_too_partial_to_write = write_baseline and errors
+    if (known := write_baseline or baseline) and not is_too_partial_to_write:
         from rigtool.checks import baseline as baselines
 
-        if write_baseline and not errors:
+        if write_baseline:
             baselines.write_baseline(Path(known), report)
-        if not (write_baseline and errors):
-            baselines.apply_baseline(Path(known), report)
+        baselines.apply_baseline(Path(known), report)
     if errors:
         raise BatchError(errors, [report]) if run.checked or errors[1:] else errors[0]
     return report
@@ -125,9 +125,8 @@ class _CheckRun:
         if model:
             bins = [bin] if bin else []
             self._new([model, *bins])
-            if result := self._each(
-                partial(check_model, bin, replace(game, scene=scene)), [model], SERIAL
-            ).get(model):
+            job = partial(check_model, bin, replace(game, scene=scene))
+            if result := self._each(job, [model], SERIAL).get(model):
                 self.checked += [Checked(model, *result), *(Checked(path, []) for path in bins)]
         if scene:
             self._new([scene])
@@ -158,9 +157,8 @@ class _CheckRun:
             if model := models.nearest(bin):
                 players = self._scenes_of.get(model.resolve(), [])
                 pairs[bin] = model, players[0] if len(players) == 1 else scenes.nearest(model)
-        for bin, findings in self._each(
-            partial(_check_pair, game, pairs), [*pairs], self.batch
-        ).items():
+        compared = self._each(partial(_check_pair, game, pairs), list(pairs), self.batch)
+        for bin, findings in compared.items():
             self.checked += [Checked(bin, findings)]
             self.checked += [Checked(model, []) for model in self._new([pairs[bin][0]])]
         return [bin for bin in bins if bin not in pairs]

@@ -69,11 +69,9 @@ def diff(
     before, after = read_bake(old), read_bake(new)
     was, now = _indices(before.points), _indices(after.points)
     shared = [key for key in now if key in was]
+    old_columns, new_columns = [was[key] for key in shared], [now[key] for key in shared]
     firsts = [
-        (
-            before.tracks[name][0, [was[key] for key in shared]],
-            frames[0, [now[key] for key in shared]],
-        )
+        (before.tracks[name][0, old_columns], frames[0, new_columns])
         for name, frames in after.tracks.items()
         if name in before.tracks and len(shared) > 1
     ]
@@ -84,8 +82,8 @@ def diff(
     changes = [
         _change(
             name,
-            before.tracks[name][:, [was[key] for key in shared]].astype(float) * old_scale,
-            frames[:, [now[key] for key in shared]].astype(float) * scale,
+            before.tracks[name][:, old_columns].astype(float) * old_scale,
+            frames[:, new_columns].astype(float) * scale,
             [point for point, _ in shared],
         )
         for name, frames in after.tracks.items()
@@ -104,7 +102,7 @@ def diff(
         removed=[name for name in before.tracks if name not in after.tracks],
         points_added=[key[0] for key in now if key not in was],
         points_removed=[key[0] for key in was if key not in now],
-        points_reordered=any(was[key] != now[key] for key in shared),
+        points_reordered=old_columns != new_columns,
         old_scale=old_scale,
     )
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from rigtool.character.assemble import Prepared, floor_clip, prepare
+from rigtool.character.prepare import Prepared, floor_clip, prepare
 from rigtool.edit.armatures import keep_armature, keep_default_scene
 from rigtool.errors import within_memory
 from rigtool.fitting import DEFAULT_COUNT
@@ -37,7 +37,7 @@ def draft_character(
     with within_memory(bare.source):
         props, spare = _held_props(bare, sources)
         tables = {prop.name: PropTable(mesh=prop.mesh) for prop in props}
-        armed = Project(bare.path, replace(bare.manifest, hide=spare, props=tables))
+        armed = bare.with_keys(hide=spare, props=tables)
         prepared = prepare(armed, sources)
         keys = {**keys, "hide": spare} if spare else keys
         subject = study(prepared)
@@ -64,9 +64,8 @@ def study(prepared: Prepared) -> Subject:
     model, facing = prepared.model, prepared.repairs.facing
     body = measure_body(model)
     travels = [np.zeros(3) if p is None else p.offsets[-1] - p.offsets[0] for p in prepared.removed]
-    props = (
-        choose_props(model)[0] if prepared.project.manifest.props else []
-    )  # where the repairs have put them
+    # Chosen again, to find them where the repairs have put them.
+    props = choose_props(model)[0] if prepared.project.manifest.props else []
     return Subject(model, body, facing, find_uses(model, body, facing, travels), props)
 
 

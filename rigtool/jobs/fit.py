@@ -13,7 +13,7 @@ from rigtool.character.existing import with_game_scale
 from rigtool.character.played import played_clips
 from rigtool.character.shapes import PointSet
 from rigtool.errors import InputError, within_memory
-from rigtool.files import StrPath
+from rigtool.files import StrPath, as_patterns
 from rigtool.fitting import DEFAULT_COUNT, DEFAULT_COVER, LEAST_COVER, MOST_HURTBOXES
 from rigtool.fitting.coverage import Coverage, make_gauge
 from rigtool.fitting.hurtboxes import Sitter, fit_hurtboxes, height_to_fit_for
@@ -74,7 +74,7 @@ def fit(
     draft = ManifestDraft(Path(manifest), if_version)
     project = Project(draft.manifest, checked_manifest(draft.keys()))
     _check_options(project.path, count, cover)
-    patterns = [exclude] if isinstance(exclude, str) else list(exclude)
+    patterns = as_patterns(exclude)
     with within_memory(project.source):
         return _fit(
             project,
@@ -104,14 +104,15 @@ def _fit(
     sources.fetch(project.inputs())
     as_written = project.manifest
     not_body = list(dict.fromkeys([*listed(as_written.not_body), *exclude]))
-    project = with_game_scale(Project(project.path, replace(as_written, not_body=not_body)))
+    project = with_game_scale(project.with_keys(not_body=not_body))
     character, notes = _assemble_as_it_is(project, sources, is_needed=measure_only)
     model = character.model
     parts = body_parts(model, ())
     gauge = make_gauge(character, parts)
     if gauge.samples is None:
         raise no_surface(model)
-    before, old = None if notes else gauge.measure(character), project.manifest.hurtboxes
+    before = None if notes else gauge.measure(character)
+    old = project.manifest.hurtboxes
     meshes = excluded_meshes(model, parts), likely_props(model, parts)
     report = FitReport(
         project.path, before, None, old, False, *meshes, notes, version=draft.version()
@@ -120,10 +121,8 @@ def _fit(
         return report
 
     names = [*character.source_names, *model.skeleton.names[len(character.source_names) :]]
-    named, height_m = (
-        replace(model, skeleton=replace(model.skeleton, names=names)),
-        character.sidecar.height,
-    )
+    named = replace(model, skeleton=replace(model.skeleton, names=names))
+    height_m = character.sidecar.height
     sitter = Sitter(project, named, parts, height_m, partial(pick_poses, character))
     boxes = fit_hurtboxes(sitter, count, cover, spheres=spheres)
     if not boxes:

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.character.assemble import prepare
+from rigtool.character.prepare import prepare
 from rigtool.character.props import place_props
 from rigtool.files import StrPath
 from rigtool.godot.names import distinct_node_names, imported_nodes
@@ -31,7 +31,7 @@ def find_grips(manifest: StrPath) -> dict[str, JointGrip]:
     props = project.manifest.props
 
     def with_props(tables: dict[str, PropTable]) -> Project:
-        return Project(project.path, replace(project.manifest, props=tables))
+        return project.with_keys(props=tables)
 
     unmoved = {name: PropTable(mesh=prop.mesh) for name, prop in props.items() if prop.mesh}
     prepared = prepare(with_props(unmoved), sources)

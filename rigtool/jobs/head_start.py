@@ -10,8 +10,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigtool.character.assemble import prepare
 from rigtool.character.mirrors import AnyTimeline
+from rigtool.character.prepare import prepare
 from rigtool.character.retiming import Retimed, find_strikes, retime
 from rigtool.jobs.watch import watched_files
 from rigtool.manifest.lines import errors_located
@@ -64,12 +64,11 @@ def take(project: Project) -> Retimed | None:
 
 
 def _fits(made: _HeadStart | None, project: Project) -> bool:
-    return (
-        made is not None
-        and repr(_with_shapes(made.manifest, project.manifest))
-        == repr(project.manifest)  # in order
-        and made.sources == _source_files(project.path)
-    )
+    if made is None:
+        return False
+    # Unlike `==`, the text tells if the states are in another order.
+    is_alike = repr(_with_shapes(made.manifest, project.manifest)) == repr(project.manifest)
+    return is_alike and made.sources == _source_files(project.path)
 
 
 def _source_files(manifest: Path) -> dict[Path, object]:

@@ -55,9 +55,7 @@ def _with_plugin(project: GodotProject, text: str) -> str | None:
     lines = text.split("\n")
     enabled = section.properties.get("enabled")
     if enabled is None:
-        lines[section.line - 1] = (
-            lines[section.line - 1].rstrip() + newline + setting + newline[:-1]
-        )
+        lines.insert(section.line, setting + newline.removesuffix("\n"))
         return "\n".join(lines)
     others = enabled.args if isinstance(enabled, Call) else enabled
     if not isinstance(others, list | tuple):

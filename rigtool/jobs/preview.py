@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from rigtool.errors import InputError, suggest, within_memory
-from rigtool.files import StrPath, refuse_clashes
+from rigtool.files import StrPath, as_patterns, refuse_clashes
 from rigtool.jobs.frames import frame_data_of
 from rigtool.manifest.load import Project, load_project
 from rigtool.rig.sampler import pose_matrices
@@ -59,7 +59,7 @@ def preview(
     force = force or _is_unsealed_preview(output)
     if not force:
         refuse_obstacles(find_obstacles([output]))
-    patterns = [exclude] if isinstance(exclude, str) else list(exclude)
+    patterns = as_patterns(exclude)
     with within_memory(project.source):
         stage = load_stage(project, blender)
         look = _look(stage, patterns, SHEET_DETAIL if sheet else PAGE_DETAIL)
@@ -75,9 +75,8 @@ def preview(
 def _look(stage: Stage, exclude: list[str], detail: Detail) -> Look:
     look = load_look(stage.model, exclude, stage.notes)
     meshes = simplify(look.meshes, pose_matrices(stage.model.skeleton), detail)
-    if (
-        detail is PAGE_DETAIL and meshes is not look.meshes
-    ):  # a sheet's pictures are too small to tell
+    # A sheet's pictures are too small to tell.
+    if detail is PAGE_DETAIL and meshes is not look.meshes:
         drawn, whole = (sum(len(m.triangles) for m in each) for each in (meshes, look.meshes))
         stage.notes.append(f"The body is drawn with {drawn:,} of its {whole:,} triangles.")
     return Look(meshes, look.images)

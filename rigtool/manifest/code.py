@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rigtool.files import read_text
 
-STRING = r""""(?:\\.|[^"\\\n])*"|(?<![\w'])'(?:\\.|[^'\\\n])*'|(?<=\br)'[^'\n]*'"""
+STRING_LITERAL = r""""(?:\\.|[^"\\\n])*"|(?<![\w'])'(?:\\.|[^'\\\n])*'|(?<=\br)'[^'\n]*'"""
 _SLASHES, _HASH = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)", r"#[^\n]*"
 _COMMENTS = {
     _SLASHES: ".cs .c .cc .cpp .h .hpp .rs .go .java .kt .swift .js .ts .json .jsonc .json5",
@@ -44,4 +44,4 @@ def string_value(literal: str) -> str:
 @cache
 def _strings_and(comment: str) -> re.Pattern[str]:
     """Strings are matched too, so that the `//` of `res://` starts no comment."""
-    return re.compile(f"(?=[\"'@/#;<-])(?:{_LONG_STRING}|{STRING}|({comment}))")
+    return re.compile(f"(?=[\"'@/#;<-])(?:{_LONG_STRING}|{STRING_LITERAL}|({comment}))")

@@ -1,13 +1,11 @@
 """Drafting a short, commented manifest from what a model holds."""
 
-import re
 from collections.abc import Mapping
-
-import tomlkit
 
 from rigtool.manifest.bone_name import bone_name
 from rigtool.manifest.draft_props import DraftedProp
 from rigtool.manifest.draft_states import Keys, Subject, draft_timelines
+from rigtool.manifest.splice import spell_key, spell_value
 from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes
 from rigtool.rig.stick_figure import body_size
 
@@ -51,10 +49,8 @@ def draft_manifest(
         sphere = {"bone": bone_name(model, node), "radius": float(f"{shares[node] * height_m:.2g}")}
         lines += ["[[hurtboxes]]", draft_keys(sphere), ""]
     if stand_ins:
-        guesses.append(
-            "hurtbox bones: "
-            + ", ".join(f"{bone} for {point}" for point, bone in stand_ins.items())
-        )
+        pairs = (f"{bone} for {point}" for point, bone in stand_ins.items())
+        guesses.append(f"hurtbox bones: {', '.join(pairs)}")
     return "\n".join(lines), guesses
 
 
@@ -76,25 +72,12 @@ def _likely_height_m(height: float, size: float) -> float:
 def _tables(kind: str, tables: dict[str, Keys], comment: str) -> list[str]:
     lines = [f"# {comment}"] if tables else []
     for name, keys in tables.items():
-        lines += [f"[{kind}.{_key(name)}]", draft_keys(keys), ""]
+        lines += [f"[{spell_key((kind, name))}]", draft_keys(keys), ""]
     return lines
 
 
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else tomlkit.string(name).as_string()
-
-
 def _entry(key: str, value: object, comment: str = "") -> str:
-    text = _inline(value)
+    text = spell_value(value)
     if isinstance(value, list) and len(key) + len(text) > 80 and len(value) > 1:
-        text = "".join(["[\n", *(f"    {_inline(each)},\n" for each in value), "]"])
+        text = "".join(["[\n", *(f"    {spell_value(each)},\n" for each in value), "]"])
     return f"{key} = {text}" + (f"  # {comment}" if comment else "")
-
-
-def _inline(value: object) -> str:
-    """tomlkit would make an array of tables of a list of dicts."""
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_key(key)} = {_inline(own)}' for key, own in value.items())} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    return tomlkit.item(value).as_string()

@@ -186,8 +186,7 @@ class _Attacks:
         """The far end of a limb that has no bone for its hand or foot, and stops at an elbow."""
         body = self._subject.body
         stumps = [n for role, n in body.roles.items() if role.endswith(("Arm", "Leg"))]
-        return (
-            far_ends(self._subject.model, body, [node])[0]
-            if node in stumps and body.surface
-            else None
-        )
+        if node not in stumps or not body.surface:
+            return None
+        tip: Floats = far_ends(self._subject.model, body, [node])[0]
+        return tip

@@ -9,7 +9,7 @@ from msgspec import Struct
 from rigtool.manifest.existing import Uses, compile_pattern
 from rigtool.manifest.proposals import (
     NumberSlot,
-    TextPlace,
+    TextSlot,
     find_numbers,
     find_slots,
     telling_patterns,
@@ -37,7 +37,7 @@ class _Share(Struct):
     """The part of a file that is about one character."""
 
     path: Path
-    slots: list[TextPlace]
+    slots: list[TextSlot]
     numbers: list[NumberSlot]
     start: str | None = None
     end: str | None = None

@@ -15,9 +15,10 @@ from rigtool import limits
 from rigtool.errors import ChangedError, IncludedError, InputError, Key, format_key
 from rigtool.files import decode_text, read_bytes, relative_path
 from rigtool.manifest.include import MergedKeys, parse_toml
+from rigtool.manifest.key_types import holds_list
 from rigtool.manifest.layout import STRING, dotted_key
 from rigtool.manifest.lines import Places
-from rigtool.manifest.load import holds_list, included_files, refuse_other_files
+from rigtool.manifest.load import included_files, refuse_other_files
 from rigtool.manifest.merge import ADDED_UP
 from rigtool.manifest.traced import has_part, value_at
 
@@ -68,7 +69,9 @@ class ManifestDraft:
     def changes(self) -> dict[Path, bytes]:
         """Each file that differs, with a byte-order mark if it had one."""
         contents = {
-            file: codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + self.texts[file].encode()
+            file: self.texts[file].encode(
+                "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+            )
             for file, data in self.as_read.items()
         }
         return {file: data for file, data in contents.items() if data != self.as_read[file]}
@@ -214,9 +217,8 @@ def _planned(data: Any, edit: Edit, file: Path) -> tuple[Edit, Edit]:
 
     if depth == len(key):
         if edit.op == "remove":
-            return Edit("remove", key), Edit(
-                "add" if isinstance(key[-1], int) else "set", key, known
-            )
+            is_item = isinstance(key[-1], int)
+            return Edit("remove", key), Edit("add" if is_item else "set", key, known)
         if edit.op == "set":
             is_whole = type(known) is int and isinstance(value, float) and value.is_integer()
             value = int(value) if is_whole else value  # to Godot's JSON, every number is a float

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, Literal
 
 from rigtool.edit.options import Name, Table
-from rigtool.errors import Key
+from rigtool.errors import Fault, Key
 
 NAME_KEYS = ("clips", "states", "bones")
 NUMBER_KEYS = ("visual_scale", "hurtbox_bone_scale", "model_y_offset", "capsule_height")
@@ -56,7 +56,7 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
         return re.compile(pattern, re.MULTILINE)
 
 
-def uses_faults(tables: list[Uses]) -> Iterator[tuple[Key, str, str]]:
+def uses_faults(tables: list[Uses]) -> Iterator[Fault]:
     for index, uses in enumerate(tables):
         if not uses.files:
             yield ("uses", index, "files"), "it lists no files", "Give a path or a glob."
@@ -83,7 +83,7 @@ def _pattern_fault(pattern: str, *, needs_group: bool) -> tuple[str, str] | None
     return None
 
 
-def existing_faults(written: dict[str, Any]) -> Iterator[tuple[Key, str, str]]:
+def existing_faults(written: dict[str, Any]) -> Iterator[Fault]:
     """`written` is a well-typed manifest with `[existing]`, as its file has it."""
     tables: dict[Key, tuple[str, dict[str, Any]]] = {(): ("", written)}
     for kind in ("states", "moves"):

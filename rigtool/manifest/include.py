@@ -17,7 +17,7 @@ from rigtool.manifest.traced import Origin, Traced, has_part, items_of, leaves_o
 
 _MOST_FILES = 100
 
-Table = dict[str, Any]
+
 Texts = Mapping[Path, str]
 """What to read in place of some files."""
 
@@ -32,16 +32,17 @@ class MergedKeys:
         self._given = texts or {}
         self._root = Traced({}, [])
 
-    def read(self) -> Table:
-        files = list(self._read(self.manifest, "", ()))
-        for own in files:
-            if own is not files[-1]:
-                own.data.pop("name", None)
-                own.data.pop("include", None)
-            if len(files) > 1:
-                merge_file(self._root, own)
-        self._root = self._root if len(files) > 1 else files[0]
-        merged: Table = self._root.plain()
+    def read(self) -> dict[str, Any]:
+        *included, own = self._read(self.manifest, "", ())
+        if included:
+            for shared in included:
+                shared.data.pop("name", None)
+                shared.data.pop("include", None)
+                merge_file(self._root, shared)
+            merge_file(self._root, own)
+        else:
+            self._root = own
+        merged: dict[str, Any] = self._root.plain()
         return merged
 
     def origins(self, key: Key) -> list[Origin]:
@@ -114,7 +115,7 @@ class MergedKeys:
         return path
 
 
-def parse_toml(text: str, path: Path) -> Table:
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -1,32 +1,27 @@
 """Finding and reading manifests."""
 
 import os
-import re
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from rigtool.edit.options import Table
-from rigtool.errors import InputError, Key, suggest
+from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_on_disk, as_paths
+from rigtool.files import find_files as find_files
 from rigtool.manifest.existing import existing_faults
 from rigtool.manifest.include import MergedKeys
-from rigtool.manifest.lines import Places, errors_located
+from rigtool.manifest.key_types import wrong_type_error
+from rigtool.manifest.lines import errors_located
 from rigtool.manifest.paths import refuse_unspellable
 from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
 
-if TYPE_CHECKING:
-    from msgspec.inspect import Type
-
 SUFFIX = ".rig.toml"
 MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend", ".bvh")
-_REFERENCE = "See docs/manifest.md."
-_AT_THE_TOP = "It belongs at the top of the file, above the first [table]."
 
 
 class Project(Struct, frozen=True):
@@ -34,6 +29,9 @@ class Project(Struct, frozen=True):
 
     path: Path
     manifest: Manifest
+
+    def with_keys(self, **keys: Any) -> "Project":
+        return Project(self.path, replace(self.manifest, **keys))
 
     def resolve(self, written: StrPath) -> Path:
         """A path as the manifest gives it."""
@@ -147,30 +145,6 @@ def models_in(folder: Path) -> list[Path]:
     return sorted(filter(Path.is_file, files), key=Path.as_posix)
 
 
-def find_files(
-    folder: Path, suffix: str, skips: Callable[[Path], bool] = lambda _: False
-) -> list[Path]:
-    """The files at any depth that end so, outside hidden folders. Links are followed once."""
-
-    def refuse(error: OSError) -> None:
-        cause = f"can't list it ({error.strerror})"
-        raise InputError(error.filename, cause, "Check its permissions.")
-
-    found: list[Path] = []
-    seen = set(folder.resolve().parents)  # a link may lead back up
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        if (real := Path(parent).resolve()) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        # Links last, so that a folder is found under its own name.
-        visible = (Path(parent, name) for name in folders if not name.startswith("."))
-        entered = (path for path in visible if not skips(path))
-        folders[:] = [path.name for path in sorted(entered, key=lambda p: (p.is_symlink(), p))]
-        found += [Path(parent, n) for n in names if n.endswith(suffix) and not n.startswith(".")]
-    return sorted(found)
-
-
 def find_manifests(paths: Paths) -> list[Path]:
     """The given manifests, and those in the given folders; with none given, in the current one."""
     found: dict[Path, Path] = {}
@@ -204,7 +178,7 @@ def checked_manifest(keys: MergedKeys) -> Manifest:
         try:
             manifest = msgspec.convert(data, Manifest, strict=False)
         except msgspec.ValidationError as error:
-            raise _explained(keys, data, str(error)) from None
+            raise wrong_type_error(keys, data, str(error)) from None
         if manifest.existing:
             for place, cause, fix in existing_faults(data):
                 raise InputError(path, cause, fix, place)
@@ -221,69 +195,3 @@ def included_files(manifest: Path) -> list[Path]:
     with suppress(InputError):
         keys.read()
     return list(keys.texts)[1:]
-
-
-def _explained(keys: MergedKeys, data: dict[str, Any], message: str) -> InputError:
-    """msgspec gives the place only in its message."""
-    cause, _, place = message.replace("`key` in ", "").partition(" - at `$.")
-    key: Key = ()
-    for name, index in re.findall(r"(\w+)|\[(\d+|\.\.\.)\]", place):
-        key += (name or (int(index) if index.isdigit() else _faulty_entry(data, key, message)),)
-    if unknown := re.search("unknown field `(.*)`", cause, re.DOTALL):
-        name, cause = unknown[1], f"unknown key {unknown[1]!r}"
-        is_top_level = name in Manifest.__struct_encode_fields__
-        fix = _AT_THE_TOP if is_top_level else suggest(name, _keys_at(key))
-        file, line = Places(keys.manifest, keys.texts).find((*key, name))
-        return InputError(file, cause, fix, key, line)
-    cause = cause.replace("Object missing required field", "it needs the key")
-    return InputError(keys.manifest, cause, _REFERENCE, key)
-
-
-def _faulty_entry(data: dict[str, Any], key: Key, message: str) -> str:
-    """msgspec doesn't say which entry of a table it was, so each is tried alone."""
-    table = str(key[0])
-    for name, entry in data[table].items():
-        try:
-            msgspec.convert(data | {table: {name: entry}}, Manifest, strict=False)
-        except msgspec.ValidationError as error:
-            if str(error) == message:
-                return str(name)
-    return "*"
-
-
-def _keys_at(key: Key) -> list[str]:
-    """The keys that the table at this place may have."""
-    from msgspec import inspect
-
-    tables = (kind for kind in _types_at(key) if isinstance(kind, inspect.StructType))
-    return sorted(field.encode_name for table in tables for field in table.fields)
-
-
-def holds_list(key: Key) -> bool:
-    """Whether the value at this place may be a list of any length."""
-    from msgspec import inspect
-
-    return any(isinstance(kind, inspect.ListType) for kind in _types_at(key))
-
-
-def _types_at(key: Key) -> "list[Type]":
-    from msgspec import inspect
-
-    def options(kind: inspect.Type) -> tuple[inspect.Type, ...]:
-        return kind.types if isinstance(kind, inspect.UnionType) else (kind,)
-
-    def below(kind: inspect.Type, part: str | int) -> list[inspect.Type]:
-        if isinstance(kind, inspect.StructType):
-            return [field.type for field in kind.fields if field.encode_name == part]
-        if isinstance(kind, inspect.DictType):
-            return [kind.value_type]
-        return [kind.item_type] if isinstance(kind, inspect.ListType) else []
-
-    kinds = [inspect.type_info(Manifest)]
-    for part in key:
-        kinds = [each for kind in kinds for inner in below(kind, part) for each in options(inner)]
-    return kinds
-
-
-def keys_of(table: type[Table]) -> set[str]:
-    return set(table.__struct_encode_fields__).union(*map(keys_of, table.__subclasses__()))

@@ -15,16 +15,16 @@ _NO_LOOP = (None, False, "none")
 
 
 def merge_file(shared: Traced, own: Traced) -> None:
-    firsts = [*list(_entries(shared, "states"))[:1], *list(_entries(own, "states"))[:1]]
-    is_new = len(firsts) == 2 and firsts[1] not in _entries(shared, "states")
+    shared_first, own_first = (next(iter(_entries(f, "states")), "") for f in (shared, own))
+    brings_new_first = own_first not in _entries(shared, "states")
     _take_back(shared, own)
     for name in ADDED_UP:
         if name in shared.data and name in own.data:
             own.data[name] = _added_up(name, shared.data[name], own.data[name])
     _merge(shared, own)
     states = _entries(shared, "states")
-    if is_new and states.keys() >= set(firsts):
-        first = _likelier_start({name: states[name].plain() for name in firsts})
+    if brings_new_first and shared_first in states and own_first in states:
+        first = _likelier_start({name: states[name].plain() for name in (shared_first, own_first)})
         shared.data["states"].data = {first: states[first]} | states
 
 

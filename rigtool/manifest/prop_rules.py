@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from rigtool.errors import suggest
+from rigtool.errors import Fault, suggest
 from rigtool.manifest.schema import HurtboxTable, Manifest
-from rigtool.manifest.timeline_rules import Fault
 
 
 def prop_faults(manifest: Manifest) -> Iterator[Fault]:

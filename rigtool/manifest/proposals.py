@@ -5,23 +5,23 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 
-from rigtool.manifest.code import STRING, string_value
+from rigtool.manifest.code import STRING_LITERAL, string_value
 from rigtool.manifest.uses import NAMES_GROUP
 
-_LITERAL = rf"[&^]?(?:{STRING})"
+_LITERAL = rf"[&^]?(?:{STRING_LITERAL})"
 _KEY = r"""(?P<quote>["']?)(?P<key>[^\W\d]\w*)(?P=quote)"""
 _ASSIGNS = rf"{_KEY}[ \t]*(?::[ \t]*[\w\[\], ]+?[ \t]*=|:=|=>|[:=])\s*"
 _OPENS = r"(?:new\b[\w <>\[\]()]*\s*\{|(?:\w+\()?\[|\{)"
-_ONE = re.compile(rf"(?<!\w)(?P<head>{_ASSIGNS}[&^]?)(?P<names>{STRING})(?![ \t]*[+%])")
+_ONE = re.compile(rf"(?<!\w)(?P<head>{_ASSIGNS}[&^]?)(?P<names>{STRING_LITERAL})(?![ \t]*[+%])")
 _LIST = re.compile(
     rf"(?<!\w)(?P<head>{_ASSIGNS}{_OPENS})(?P<names>(?:\s*{_LITERAL}\s*,?)+)\s*[\]}}]"
 )
 _TABLE = re.compile(rf"(?<!\w){_ASSIGNS}\{{[^{{}}]*\}}")
-_CALL = re.compile(rf"(?<!\w)(?P<key>\w+)\((?P<arguments>(?:{STRING}|[^()\"'])*)")
-_ARGUMENT = re.compile(rf"(?:{STRING}|[^,\"'])+")
+_CALL = re.compile(rf"(?<!\w)(?P<key>\w+)\((?P<arguments>(?:{STRING_LITERAL}|[^()\"'])*)")
+_ARGUMENT = re.compile(rf"(?:{STRING_LITERAL}|[^,\"'])+")
 _PLAIN_NUMBER = r"(?P<number>-?\d*\.?\d+(?:[eE]-?\d+)?)[fFdD]?[ \t]*(?:[,;})\]]|$)"
 _NUMBER = re.compile(rf"(?<!\w)(?P<head>{_ASSIGNS}){_PLAIN_NUMBER}", re.MULTILINE)
-_STRING = re.compile(STRING)
+_STRING = re.compile(STRING_LITERAL)
 
 _SPEAKS_OF = {
     "clips": re.compile("(?i)anim|clip|travel|^play"),
@@ -39,7 +39,7 @@ _NUMBER_KEYS = {
 }
 
 
-class TextPlace(Struct, frozen=True):
+class TextSlot(Struct, frozen=True):
     """A place where code gives text: a field, a list, or an argument of a call."""
 
     key: str
@@ -60,15 +60,15 @@ class NumberSlot(Struct, frozen=True):
     at: int
 
 
-def find_slots(code: str) -> Iterator[TextPlace]:
+def find_slots(code: str) -> Iterator[TextSlot]:
     tables = list(_TABLE.finditer(code))
     for match in _ONE.finditer(code):
         table = next((t["key"] for t in tables if t.start() < match.start() < t.end()), "")
         pattern = _loosely(match["head"]) + _any_string(match["names"])
-        yield TextPlace(match["key"], pattern, _names(match["names"]), match.start(), table)
+        yield TextSlot(match["key"], pattern, _names(match["names"]), match.start(), table)
     for match in _LIST.finditer(code):
         pattern = _loosely(match["head"]).removesuffix(r"\s*") + r"[^\]}]*"
-        yield TextPlace(match["key"], pattern, _names(match["names"]), match.start())
+        yield TextSlot(match["key"], pattern, _names(match["names"]), match.start())
     for match in _CALL.finditer(code):
         for index, argument in enumerate(_ARGUMENT.findall(match["arguments"])):
             if _STRING.fullmatch(literal := argument.strip().lstrip("&")):
@@ -77,7 +77,7 @@ def find_slots(code: str) -> Iterator[TextPlace]:
                     wanted = rf"(?:[^,()]*,){{{index}}}\s*&?(?P<{NAMES_GROUP}>{wanted})"
                 pattern = rf"\b{match['key']}\(" + (wanted if index else rf"\s*&?{wanted}")
                 key = f"{match['key']} {index}" if index else match["key"]
-                yield TextPlace(key, pattern + r"(?=\s*[,)])", _names(literal), match.start())
+                yield TextSlot(key, pattern + r"(?=\s*[,)])", _names(literal), match.start())
 
 
 def find_numbers(code: str) -> Iterator[NumberSlot]:
@@ -87,15 +87,15 @@ def find_numbers(code: str) -> Iterator[NumberSlot]:
             yield NumberSlot(key, pattern, float(match["number"]), match.start())
 
 
-def telling_patterns(slots: Iterable[TextPlace], kind: str, known: Collection[str]) -> set[str]:
+def telling_patterns(slots: Iterable[TextSlot], kind: str, known: Collection[str]) -> set[str]:
     """Those whose places, over the whole project, hold names of that kind: `clips` or `bones`."""
-    by_pattern: dict[str, list[TextPlace]] = {}
+    by_pattern: dict[str, list[TextSlot]] = {}
     for slot in slots:
         by_pattern.setdefault(slot.pattern, []).append(slot)
     return {pattern for pattern, own in by_pattern.items() if _is_telling(own, kind, known)}
 
 
-def _is_telling(slots: list[TextPlace], kind: str, known: Collection[str]) -> bool:
+def _is_telling(slots: list[TextSlot], kind: str, known: Collection[str]) -> bool:
     labels = {slots[0].key, *(slot.table for slot in slots)}
     names = {name for slot in slots for name in slot.names}
     if any(map(_NEVER_NAMES.search, labels)) or any("://" in name for name in names):

@@ -6,7 +6,7 @@ from msgspec import Meta, field
 
 from rigtool import limits
 from rigtool.edit.options import Name, Repairs, Seconds, Size, Table
-from rigtool.errors import Key
+from rigtool.errors import Key, format_key
 from rigtool.manifest.existing import Existing, Uses
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -136,7 +136,9 @@ class StateTable(Timeline, kw_only=True):
 
     @property
     def loop_mode(self) -> Loop:
-        return self.loop if isinstance(self.loop, str) else "linear" if self.loop else "none"
+        if isinstance(self.loop, str):
+            return self.loop
+        return "linear" if self.loop else "none"
 
 
 class TransitionTable(Table, kw_only=True):
@@ -228,12 +230,15 @@ class Manifest(Repairs, kw_only=True):
             found += [((*self.key_of(name), "hits", i), hit) for i, hit in enumerate(timeline.hits)]
         return found
 
+    def clips_of(self, name: str) -> list[str]:
+        """The clip that a state or move asks for, or that of each of its blend points."""
+        timeline = self.moves[name] if name in self.moves else self.states[name]
+        points = timeline.blend if isinstance(timeline, StateTable) else []
+        return [point.clip for point in points] or [timeline.clip or name]
+
     def clip_requests(self) -> list[tuple[str, str]]:
-        """(key of the table, clip name) for each clip that a state or move asks for."""
-        requests = []
-        for name, state in self.states.items():
-            clips = [point.clip for point in state.blend] or [state.clip or name]
-            requests += [(f"states.{name}", clip) for clip in clips]
-        return requests + [
-            (f"moves.{name}", move.clip or name) for name, move in self.moves.items()
-        ]
+        return [(format_key(self.key_of(name)), clip) for name, clip in self.clips_asked_for()]
+
+    def clips_asked_for(self) -> list[tuple[str, str]]:
+        """Each state or move with each clip that it asks for."""
+        return [(name, clip) for name in self.timelines() for clip in self.clips_of(name)]

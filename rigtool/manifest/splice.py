@@ -68,7 +68,7 @@ def insert_value(text: str, key: Key, value: Any) -> str:
     lines = [span for span in layout.under(parent) if (span.kind, span.holder) == ("line", holder)]
     if not lines and holder != parent:  # only the headings of its subtables imply the parent
         return _insert_sections(layout, key, [_section(parent, {str(key[-1]): value})])
-    pair = f"{_spell_key(key[len(holder) :])} = {_spell_for('line', value)}\n"
+    pair = f"{spell_key(key[len(holder) :])} = {_spell_for('line', value)}\n"
     if not (last := lines[-1] if lines else host):
         return _spliced(text, 0, 0, pair)
     return _insert_lines(text, _line_end(text, last.end), _indent(text, last.start) + pair)
@@ -128,9 +128,9 @@ def _without_inline(text: str, span: Span) -> str:
 
 
 def _insert_inline(layout: Layout, host: Span, key: Key, value: Any) -> str:
-    text, item = layout.text, _spell(value)
+    text, item = layout.text, spell_value(value)
     if isinstance(key[-1], str):
-        item = f"{_spell_key(key[len(host.key) :])} = {item}"
+        item = f"{spell_key(key[len(host.key) :])} = {item}"
     others = [span for span in layout.under(host.key) if span.holder == host.key]
     if not others:
         padded = f" {item} " if isinstance(key[-1], str) else item
@@ -233,32 +233,32 @@ def _sections(key: Key, value: Any) -> list[str]:
 
 
 def _section(key: Key, table: dict[str, Any]) -> str:
-    heading = f"[[{_spell_key(key)}]]" if isinstance(key[-1], int) else f"[{_spell_key(key)}]"
-    pairs = (f"{_spell_key((name,))} = {_spell_for('line', v)}" for name, v in table.items())
+    heading = f"[[{spell_key(key)}]]" if isinstance(key[-1], int) else f"[{spell_key(key)}]"
+    pairs = (f"{spell_key((name,))} = {_spell_for('line', v)}" for name, v in table.items())
     return _as_lines([heading, *pairs])
 
 
 def _spell_for(kind: str, value: Any) -> str:
     """On a line of its own, a long list of tables gets a line for each."""
-    written = _spell(value)
+    written = spell_value(value)
     if kind == "line" and _is_tables(value) and len(value) > 1 and len(written) > _WIDEST_LIST:
-        return "[\n" + _as_lines(f"  {_spell(table)}," for table in value) + "]"
+        return "[\n" + _as_lines(f"  {spell_value(table)}," for table in value) + "]"
     return written
 
 
-def _spell(value: Any) -> str:
+def spell_value(value: Any) -> str:
     if isinstance(value, dict):
-        pairs = ", ".join(f"{_spell_key((name,))} = {_spell(v)}" for name, v in value.items())
+        pairs = ", ".join(f"{spell_key((name,))} = {spell_value(v)}" for name, v in value.items())
         return f"{{ {pairs} }}" if pairs else "{}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_spell, value))}]"
+        return f"[{', '.join(map(spell_value, value))}]"
     return str(tomlkit.item(value).as_string())
 
 
-def _spell_key(key: Key) -> str:
+def spell_key(key: Key) -> str:
     """A heading has no numbers: it means the last table of each array above it."""
     names = (part for part in key if isinstance(part, str))
-    return ".".join(name if re.fullmatch(BARE_KEY, name) else _spell(name) for name in names)
+    return ".".join(name if re.fullmatch(BARE_KEY, name) else spell_value(name) for name in names)
 
 
 def _as_lines(lines: Iterable[str]) -> str:

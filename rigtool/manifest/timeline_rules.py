@@ -4,12 +4,9 @@ import math
 from collections.abc import Iterator
 
 from rigtool import limits
-from rigtool.errors import Key, suggest
+from rigtool.errors import Fault, Key, suggest
 from rigtool.manifest.schema import Manifest, MoveTable, StateTable, listed
 from rigtool.manifest.transitions import endings
-
-Fault = tuple[Key, str, str]
-"""Where, the cause, and the fix."""
 
 _EXACT_INTEGERS = 2**53
 _MOST_NESTING = 16

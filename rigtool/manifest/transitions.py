@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from rigtool.formats.sidecar import Link
-from rigtool.manifest.schema import Manifest, MoveTable, StateTable, TransitionTable, listed
+from rigtool.manifest.schema import Manifest, TransitionTable, listed
 from rigtool.rig.clip_roles import best_for, role_of, words_of
 
 Pair = tuple[str, str]
@@ -63,7 +63,7 @@ def plan_links(manifest: Manifest) -> list[Link]:
         at_end = pair in ends.items() or (bool(own.at_end) and is_guarded(own))
         links[pair] = Link(*pair, fade_s, at_end, own.condition, own.expression)
 
-    order = {name: index for index, name in enumerate([*manifest.states, *manifest.moves])}
+    order = {name: index for index, name in enumerate(manifest.timelines())}
 
     def place(link: Link) -> tuple[int, bool, bool, int]:
         # Of the transitions that it could take by itself, Godot takes the last.
@@ -87,7 +87,7 @@ def sources_of(manifest: Manifest, own: TransitionTable) -> list[str]:
     named = listed(own.sources)
     if named == [own.to]:
         return named
-    names = [*manifest.states, *manifest.moves] if "*" in named else named
+    names = list(manifest.timelines()) if "*" in named else named
     return [name for name in names if name != own.to]
 
 
@@ -105,8 +105,7 @@ def endings(manifest: Manifest) -> dict[str, str]:
     for each in _general_first(manifest):
         sources = sources_of(manifest, each) if each.at_end else []
         ends |= {source: each.to for source in sources if is_ending(own[source, each.to])}
-    tables: dict[str, StateTable | MoveTable] = {**manifest.states, **manifest.moves}
-    for name, table in tables.items():
+    for name, table in manifest.timelines().items():
         if table.next:
             ends[name] = table.next
         elif table.next is False:
@@ -123,7 +122,7 @@ def _general_first(manifest: Manifest) -> list[TransitionTable]:
 
 
 def _default_endings(manifest: Manifest) -> dict[str, str]:
-    names, roles = [*manifest.states, *manifest.moves], state_roles(manifest)
+    names, roles = list(manifest.timelines()), state_roles(manifest)
     air, falls = _main_states(manifest, "jump", "fall"), _main_states(manifest, "fall")
     ends = {}
     for name, state in manifest.states.items():
@@ -153,7 +152,7 @@ def _on_request(manifest: Manifest) -> Iterator[Pair]:
 
 def _default_routes(manifest: Manifest) -> list[tuple[list[str], list[str]]]:
     """Each of the first states can go to each of the second."""
-    names, roles = [*manifest.states, *manifest.moves], state_roles(manifest)
+    names, roles = list(manifest.timelines()), state_roles(manifest)
     home = names[:1]
     air = _main_states(manifest, "jump", "fall")
     dashes, landings = _main_states(manifest, "dash"), _main_states(manifest, "land")

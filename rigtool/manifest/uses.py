@@ -13,13 +13,13 @@ from msgspec import Struct
 
 from rigtool.errors import InputError, Key
 from rigtool.files import read_text
-from rigtool.manifest.code import STRING, string_value, without_comments
+from rigtool.manifest.code import STRING_LITERAL, string_value, without_comments
 from rigtool.manifest.existing import NUMBER_KEYS, Uses, compile_pattern
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import listed
 
 NAMES_GROUP = "names"
-_STRING = re.compile(STRING)
+_STRING = re.compile(STRING_LITERAL)
 _EXPONENT = re.compile(r"[eE][-+]?\d+")
 _ASSIGNED = re.compile(r"\s*[:=]")
 
@@ -106,15 +106,17 @@ class CodeReader:
                 for span in sections(bare, start, end):
                     matches += [(path, match) for match in compiled.finditer(bare, *span)]
 
-        readers = [_number] if key in NUMBER_KEYS else [_quoted_names, _bare_names]
-        for reader in readers:
-            found.mentions = found.mentions or list(_mentions(key, matches, reader))
-        unusable = [each for each in found.mentions if key in NUMBER_KEYS and not _is_usable(each)]
-        for each in unusable:
-            cause = f"the pattern for {key} finds {each.text!r}, which it can't be"
-            fix = "Write a plain number here, or narrow the pattern."
-            found.faults.append(InputError(each.file, cause, fix, line=each.line))
-        found.mentions = [each for each in found.mentions if each not in unusable]
+        if key not in NUMBER_KEYS:
+            quoted = list(_mentions(key, matches, _quoted_names))
+            found.mentions = quoted or list(_mentions(key, matches, _bare_names))
+            return found
+        for each in _mentions(key, matches, _number):
+            if _is_usable(each):
+                found.mentions.append(each)
+            else:
+                cause = f"the pattern for {key} finds {each.text!r}, which it can't be"
+                fix = "Write a plain number here, or narrow the pattern."
+                found.faults.append(InputError(each.file, cause, fix, line=each.line))
         return found
 
 
@@ -209,13 +211,11 @@ def _number(match: re.Match[str]) -> Iterable[tuple[int, str]]:
 
 def _quoted_names(match: re.Match[str]) -> Iterator[tuple[int, str]]:
     """Less the keys that the pattern itself spells out, as in `"clip": "\\w+"`."""
-    text, pattern = match.string, match.re
+    text, own_words = match.string, re.findall(r"\w+", match.re.pattern)
     is_narrowed = match.groupdict().get(NAMES_GROUP) is not None
     for literal in _STRING.finditer(text, *match.span(NAMES_GROUP if is_narrowed else 0)):
         name = string_value(literal[0])
-        is_key = _ASSIGNED.match(text, literal.end()) and name in re.findall(
-            r"\w+", pattern.pattern
-        )
+        is_key = name in own_words and _ASSIGNED.match(text, literal.end())
         if name and not is_key:
             yield literal.start(), name
 

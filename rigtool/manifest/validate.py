@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from rigtool.errors import InputError, Key, suggest
+from rigtool.errors import Fault, InputError, Key, suggest
 from rigtool.manifest.existing import uses_faults
 from rigtool.manifest.prop_rules import prop_faults
-from rigtool.manifest.schema import Manifest, MoveTable, StateTable, listed
-from rigtool.manifest.timeline_rules import Fault, timeline_faults
+from rigtool.manifest.schema import Manifest, StateTable, listed
+from rigtool.manifest.timeline_rules import timeline_faults
 from rigtool.manifest.transitions import (
     LINK_KEYS,
     Pair,
@@ -34,11 +34,8 @@ def validate(manifest: Manifest, path: Path) -> None:
 def _faults(manifest: Manifest) -> Iterator[Fault]:
     too_long = len(manifest.name.encode()) > _LONGEST_NAME_BYTES
     if too_long or UNSAFE_IN_FILE_NAME.search(manifest.name):
-        yield (
-            ("name",),
-            f"{manifest.name!r} can't be a file's name",
-            "Use letters, digits, - and _.",
-        )
+        cause = f"{manifest.name!r} can't be a file's name"
+        yield ("name",), cause, "Use letters, digits, - and _."
     for file in listed(manifest.constants):
         if not file.endswith((".gd", ".cs")):
             yield ("constants",), f"{file!r} is neither GDScript nor C#", "End it in .gd or .cs."
@@ -48,11 +45,11 @@ def _faults(manifest: Manifest) -> Iterator[Fault]:
     names = [*manifest.states, *manifest.moves]
     known = set(names)
     for name in names:
-        table = "moves" if name in manifest.moves else "states"
+        key = manifest.key_of(name)
         if name in RESERVED_STATES or re.search("[/\0]", name):
-            yield (table, name), f"Godot doesn't allow a state named {name!r}", "Rename it."
+            yield key, f"Godot doesn't allow a state named {name!r}", "Rename it."
         if name in manifest.states and name in manifest.moves:
-            yield (table, name), f"{name!r} is both a state and a move", "Rename one of them."
+            yield key, f"{name!r} is both a state and a move", "Rename one of them."
     for key, name in _references(manifest):
         if name not in known:
             yield key, f"there is no state or move {name!r}", suggest(name, names)
@@ -91,9 +88,8 @@ def _references(manifest: Manifest) -> Iterator[tuple[Key, str]]:
 def _state_faults(state: StateTable, *, alone: bool) -> Iterator[tuple[str, str]]:
     if state.blend and state.clip:
         yield "it has both `clip` and `blend`", "Keep one."
-    if not state.blend and (
-        state.bounds or state.discrete or state.triangles or state.in_step or state.root
-    ):
+    blend_keys = state.bounds, state.discrete, state.triangles, state.in_step, state.root
+    if any(blend_keys) and not state.blend:
         yield "it has keys of a blend space, but no `blend`", "List its points, or remove them."
     if state.root and not alone:
         yield "a blend space that is the tree's root leaves no room for others", "Remove `root`."
@@ -135,7 +131,7 @@ def _transition_faults(manifest: Manifest) -> Iterator[Fault]:
 
 def _contradictions(manifest: Manifest) -> Iterator[Fault]:
     """Transitions that undo one another, or a `next`. Any other key comes before a `"*"`."""
-    tables: dict[str, StateTable | MoveTable] = {**manifest.states, **manifest.moves}
+    tables = manifest.timelines()
     merged = own_transitions(manifest)
     values: dict[tuple[Pair, str, bool], object] = {}
     targets: dict[tuple[str, bool], str] = {}

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 import rigtool
-from rigtool.character.assemble import prepare
+from rigtool.character.prepare import prepare
 from rigtool.jobs.drafting import study
 from rigtool.manifest.draft import draft_manifest
 from rigtool.manifest.load import Project, load_project, parse_manifest
