@@ -32,6 +32,9 @@ _USUAL_PLACES = (
 )
 _PLUGIN_FOLDER = ".rigtool"
 _LIMIT_SIGNALS = ("SIGXFSZ", "SIGXCPU", "SIGKILL")
+NO_TEXT = ("--text-driver", "Dummy")
+"""Even a headless editor spends 40% of its start on laying out text."""
+_NO_TEXT_WARNING = re.compile(r"^WARNING: Some locales are not properly supported.*\n.*\n", re.M)
 
 
 def find_godot(given: StrPath | None = None) -> tuple[str, str]:
@@ -82,8 +85,8 @@ class ScratchProject:
     def import_files(self, timeout_s: float, *, verbose: bool = False) -> str:
         """Returns stderr; if `verbose`, between the lines that say which file is being imported."""
         # Port 0 is any free one: an open editor has the usual ones.
-        arguments = ["--import", "--lsp-port", "0", "--dap-port", "0"]
-        return self._run(arguments, timeout_s, verbose=verbose)
+        arguments = ["--import", "--lsp-port", "0", "--dap-port", "0", *NO_TEXT]
+        return _NO_TEXT_WARNING.sub("", self._run(arguments, timeout_s, verbose=verbose))
 
     def run_script(self, script: str, timeout_s: float, *options: str) -> str:
         """Returns stderr. The exit code says little, so have the script write a result file."""
