@@ -31,6 +31,7 @@ TESTS = (
 NO_FUZZING = ("-k", "not mutated")  # it takes minutes here
 # These would lead to Linux programs, or make it a failure that they are missing.
 _LINUX_VARIABLES = ("CI", "GODOT", "BLENDER", "RIGTOOL_CORPUS", "RIGTOOL_OTHER_BPY")
+_BYTECODE = shutil.ignore_patterns("__pycache__")  # other tests may be writing it
 _PROJECT = tomllib.loads((REPO / "pyproject.toml").read_text(encoding="utf-8"))
 
 
@@ -41,18 +42,10 @@ def install_python() -> Path:
     packages = [*_PROJECT["project"]["dependencies"], *TEST_PACKAGES]
     installed, wanted = home / "packages.txt", "\n".join(packages)
     if not installed.exists() or installed.read_text(encoding="utf-8") != wanted:
-        pip = (
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--upgrade",
-            "--no-compile",
-            "--no-warn-conflicts",
-        )
+        pip = (sys.executable, "-m", "pip", "install", "--quiet")
+        options = ("--upgrade", "--no-compile", "--no-warn-conflicts")
         wheels = ("--platform=win_amd64", "--python-version", PYTHON_VERSION, "--only-binary=:all:")
-        run(*pip, *wheels, "--target", home / "Lib/site-packages", *packages)
+        run(*pip, *options, *wheels, "--target", home / "Lib/site-packages", *packages)
         installed.write_text(wanted, encoding="utf-8")
     return home
 
@@ -60,12 +53,12 @@ def install_python() -> Path:
 def copy_rigtool(folder: Path) -> None:
     """Lay the packages out as an installed rigtool has them."""
     for package, source in _PROJECT["tool"]["setuptools"]["package-dir"].items():
-        shutil.copytree(REPO / source, folder.joinpath(*package.split(".")))
+        shutil.copytree(REPO / source, folder.joinpath(*package.split(".")), ignore=_BYTECODE)
 
 
 def build_demo(folder: Path) -> None:
     """On this side, for the tests to compare with."""
-    fixtures = shutil.copytree(REPO / "fixtures", folder / "fixtures")
+    fixtures = shutil.copytree(REPO / "fixtures", folder / "fixtures", ignore=_BYTECODE)
     run(sys.executable, "-m", "rigtool", "build", fixtures / "fighter.rig.toml")
 
 

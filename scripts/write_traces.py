@@ -5,11 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
+from environment import REPO
 
 import rigtool
 from rigtool.verification.fight import random_fight
 
-REPO = Path(__file__).resolve().parents[1]
 FOLDER = REPO / "bake/conformance"
 
 

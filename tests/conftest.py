@@ -10,6 +10,13 @@ from rigtool.cli.main import main
 from rigtool.errors import ToolError
 from rigtool.godot.engine import find_godot
 
+# They run first, so that no worker is left with a long file while the others stand idle.
+SLOWEST = ("tests/corpus/", "tests/editor/", "tests/blender/", "tests/readers/", "tests/test_")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):

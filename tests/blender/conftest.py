@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -90,15 +91,21 @@ class Blender:
         return pickle.loads(Path(cwd, "result.pickle").read_bytes())
 
 
+@pytest.fixture(scope="session")
+def blender_in(tmp_path_factory):
+    """One for each Python. pytest would make it again whenever the parameter changes."""
+    return cache(lambda python: Blender(python, tmp_path_factory.mktemp("sóurce files")))
+
+
 @pytest.fixture(
-    scope="session", params=[None, *OTHERS], ids=lambda other: "other" if other else "own"
+    scope="module", params=[None, *OTHERS], ids=lambda other: "other" if other else "own"
 )
-def any_blender(request, tmp_path_factory):
+def any_blender(request, blender_in):
     if request.param is None and not find_spec("bpy"):
         if sys.version_info[:2] not in ((3, 11), (3, 13)):
             pytest.skip("bpy has no wheel for this Python")
         missing("bpy")
-    return Blender(request.param or sys.executable, tmp_path_factory.mktemp("sóurce files"))
+    return blender_in(request.param or sys.executable)
 
 
 @pytest.fixture

@@ -126,16 +126,16 @@ def test_turning_scaling_and_rest_poses_move_no_vertex(name, corpus, reshaped, t
     turned = report.repairs.orientation and report.repairs.orientation.turned_degrees
     results = [(report.output, np.array([-2, 2, -2] if turned else [2, 2, 2]))]
     clip = rigtool.inspect(corpus / name).clips[-1].godot_name
-    for index, pose in enumerate(
-        [rigtool.ClipFrame(clip=clip, time=0.3), *(["bind"] if before.gltf.skins else [])]
-    ):
+    poses = [rigtool.ClipFrame(clip=clip, time=0.3), *(["bind"] if before.gltf.skins else [])]
+    for index, pose in enumerate(poses):
         repairs = rigtool.Repairs(root_motion="none", facing="keep", rest_pose=pose)
         results.append((rigtool.fix(corpus / name, tmp_path / str(index), repairs)[0].output, 1))
-    for path, change in results:
-        after = Oracle(path)
-        for clip in range(0, len(before.clips), len(before.clips) // 4 + 1):
-            for time_s in moments(before, clip, 3):
-                gaps = after.vertices(clip, time_s) / change - before.vertices(clip, time_s)
+    afters = [(Oracle(path), change) for path, change in results]
+    for clip in range(0, len(before.clips), len(before.clips) // 4 + 1):
+        for time_s in moments(before, clip, 3):
+            expected = before.vertices(clip, time_s)
+            for after, change in afters:
+                gaps = after.vertices(clip, time_s) / change - expected
                 assert np.abs(gaps).max(initial=0) <= 1e-4 * report.repairs.height / 2
 
 

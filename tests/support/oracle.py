@@ -2,7 +2,7 @@
 
 import base64
 import json
-from itertools import accumulate
+from functools import reduce
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import unquote
@@ -34,16 +34,28 @@ def read_gltf(path):
     return Entry(**{key: [] for key in lists} | vars(gltf)), blob
 
 
+def read_buffer(uri, folder, blob):
+    if not uri:
+        return blob
+    if uri.startswith("data:"):
+        return base64.b64decode(uri.partition(",")[2])
+    return (folder / unquote(uri)).read_bytes()
+
+
 def local_matrix(node):
     if node.get("matrix"):
         return np.reshape(node["matrix"], (4, 4)).T
-    q = np.array(node.get("rotation") or [0, 0, 0, 1], float)
-    x, y, z, w = q / np.linalg.norm(q)
-    skew = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-    matrix = np.eye(4)
-    matrix[:3, :3] = (np.eye(3) + 2 * w * skew + 2 * skew @ skew) * (node.get("scale") or [1, 1, 1])
-    matrix[:3, 3] = node.get("translation") or [0, 0, 0]
-    return matrix
+    x, y, z, w = map(float, node.get("rotation") or (0, 0, 0, 1))
+    sx, sy, sz = node.get("scale") or (1, 1, 1)
+    tx, ty, tz = node.get("translation") or (0, 0, 0)
+    k = 2 / (x * x + y * y + z * z + w * w)
+    rows = [
+        [sx * (1 - k * (y * y + z * z)), sy * k * (x * y - z * w), sz * k * (x * z + y * w), tx],
+        [sx * k * (x * y + z * w), sy * (1 - k * (x * x + z * z)), sz * k * (y * z - x * w), ty],
+        [sx * k * (x * z - y * w), sy * k * (y * z + x * w), sz * (1 - k * (x * x + y * y)), tz],
+        [0, 0, 0, 1],
+    ]
+    return np.array(rows)
 
 
 def scene_transforms(nodes):
@@ -64,7 +76,7 @@ def evaluate(times, values, interpolation, path, time):
     time = float(np.float32(time))
     if time <= times[0] or time >= times[-1]:
         return keys[0 if time < times[-1] else -1]
-    i = int(np.flatnonzero(times <= time)[-1])
+    i = int(times.searchsorted(time, "right")) - 1
     span = times[i + 1] - times[i]
     t, a, b = (time - times[i]) / span, keys[i], keys[i + 1]
     if interpolation == "STEP":
@@ -89,35 +101,24 @@ class Oracle:
     def __init__(self, path):
         path = Path(path)
         self.gltf, blob = read_gltf(path)
-        self.buffers = [
-            blob
-            if not buffer.uri
-            else base64.b64decode(buffer.uri.partition(",")[2])
-            if buffer.uri.startswith("data:")
-            else (path.parent / unquote(buffer.uri)).read_bytes()
-            for buffer in self.gltf.buffers
-        ]
+        self.buffers = [read_buffer(each.uri, path.parent, blob) for each in self.gltf.buffers]
         self.names = [node.name for node in self.gltf.nodes]
         self.clips = [animation.name for animation in self.gltf.animations]
         self._arrays = {}
 
     def array(self, index):
         if index not in self._arrays:
-            accessor = self.gltf.accessors[index]
-            view, dtype = (
-                self.gltf.bufferViews[accessor.bufferView],
-                np.dtype(DTYPES[accessor.componentType]),
-            )
-            shape, start = (
-                (accessor.count, WIDTHS[accessor.type]),
-                (view.byteOffset or 0) + (accessor.byteOffset or 0),
-            )
-            strides = view.byteStride and (view.byteStride, dtype.itemsize)
-            values = np.ndarray(
-                shape, dtype, self.buffers[view.buffer], start, strides or None
-            ).astype(float)
-            self._arrays[index] = values / np.iinfo(dtype).max if accessor.normalized else values
+            self._arrays[index] = self._read(self.gltf.accessors[index])
         return self._arrays[index]
+
+    def _read(self, accessor):
+        view = self.gltf.bufferViews[accessor.bufferView]
+        dtype = np.dtype(DTYPES[accessor.componentType])
+        shape = accessor.count, WIDTHS[accessor.type]
+        start = (view.byteOffset or 0) + (accessor.byteOffset or 0)
+        strides = (view.byteStride, dtype.itemsize) if view.byteStride else None
+        values = np.ndarray(shape, dtype, self.buffers[view.buffer], start, strides).astype(float)
+        return values / np.iinfo(dtype).max if accessor.normalized else values
 
     def animation(self, clip):
         return self.gltf.animations[self.clips.index(clip) if isinstance(clip, str) else clip]
@@ -131,21 +132,29 @@ class Oracle:
             i for i, own in enumerate(self.names) if own and name in (own, own.rpartition(":")[2])
         )
 
-    def transforms(self, clip=None, time=0.0, only=None):
-        """(N, 4, 4). With `only`, a list of a root and its line of descent, just those nodes'."""
-        nodes = {i: dict(vars(self.gltf.nodes[i])) for i in only or range(len(self.names))}
-        for channel in self.animation(clip).channels if clip is not None else ():
-            sampler, target = self.animation(clip).samplers[channel.sampler], channel.target
+    def _curves(self, clip, nodes):
+        """(node, path, times, values, interpolation) of each channel that moves one of these."""
+        if clip is None:
+            return []
+        animation, found = self.animation(clip), []
+        for channel in animation.channels:
+            sampler, target = animation.samplers[channel.sampler], channel.target
             if target.node in nodes and target.path != "weights":
-                keys = (
-                    self.array(sampler.input)[:, 0],
-                    self.array(sampler.output),
-                    sampler.interpolation,
-                )
-                nodes[target.node][target.path] = evaluate(*keys, target.path, time).tolist()
-        if only:
-            return list(accumulate(map(local_matrix, nodes.values()), np.matmul))
-        return scene_transforms(list(nodes.values()))
+                times, values = self.array(sampler.input)[:, 0], self.array(sampler.output)
+                found.append((target.node, target.path, times, values, sampler.interpolation))
+        return found
+
+    def _posed(self, nodes, curves, time):
+        """The dicts of these nodes, with the curves' values at that time."""
+        posed = {index: dict(vars(self.gltf.nodes[index])) for index in nodes}
+        for node, path, *keys in curves:
+            posed[node][path] = evaluate(*keys, path, time).tolist()
+        return list(posed.values())
+
+    def transforms(self, clip=None, time=0.0):
+        """(N, 4, 4) in the scene."""
+        nodes = range(len(self.names))
+        return scene_transforms(self._posed(nodes, self._curves(clip, nodes), time))
 
     def path(self, clip, name, rate=60):
         """(F, 3) scene positions of a node on each tick."""
@@ -154,28 +163,29 @@ class Oracle:
         while line[0] in parents:
             line.insert(0, parents[line[0]])
         ticks = range(int(np.ceil(self.duration(clip) * rate - 0.001)) + 1)
-        return np.array([self.transforms(clip, tick / rate, line)[-1][:3, 3] for tick in ticks])
+        curves = self._curves(clip, line)
+        poses = (self._posed(line, curves, tick / rate) for tick in ticks)
+        return np.array([reduce(np.matmul, map(local_matrix, pose))[:3, 3] for pose in poses])
 
     def vertices(self, clip=None, time=0.0):
         """(V, 3) scene positions of all meshes, skinned or rigid."""
-        transforms, found = self.transforms(clip, time), []
+        transforms, found = self.transforms(clip, time), [np.zeros((0, 3))]
         for index, node in enumerate(self.gltf.nodes):
-            for primitive in (
-                self.gltf.meshes[node.mesh].primitives if node.mesh is not None else ()
-            ):
-                attributes, matrices = primitive.attributes, transforms[index]
+            if node.mesh is None:
+                continue
+            for primitive in self.gltf.meshes[node.mesh].primitives:
+                matrices = transforms[index]
                 if node.skin is not None:
-                    skin = self.gltf.skins[node.skin]
-                    binds = self.array(skin.inverseBindMatrices).reshape(-1, 4, 4).swapaxes(1, 2)
-                    palette = (transforms[skin.joints] @ binds)[
-                        self.array(attributes.JOINTS_0).astype(int)
-                    ]
-                    weights = self.array(attributes.WEIGHTS_0)
-                    matrices = np.einsum(
-                        "vk,vkij->vij", weights / weights.sum(1, keepdims=True), palette
-                    )
-                points = np.pad(
-                    self.array(attributes.POSITION), ((0, 0), (0, 1)), constant_values=1
-                )
-                found.append((matrices @ points[..., None])[:, :3, 0])
-        return np.concatenate(found) if found else np.zeros((0, 3))
+                    matrices = self._skinning(self.gltf.skins[node.skin], primitive, transforms)
+                points = self.array(primitive.attributes.POSITION)
+                turned = np.einsum("...ij,...j->...i", matrices[..., :3, :3], points)
+                found.append(turned + matrices[..., :3, 3])
+        return np.concatenate(found)
+
+    def _skinning(self, skin, primitive, transforms):
+        """(V, 4, 4): the blend of each vertex's joints."""
+        binds = self.array(skin.inverseBindMatrices).reshape(-1, 4, 4).swapaxes(1, 2)
+        slots = self.array(primitive.attributes.JOINTS_0).astype(int)
+        weights = self.array(primitive.attributes.WEIGHTS_0)
+        palette = (transforms[skin.joints] @ binds)[slots]
+        return np.einsum("vk,vkij->vij", weights / weights.sum(1, keepdims=True), palette)
