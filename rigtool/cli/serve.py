@@ -42,13 +42,19 @@ class Grips(Struct, tag=True):
     about: str
 
 
+class Flips(Struct, tag=True):
+    """How the hitboxes of a manifest's mirrored moves are written."""
+
+    about: str
+
+
 class HeadStart(Struct, tag=True):
     """Do now what a manifest's next build will need, if only its shapes change."""
 
     about: str
 
 
-_Request = Run | Changed | Grips | HeadStart
+_Request = Run | Changed | Grips | Flips | HeadStart
 
 
 class _Answer(Struct):
@@ -87,6 +93,10 @@ def _answer(request: _Request, changes: Changes) -> _Answer:
                 from rigtool.jobs.grips import find_grips
 
                 return _Answer(find_grips(request.about))
+            case Flips():
+                from rigtool.jobs.flips import find_flips
+
+                return _Answer(find_flips(request.about))
             case HeadStart():
                 from rigtool.jobs import head_start
 

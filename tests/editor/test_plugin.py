@@ -38,6 +38,15 @@ hits = [{ start = 16, ticks = 8, prop = "sword", data = { damage = 12 } }]
 [moves.jab]
 layer = "upper"
 
+[moves.backhand]
+clip = "slash"
+mirror = true
+hits = [
+  { start = 16, ticks = 8, bone = "RightHand", to = "RightForeArm", offset = [0.1, 0, 0] },
+  { start = 16, ticks = 8, prop = "sword" },
+  { start = 16, ticks = 8, bone = "@origin" },
+]
+
 [moves.roll]
 travel = 3.0
 
@@ -159,6 +168,20 @@ def test_a_scaled_shape_is_built_where_it_was_dropped(editor):
     assert written(editor)["hurtboxes"][0]["radius"] == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize(("hit", "ends"), [(0, "ab"), (1, "b"), (2, "a")])
+def test_a_mirrored_hitbox_is_built_where_it_was_dropped(editor, hit, ends):
+    editor.run(f"""
+        rig.session.show_state("backhand")
+        rig.session.select(["moves", "backhand", "hits", {hit}])
+    """)
+    editor.wait('handle("a") != null')
+    for name in ends:
+        start = position(editor, name)
+        drag_by(editor, name, (0.2, 0.1, -0.3))
+        assert editor.get("rig.stage.drafts.size()") == 0
+        assert position(editor, name) - start == pytest.approx((0.2, 0.1, -0.3), abs=2e-3)
+
+
 def test_a_grip_is_built_where_the_drag_showed_it(editor):
     editor.run('rig.session.select(["props", "sword"])')
     editor.wait('handle("grip") != null')
@@ -231,6 +254,27 @@ def test_a_rejected_edit_shows_its_error_and_changes_nothing(editor):
     assert written(editor) == tomllib.loads(MANIFEST)
     assert "no bone 'Hipz'" in editor.get("rig.panel.status.message.text")
     assert editor.get('rig.session.document.at(["hurtboxes", 0, "bone"])') == "Hips"
+
+
+def test_undo_passes_over_a_rejected_edit(editor):
+    edit(editor, ["hurtboxes", 0, "radius"], 0.4)
+    edit(editor, ["hurtboxes", 0, "bone"], "Hipz")
+    assert written(editor)["hurtboxes"][0]["radius"] == 0.4
+    undo(editor)
+    assert editor.manifest.read_text(encoding="utf-8") == MANIFEST
+
+
+def test_undo_takes_back_an_edit_that_is_still_being_saved(editor):
+    edit(editor, ["hurtboxes", 0, "radius"], 0.4)
+    editor.wait("is_settled()")
+    editor.run("""
+        var change = {op = "set", key = ["hurtboxes", 0, "radius"], value = 0.5}
+        rig.session.document.edit("Test", [change])
+        press_undo()
+    """)
+    assert written(editor)["hurtboxes"][0]["radius"] == 0.4
+    undo(editor)
+    assert editor.manifest.read_text(encoding="utf-8") == MANIFEST
 
 
 def test_a_manifest_that_changed_on_disk_is_never_overwritten(editor):

@@ -29,8 +29,10 @@ var _builder: RigBuilder
 var _history: EditorUndoRedoManager
 var _version := ""
 var _places := []
-# Each is a change, and whether to make it or to take it back.
-var _queue: Array[Array] = []
+# Each is a {change, is_wanted}: one that isn't wanted is taken back.
+var _queue: Array[Dictionary] = []
+# A step can't be taken out of the editor's history, so a change enters it only once it is saved.
+var _unrecorded: Array[RigChange] = []
 var _rejected: RigChange
 var _is_saving := false
 
@@ -52,6 +54,13 @@ func _init(manifest: String, builder: RigBuilder, history: EditorUndoRedoManager
 	builder.noticed.connect(_on_noticed)
 
 
+# Undo means the newest edit, even if the history doesn't have it yet.
+func _input(event: InputEvent) -> void:
+	if _unrecorded and event.is_action_pressed(&"ui_undo", false, true):
+		get_viewport().set_input_as_handled()
+		_enqueue(_unrecorded.pop_back(), false)
+
+
 static func setting(key: Array, value: Variant) -> Dictionary:
 	return {op = "set", key = key, value = value}
 
@@ -62,6 +71,11 @@ static func adding(list_key: Array, value: Variant) -> Dictionary:
 
 static func removing(key: Array) -> Dictionary:
 	return {op = "remove", key = key}
+
+
+## A vector as a manifest has it, rounded to [param step].
+static func numbers(vector: Vector3, step: float) -> Array:
+	return [snappedf(vector.x, step), snappedf(vector.y, step), snappedf(vector.z, step)]
 
 
 func is_settled() -> bool:
@@ -95,7 +109,9 @@ func edit(title: String, edits: Array) -> void:
 	var change := RigChange.new()
 	change.title = title
 	change.edits = edits
-	_record(change)
+	_unrecorded.append(change)
+	edits.map(_show_at_once)
+	_enqueue(change, true)
 
 
 ## Replaces the hurtboxes by fitted ones, as one step that can be undone.
@@ -162,9 +178,7 @@ func _record(change: RigChange) -> void:
 
 
 func _enqueue(change: RigChange, is_wanted: bool) -> void:
-	_queue.append([change, is_wanted])
-	if change.version.is_empty() and is_wanted:
-		change.edits.map(_show_at_once)
+	_queue.append({change = change, is_wanted = is_wanted})
 	if not _is_saving:
 		_is_saving = true
 		_save_queue()
@@ -173,9 +187,10 @@ func _enqueue(change: RigChange, is_wanted: bool) -> void:
 
 func _save_queue() -> void:
 	while _queue:
-		var change: RigChange = _queue[0][0]
-		if change.is_made != _queue[0][1] and change.edits:
+		var change: RigChange = _queue[0].change
+		if change.is_made != _queue[0].is_wanted and change.edits:
 			await _save(change, "refuse")
+		_unrecorded.erase(change)
 		_queue.pop_front()
 		if _queue.is_empty():
 			await read()
@@ -196,6 +211,9 @@ func _save(change: RigChange, included: String) -> void:
 		change.version = answer.report.version
 		_version = change.version
 		_reject(null, "")
+		if change in _unrecorded:
+			_unrecorded.erase(change)
+			_record(change)
 		await _builder.take_up(answer.report.build)
 		return
 	var fault: Dictionary = answer.report.error if answer.report else {}
@@ -204,16 +222,10 @@ func _save(change: RigChange, included: String) -> void:
 		var choice: String = await decided
 		if choice:
 			await _save(change, choice)
-			return
 	else:
-		var kept := RigChange.new()
-		kept.title = change.title
-		kept.edits = change.edits
 		var reason: String = _CHANGED_ON_DISK if fault.get("is_stale") else answer.error
 		var what := change.title if is_new else "The undo or redo of " + change.title
-		_reject(kept if is_new else null, "%s wasn't saved. %s" % [what, reason])
-	if is_new:
-		change.edits = []  # so that a redo doesn't make it after all
+		_reject(change if is_new else null, "%s wasn't saved. %s" % [what, reason])
 
 
 func _reject(change: RigChange, reason: String) -> void:
@@ -225,7 +237,7 @@ func _reject(change: RigChange, reason: String) -> void:
 func _show_at_once(edit_made: Dictionary) -> void:
 	var key: Array = edit_made.key
 	var holder: Variant = at(key.slice(0, -1))
-	var value: Variant = [edit_made.get("value")].duplicate(true)[0]
+	var value: Variant = edit_made.duplicate(true).get("value")
 	if holder == null:
 		return
 	match edit_made.op:

@@ -120,10 +120,10 @@ func _get(property: StringName) -> Variant:
 		return _typed[field]
 	var written: Variant = _document.at(key + [field], built.get(field))
 	match typeof(_UNSET[field]):
+		TYPE_ARRAY when written is String:
+			written = PackedStringArray([written])
 		TYPE_ARRAY:
-			written = PackedStringArray(
-				[written] if written is String else written if written else []
-			)
+			written = PackedStringArray(written if written else [])
 		TYPE_VECTOR3 when written is Array and written.size() == 3:
 			written = RigUnits.vector(written)
 		TYPE_DICTIONARY:
@@ -151,7 +151,9 @@ func _property_can_revert(property: StringName) -> bool:
 
 func _property_get_revert(property: StringName) -> Variant:
 	var unset: Variant = _UNSET.get(String(property))
-	return PackedStringArray() if unset is Array else {} if unset is Dictionary else unset
+	if unset is Array:
+		return PackedStringArray()
+	return {} if unset is Dictionary else unset  # the constant's own is read-only
 
 
 # The inspector asks for these four by name.
@@ -206,11 +208,8 @@ func _typed_blanks() -> Dictionary:
 # Sets a field of the table, and returns the edits that do the same to the manifest.
 func _change(table: Dictionary, field: String, value: Variant) -> Array:
 	var is_unset: bool = value == _written(_UNSET[field]) and field not in _REQUIRED
-	var dropped := [field] if is_unset else []
-	if not is_unset and key[0] != "props":  # a shape is on a prop or on bones, and never on both
-		dropped = _PLACE if field == "prop" else ["prop"] if field in _PLACE else []
 	var edits := []
-	for name: String in dropped:
+	for name: String in [field] if is_unset else _displaced_by(field):
 		if table.erase(name):
 			edits.append(RigDocument.removing(key + [name]))
 	if not is_unset and var_to_str(value) != var_to_str(table.get(field)):
@@ -219,9 +218,16 @@ func _change(table: Dictionary, field: String, value: Variant) -> Array:
 	return edits
 
 
+# A shape is on a prop or on bones, and never on both.
+func _displaced_by(field: String) -> Array:
+	if field == "prop":
+		return _PLACE
+	return ["prop"] if field in _PLACE and key[0] != "props" else []
+
+
 static func _written(value: Variant) -> Variant:
 	if value is Vector3:
-		return [snappedf(value.x, 0.0001), snappedf(value.y, 0.0001), snappedf(value.z, 0.0001)]
+		return RigDocument.numbers(value, 0.0001)
 	if value is PackedStringArray:
 		return Array(value).filter(func(text: String) -> bool: return text != "")
 	return value

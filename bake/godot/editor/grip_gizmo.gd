@@ -113,8 +113,7 @@ func _drop(part: String) -> void:
 	var vector: Vector3 = (
 		_draft.origin if is_move else _draft.basis.get_euler(_ORDER) * rad_to_deg(1)
 	)
-	var step := 0.001 if is_move else 0.1
-	var value := [snappedf(vector.x, step), snappedf(vector.y, step), snappedf(vector.z, step)]
+	var value := RigDocument.numbers(vector, 0.001 if is_move else 0.1)
 	var key := _session.selection + ["offset" if is_move else "rotation"]
 	_session.document.edit(
 		"Move Grip" if is_move else "Turn Grip", [RigDocument.setting(key, value)]

@@ -78,10 +78,7 @@ func _exit_tree() -> void:
 
 func _process(_delta: float) -> void:
 	# Deleted, or in a scene that has been closed, reloaded or left for another.
-	if (
-		session.document
-		and not (is_instance_valid(session.fighter) and session.fighter.is_inside_tree())
-	):
+	if session.document and not session.has_fighter_in_tree():
 		_close()
 		_follow_selection()
 

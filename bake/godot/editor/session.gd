@@ -89,6 +89,10 @@ func open(node: Node3D) -> void:
 	_load()
 
 
+func has_fighter_in_tree() -> bool:
+	return is_instance_valid(fighter) and fighter.is_inside_tree()
+
+
 ## The key of the state's table.
 func state_key() -> Array:
 	return ["moves" if character.state(state).get("is_move") else "states", state]

@@ -14,11 +14,15 @@ var _session: RigSession
 var _stage: RigStage
 # As the drag has left it. A save that ends meanwhile clears the stage's.
 var _draft := {}
+# By manifest and joint, from rigtool: the twin and the axes that a mirrored move is written in.
+var _flips: Dictionary[String, Dictionary] = {}
 
 
 func _init(session: RigSession, stage: RigStage) -> void:
 	_session = session
 	_stage = stage
+	session.selection_changed.connect(_ask_for_flips)
+	session.character_changed.connect(_ask_for_flips)
 
 
 func handles(camera: Camera3D) -> Array[RigHandle]:
@@ -31,8 +35,7 @@ func handles(camera: Camera3D) -> Array[RigHandle]:
 	var rim: Vector3 = middle + (side if side else camera.global_basis.x) * ends.radius
 	var found: Array[RigHandle] = [_handle("radius", rim)]
 	found[0].anchor = middle
-	# A mirrored move's offsets are written for the other side, which is not the one that shows.
-	if _session.document.at(_session.selection.slice(0, 2) + ["mirror"]):
+	if _is_mirrored() and not _flips.has(_session.document.path):
 		return found
 	found.append(_handle("a", ends.a))
 	if shape.a != shape.b:
@@ -43,6 +46,26 @@ func handles(camera: Camera3D) -> Array[RigHandle]:
 func _shape() -> RigShape:
 	var is_written: bool = _session.selection and _session.document.at(_session.selection) != null
 	return _stage.shapes().get(_session.selection) if is_written else null
+
+
+func _is_mirrored() -> bool:
+	return _session.document.at(_session.selection.slice(0, 2) + ["mirror"], false)
+
+
+func _ask_for_flips() -> void:
+	if _session.document and _is_mirrored():
+		var manifest := _session.document.path
+		var answer := await _session.builder.reader.ask("Flips", manifest)
+		if answer.report:
+			_flips[manifest] = answer.report
+			_stage.redraw()
+
+
+# Empty unless the manifest has this point on the other side.
+func _flip_of(point: int) -> Dictionary:
+	if not _is_mirrored():
+		return {}
+	return _flips[_session.document.path].get(_stage.joint_of(point), {})
 
 
 func _handle(part: String, at: Vector3) -> RigHandle:
@@ -91,19 +114,20 @@ func _cancel() -> void:
 func _edits(shape: RigShape, part: String) -> Array:
 	var key := _session.selection
 	var radius := snappedf(_draft.radius / _session.shape_growth(), _STEP_M)
+	if part == "radius":
+		return [RigDocument.setting(key + ["radius"], radius)]
 	var offset := _written_offset(shape.a, _draft.a)
 	var to_offset := _written_offset(shape.b, _draft.b)
 	var values := {}
 	var edits := []
-	if part == "radius":
-		values = {radius = radius}
-	elif _session.document.at(key + ["prop"]):
+	if _session.document.at(key + ["prop"]):
 		# A fitted shape has no ends of its own, so it becomes one on the prop's node.
 		edits.append(RigDocument.removing(key + ["prop"]))
-		values = {name = shape.name, bone = _stage.joint_of(shape.a), offset = offset}
-		values.merge(
-			{radius = radius} if shape.a == shape.b else {to_offset = to_offset, radius = radius}
-		)
+		var bone: String = _flip_of(shape.a).get("twin", _stage.joint_of(shape.a))
+		values = {name = shape.name, bone = bone, offset = offset}
+		if shape.a != shape.b:
+			values.to_offset = to_offset
+		values.radius = radius
 	else:
 		values = {offset = offset} if part == "a" else {to_offset = to_offset}
 	for name: String in values:
@@ -117,4 +141,8 @@ func _built_offset(point: int) -> Vector3:
 
 func _written_offset(point: int, in_joint: Vector3) -> Array:
 	var metres := in_joint * _stage.actor.unit_of(_stage.joint_of(point)) / _session.shape_growth()
-	return [snappedf(metres.x, _STEP_M), snappedf(metres.y, _STEP_M), snappedf(metres.z, _STEP_M)]
+	var flip := _flip_of(point)
+	if flip:
+		var axes: Array = flip.axes.map(RigUnits.vector)
+		metres = Basis(axes[0], axes[1], axes[2]) * metres
+	return RigDocument.numbers(metres, _STEP_M)

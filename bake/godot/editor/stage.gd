@@ -40,8 +40,8 @@ func _init(session: RigSession) -> void:
 
 
 func _process(_delta: float) -> void:
-	var fighter := _session.fighter
-	if is_live() and is_instance_valid(fighter) and fighter.is_inside_tree():
+	if is_live() and _session.has_fighter_in_tree():
+		var fighter := _session.fighter
 		var place := Transform3D(
 			Basis(Vector3.UP, fighter.global_rotation.y), fighter.global_position
 		)
