@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from rigtool.gltf.document import Document
+from rigtool.gltf.compression import decode_meshes
+from rigtool.gltf.document import Document, damaged
 from rigtool.gltf.pointers import resting_value
-from rigtool.maths.arrays import Floats
+from rigtool.gltf.schema import Json
+from rigtool.maths.arrays import Floats, unit
 from rigtool.rig.model import TRS, Curve, Model
 from rigtool.rig.spelling import unique_name
 
@@ -16,6 +18,56 @@ def resting_weights(document: Document, node: int) -> Floats:
     count = max((len(each.get("targets", ())) for each in mesh.get("primitives", ())), default=0)
     stated = item.get("weights") or mesh.get("weights", [])
     return np.array(stated if len(stated) == count else np.zeros(count), np.float32)
+
+
+def morphed(document: Document, primitive: Json, attribute: str, weights: Floats) -> Floats:
+    """(V, W) an attribute's values with the morph targets at these weights. Don't write to them."""
+    values = document.read_floats(primitive["attributes"][attribute])
+    for weight, target in zip(weights, primitive.get("targets", ()), strict=False):
+        if weight and attribute in target:
+            shifts = document.read_floats(target[attribute])
+            if shifts.shape != values[:, :3].shape:
+                raise damaged(document.path, "a morph target has not one value for each vertex")
+            values = np.hstack([values[:, :3] + weight * shifts, values[:, 3:]])
+    return values
+
+
+def apply_resting_morphs(model: Model) -> list[str]:
+    """Godot starts every morph target at zero, so give its resting shape to each mesh whose weights
+    no clip keys. Keys would do too, but then no script could set any target of that mesh.
+
+    Returns what changed, in words.
+    """
+    document, nodes = model.document, model.document.items("nodes")
+    keyed = {node for clip in model.clips for node, path in clip.curves if path == "weights"}
+    unkeyed = (node for node in model.skeleton.order if node not in keyed)
+    shaped = [node for node in unkeyed if resting_weights(document, node).any()]
+    if not shaped:
+        return []
+    decode_meshes(document)
+    meshes = document.items("meshes")
+    for node in shaped:
+        item, weights = nodes[node], resting_weights(document, node)
+        mesh = {key: value for key, value in meshes[item["mesh"]].items() if key != "weights"}
+        mesh["primitives"] = [_reshaped(document, each, weights) for each in mesh["primitives"]]
+        item.pop("weights", None)
+        if sum(other.get("mesh") == item["mesh"] for other in nodes) > 1:
+            item["mesh"] = len(meshes)
+            meshes.append(mesh)
+        else:
+            meshes[item["mesh"]] = mesh
+    names = ", ".join(map(model.skeleton.label, shaped))
+    return [f"applied the default morph weights of {names} to the mesh, as Godot ignores them"]
+
+
+def _reshaped(document: Document, primitive: Json, weights: Floats) -> Json:
+    attributes = dict(primitive["attributes"])
+    for name in sorted(attributes.keys() & {"POSITION", "NORMAL", "TANGENT"}):
+        values = morphed(document, primitive, name, weights).copy()
+        if name != "POSITION":
+            values[:, :3] = unit(values[:, :3])
+        attributes[name] = document.replace(attributes[name], values)
+    return primitive | {"attributes": attributes}
 
 
 def morph_names(document: Document, node: int) -> list[str]:

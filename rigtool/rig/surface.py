@@ -11,6 +11,7 @@ from rigtool.gltf.document import Document, damaged
 from rigtool.gltf.schema import Json
 from rigtool.maths.arrays import Floats, Ints
 from rigtool.rig.model import Model
+from rigtool.rig.properties import morphed, resting_weights
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
@@ -35,7 +36,7 @@ class Part(Struct, frozen=True):
         """Every nth vertex, for a rough look."""
         return self.only(slice(None, None, len(self.positions) // most + 1))
 
-    def only(self, some: slice | NDArray[np.bool_]) -> "Part":
+    def only(self, some: slice | Ints | NDArray[np.bool_]) -> "Part":
         """Just these vertices. Its primitive's triangles no longer apply."""
         kept = {name: getattr(self, name)[some] for name in ("positions", "slots", "weights")}
         return replace(self, **kept)
@@ -58,7 +59,7 @@ class Part(Struct, frozen=True):
 
 
 def load_surface(model: Model) -> list[Part]:
-    """The parts of every mesh in the scene. Morph targets are left at their base shape."""
+    """The parts of every mesh in the scene. Morph targets are at their default weights."""
     document = model.document
     decode_meshes(document)
     nodes = document.items("nodes")
@@ -103,10 +104,8 @@ def triangles(document: Document, part: Part) -> Ints:
     if mode == _TRIANGLES:
         return indices[: len(indices) // 3 * 3].reshape(-1, 3)
     first = np.arange(max(0, len(indices) - 2) if mode in (_STRIP, _FAN) else 0)
-    fan, strip = (
-        [first + 1, first + 2, first * 0],
-        [first, first + 1 + first % 2, first + 2 - first % 2],
-    )
+    fan = [first + 1, first + 2, np.zeros_like(first)]
+    strip = [first, first + 1 + first % 2, first + 2 - first % 2]
     corners: Ints = indices[np.stack(fan if mode == _FAN else strip, axis=1)]
     return corners
 
@@ -131,13 +130,14 @@ def vertical_extent(
 
 def _load_part(document: Document, node: int, primitive: Json) -> Part:
     attributes = primitive["attributes"]
-    positions = document.read_floats(attributes["POSITION"])
+    positions = morphed(document, primitive, "POSITION", resting_weights(document, node))
     _require_finite(document, positions, "vertices")
     skin_index = document.items("nodes")[node].get("skin")
     sets = [n for n in range(8) if f"JOINTS_{n}" in attributes and f"WEIGHTS_{n}" in attributes]
     if skin_index is None or not sets:
-        ones = np.ones((len(positions), 1), np.float32)
-        return Part(node, primitive, positions, [node], np.eye(4)[None], 0 * ones.astype(int), ones)
+        shape = len(positions), 1
+        only_slot, full_weight = np.zeros(shape, int), np.ones(shape, np.float32)
+        return Part(node, primitive, positions, [node], np.eye(4)[None], only_slot, full_weight)
 
     skin = document.items("skins")[skin_index]
     slots = np.hstack([document.read(attributes[f"JOINTS_{n}"]) for n in sets]).astype(np.intp)
