@@ -5,14 +5,14 @@ which is what makes numpy fast on them.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import accumulate, compress
 
 import numpy as np
 
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats
 from rigtool.maths.chain import to_scene
-from rigtool.rig.curves import Precision, sample_curves
+from rigtool.rig.curves import Precision, sample_clips
 from rigtool.rig.model import TRS, Clip, Skeleton
 from rigtool.ticks import frame_count
 
@@ -89,19 +89,18 @@ def _local(
     skeleton: Skeleton, shots: Sequence[Shot], nodes: Sequence[int], dtype: Precision = np.float64
 ) -> dict[str, Floats]:
     rows = {node: row for row, node in enumerate(nodes)}
-    total = sum(len(times_s) for _, times_s in shots)
-    pose = {
-        path: skeleton.rest[path][list(nodes)].T[..., None].astype(dtype).repeat(total, axis=2)
-        for path in TRS
-    }
+    starts = list(accumulate((len(times_s) for _, times_s in shots), initial=0))
+    rest = {path: skeleton.rest[path][list(nodes)].T[..., None].astype(dtype) for path in TRS}
+    pose = {path: values.repeat(starts[-1], axis=2) for path, values in rest.items()}
     wanted = {(node, path) for node in nodes for path in TRS}
-    start = 0
-    for clip, times_s in shots:
-        frames = slice(start, start := start + len(times_s))
-        if clip is not None:
-            curves = compress(clip.curves.items(), map(wanted.__contains__, clip.curves))
-            for path, animated, values in sample_curves(curves, times_s, dtype):
-                pose[path][:, [rows[node] for node in animated], frames] = values
+    curves = [clip.curves if clip else {} for clip, _ in shots]
+    played = [
+        (compress(each.items(), map(wanted.__contains__, each)), times_s)
+        for each, (_, times_s) in zip(curves, shots, strict=True)
+    ]
+    for group in sample_clips(played, dtype):
+        frames = slice(starts[group.clip_index], starts[group.clip_index + 1])
+        pose[group.path][:, [rows[node] for node in group.nodes], frames] = group.values
     return pose
 
 
