@@ -1,5 +1,6 @@
 """A glTF file in memory, and its accessors as arrays."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ DTYPES: dict[int, np.dtype[Any]] = {
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 TYPES: dict[int, Any] = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _FLOAT32 = DTYPES[FLOAT]
+_ROW_BYTES = {name: width * _FLOAT32.itemsize for name, width in WIDTHS.items()}
 COMPONENT_TYPES: dict[np.dtype[Any], Any] = {dtype: code for code, dtype in DTYPES.items()}
 
 
@@ -91,6 +93,29 @@ class Document(Struct):
         return (
             np.maximum(floats / np.iinfo(values.dtype).max, -1) if accessor.normalized else floats
         )
+
+    def read_all_floats(self, indices: Iterable[int]) -> list[Floats]:
+        """`read_floats` for thousands. Slicing the plain ones out of a few arrays is quicker."""
+        accessors, views, found = self.accessors, self.views, []
+        tables: dict[tuple[int, int, int], Floats] = {}
+        for index in indices:
+            accessor = accessors[index]
+            view = None if accessor.buffer_view is None else views[accessor.buffer_view]
+            if not view or view.byte_stride or accessor.sparse or accessor.component_type != FLOAT:
+                found.append(self.read_floats(index))
+                continue
+            start, row_bytes = view.byte_offset + accessor.byte_offset, _ROW_BYTES[accessor.type]
+            row, layout = start // row_bytes, (view.buffer, start % row_bytes, row_bytes)
+            if (table := tables.get(layout)) is None:
+                table = tables[layout] = self._as_table(*layout)
+            found.append(table[row : row + accessor.count])
+        return found
+
+    def _as_table(self, buffer: int, first_byte: int, row_bytes: int) -> Floats:
+        """A whole buffer as rows of floats."""
+        data = self.buffers[buffer]
+        shape = (len(data) - first_byte) // row_bytes, row_bytes // _FLOAT32.itemsize
+        return np.ndarray(shape, _FLOAT32, data, first_byte)
 
     def _patch_sparse(self, index: int, values: NDArray[Any]) -> NDArray[Any]:
         sparse = self.accessors[index].sparse

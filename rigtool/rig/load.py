@@ -1,5 +1,6 @@
 """Turning a glTF file into a model."""
 
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +27,7 @@ def load_gltf(path: Path) -> Model:
     """Read a .glb, .gltf or .vrm. Jobs use `rigtool.sources`, which takes FBX as well."""
     document, outline = read_document(path)
     _check_key_counts(document)
-    times: dict[int, Floats] = {}
-    clips = [_load_clip(document, item, times, len(outline.nodes)) for item in document.animations]
+    clips = _load_clips(document)
     undo_single_root(document, outline, {node for clip in clips for node, _ in clip.curves})
     return Model(path, document, _load_skeleton(path, outline), clips)
 
@@ -101,26 +101,38 @@ def rest_pose(nodes: list[Node]) -> dict[str, Floats]:
     return rest
 
 
+def _load_clips(document: Document) -> list[Clip]:
+    animations = document.animations
+    outputs = iter(document.read_all_floats([s.output for a in animations for s in a.samplers]))
+    clips, times = [], dict[int, Floats]()
+    for animation in animations:
+        for index in {sampler.input for sampler in animation.samplers}.difference(times):
+            times[index] = _load_times(document, index, animation)
+        own_outputs = list(islice(outputs, len(animation.samplers)))
+        clips.append(_load_clip(document, animation, times, own_outputs))
+    return clips
+
+
 def _load_clip(
-    document: Document, animation: Animation, times: dict[int, Floats], node_count: int
+    document: Document, animation: Animation, times: dict[int, Floats], outputs: list[Floats]
 ) -> Clip:
+    """`times` are by accessor, and `outputs` by sampler."""
+
     def fault(cause: str) -> Exception:
         return damaged(document.path, f"clip {animation.name!r} {cause}")
 
-    samplers = animation.samplers
-    for index in {sampler.input for sampler in samplers}.difference(times):
-        times[index] = _load_times(document, index, animation)
-    outputs = [document.read_floats(sampler.output) for sampler in samplers]
     if outputs and not np.abs(np.concatenate(outputs, axis=None)).max() < _LARGEST_VALUE:
         raise fault("has keys that are NaN or infinite")
 
+    samplers, node_count = animation.samplers, len(document.items("nodes"))
+    sampler_count = len(samplers)
     curves: dict[tuple[int, str], Curve] = {}
     for channel in animation.channels:
-        node, path, index = channel.target.node, channel.target.path, channel.sampler
-        pointer = pointer_of(channel.target) if node is None else None
-        if pointer:
+        target, index = channel.target, channel.sampler
+        node, path, pointer = target.node, target.path, None
+        if node is None and (pointer := pointer_of(target)):
             node, path = node_property(pointer) or (-1, pointer)
-        if index >= len(samplers) or (node is not None and node >= node_count):
+        if index >= sampler_count or (node is not None and node >= node_count):
             raise fault("refers to a sampler or node that isn't there")
         sampler, values, tangents = samplers[index], outputs[index], None
         times_s, is_cubic = times[sampler.input], sampler.interpolation == "CUBICSPLINE"
@@ -134,14 +146,15 @@ def _load_clip(
             values, tangents = triples[:, 1], triples[:, ::2]
         curve = Curve(times_s, values, sampler.interpolation, tangents, (channel, sampler))
         if pointer and node == -1 and (morphs := morph_weights(document, pointer)):
-            for owner in morphs[0]:
-                whole = _with_weight(document, owner, curves, morphs[1], curve)
+            owners, morph_target = morphs
+            for owner in owners:
+                whole = _with_weight(document, owner, curves, morph_target, curve)
                 curves[owner, "weights"] = replace(whole, origin=None)
         else:
             curves[-2 - len(curves) if node is None else node, path] = curve
 
     used_inputs = {samplers[channel.sampler].input for channel in animation.channels}
-    duration_s = max((float(times[index][-1]) for index in used_inputs), default=0.0)
+    duration_s = max((times[index].item(-1) for index in used_inputs), default=0.0)
     return Clip(animation.name, duration_s, curves, animation.extras, animation.extensions)
 
 
