@@ -18,6 +18,7 @@ from rigtool.godot.names import imported_nodes
 from rigtool.godot.shots import godot_shots
 from rigtool.rig.anatomy import find_bone
 from rigtool.rig.clip_uses import idle_clip
+from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import scene_positions
 from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources
@@ -78,6 +79,12 @@ def _output(model: Path, out: StrPath) -> Path:
     return Path(out) / f"{model.stem}_skeleton.bin"
 
 
+def _standing_clip(model: Model) -> Clip:
+    """Idle, or else the first. Finding idle may mean measuring the body and every clip."""
+    idle = idle_clip(model) if len(model.clips) > 1 else None
+    return idle or model.clips[0]
+
+
 def _bake_one(
     sources: Sources,
     out: StrPath,
@@ -100,7 +107,7 @@ def _bake_one(
     limits.enforce(path, "frames times points", sum(frames.values()) * len(nodes), limits.SAMPLES)
 
     tracks = scene_positions(model.skeleton, list(shots.values()), nodes, dtype=np.float32)
-    idle, root_scale = idle_clip(model) or model.clips[0], settings.get("nodes/root_scale")
+    idle, root_scale = _standing_clip(model), settings.get("nodes/root_scale")
     if ground == "bones":  # already sampled, and this way the lowest point is 0 to the digit
         index = next(index for index, clip in enumerate(model.clips) if clip is idle)
         floor = float(tracks[index][0, :, 1].min())

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from rigtool.maths.arrays import Floats
+from rigtool.maths.arrays import Floats, cross
 
 Facing = Literal["+X", "-X", "+Z", "-Z"]
 
@@ -23,10 +23,10 @@ def square_turns() -> Floats:
     """(24, 3, 3) every rotation that is made of quarter turns, starting with none."""
     pairs = [(x, y) for x in AXES.values() for y in AXES.values() if not x @ y]
     x, y = np.array(pairs).swapaxes(0, 1)
-    return np.stack([x, y, np.cross(x, y)], axis=2)
+    return np.stack([x, y, cross(x, y)], axis=2)
 
 
 def facing_turn(facing: Facing) -> Floats:
     """(3, 3) from a character's left, up and ahead into the scene, if it faces that axis."""
     up, ahead = AXES["+Y"], AXES[facing]
-    return np.column_stack([np.cross(up, ahead), up, ahead])
+    return np.column_stack([cross(up, ahead), up, ahead])

@@ -1,6 +1,6 @@
 """Which bone is which part of the body, and which bone a name means."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
@@ -131,21 +131,25 @@ def mirrored_pairs(model: Model, bones: list[int] | None = None) -> list[tuple[i
 
 def match_bone(model: Model, name: str) -> list[int]:
     """The nodes that `name` means: those so named, or else the one with that standard name."""
-    found = match_name(model, name)
+    [found] = match_names(model, [name])
     if found or name not in ROLES:
         return found
     standard = find_anatomy(model).standard_names()
     return [standard[name]] if name in standard else []
 
 
-def match_name(model: Model, name: str) -> list[int]:
-    """The nodes called `name`: exactly, in Godot's spelling, unprefixed, or as `#index`."""
+def match_names(model: Model, names: Collection[str]) -> list[list[int]]:
+    """For each, the nodes so called: exactly, in Godot's spelling, unprefixed, or as `#index`."""
     skeleton = model.skeleton
+    labels = [skeleton.label(node) for node in skeleton.order]
+    found: dict[str, list[int]] = {}
     for spell in (str, spell_bone, strip_prefix):
-        found = [node for node in skeleton.order if spell(skeleton.label(node)) == name]
-        if found:
-            return [node for node in found if node in skeleton.joints] or found
-    return [node for node in skeleton.order if f"#{node}" == name]
+        spelt = list(map(spell, labels))
+        for name in set(names).difference(found).intersection(spelt):
+            nodes = [node for node, each in zip(skeleton.order, spelt, strict=True) if each == name]
+            found[name] = [node for node in nodes if node in skeleton.joints] or nodes
+    numbered = {f"#{node}": [node] for node in skeleton.order}
+    return [found.get(name) or numbered.get(name, []) for name in names]
 
 
 def find_bone(model: Model, name: str, asked_in: object = None) -> int:

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.arrays import Floats, cross, length, unit
 from rigtool.rig.body_map import Limb
 from rigtool.rig.figure import BoneTree
 
@@ -54,10 +52,12 @@ def find_fingers(tree: BoneTree, positions: Floats, hand: int) -> dict[str, int]
 def find_twists(positions: Floats, limb: Limb, candidates: Iterable[int]) -> dict[int, int]:
     """Those of the candidates that lie along the limb's upper or middle bone."""
     bones, twists = list(candidates), dict[int, int]()
+    if not bones:
+        return twists
     for start, end in zip(limb.joints, limb.joints[1:], strict=False):
         span = positions[end] - positions[start]
         offsets = (positions[bones] - positions[start]) / (length(span) or 1.0)
-        along, aside = offsets @ unit(span), length(np.cross(offsets, unit(span)))
+        along, aside = offsets @ unit(span), length(cross(offsets, unit(span)))
         is_on = (along > -0.05) & (along < 1.02) & (aside < 0.15)
         twists |= {bone: start for bone, on in zip(bones, is_on, strict=True) if on}
     return twists

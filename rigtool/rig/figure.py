@@ -29,11 +29,12 @@ class BoneTree:
         """The length of the longest run of bones from each."""
         self.counts = dict.fromkeys(parents, 1)
         """Each with all below it."""
-        for bone in reversed(self.bones):
-            if (parent := parents[bone]) >= 0:
-                step = float(length(positions[bone] - positions[parent]))
-                self.reach[parent] = max(self.reach[parent], self.reach[bone] + step)
-                self.counts[parent] += self.counts[bone]
+        hanging = [bone for bone in reversed(self.bones) if parents[bone] >= 0]
+        above = [parents[bone] for bone in hanging]
+        steps = length(positions[hanging] - positions[above]).tolist()
+        for bone, parent, step in zip(hanging, above, steps, strict=True):
+            self.reach[parent] = max(self.reach[parent], self.reach[bone] + step)
+            self.counts[parent] += self.counts[bone]
 
     def below(self, top: int) -> list[int]:
         """The bone and all that hangs from it, parents first."""
@@ -123,11 +124,13 @@ class Figure:
         has_skin = any(part.bones[1:] for part in surface)
         for whole in surface:
             part = whole.thinned(4000)
-            points = np.c_[part.posed(self.matrices), np.ones(len(part.positions))]
-            points *= len(whole.positions) / len(points)
+            points = np.vstack([part.posed(self.matrices).T, np.ones(len(part.positions))])
+            points *= len(whole.positions) / len(part.positions)
             points *= _RIGID_WORTH if has_skin and not part.bones[1:] else 1
-            owners = np.array([self.holders.get(node, -1) for node in part.bones])[part.slots]
-            np.add.at(sums, owners, part.weights[..., None] * points[:, None])
+            weighted = (part.weights * points[..., None]).reshape(4, -1)
+            by_slot = [np.bincount(part.slots.ravel(), each, len(part.bones)) for each in weighted]
+            holders = [self.holders.get(node, -1) for node in part.bones]
+            np.add.at(sums, holders, np.transpose(by_slot))
         skinned, total = [b for b in self.bones if sums[b, 3] > 0], sums[self.bones, 3].sum()
         if len(skinned) < _FEWEST_SKINNED:
             return {}

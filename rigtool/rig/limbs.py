@@ -1,12 +1,13 @@
 """Finding the runs of bones that may be limbs, and the joints that bend along each."""
 
+import math
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import accumulate, combinations
 
 import numpy as np
 from msgspec import Struct
 
-from rigtool.maths.arrays import Floats, dot, length, unit
+from rigtool.maths.arrays import Floats, cross, dot, length, unit
 from rigtool.rig.body_map import ARM, LEG, SIDES
 from rigtool.rig.figure import BoneTree, Figure
 from rigtool.rig.symmetry import Symmetry
@@ -48,7 +49,7 @@ def find_strands(figure: Figure, tree: BoneTree, symmetry: Symmetry) -> list[Str
         above = tree.lineage(bone)[1:3]
         tip = figure.rest[tree.below(bone)[-1]] - figure.rest[above[0]]
         axis = unit(figure.rest[above[0]] - figure.rest[above[-1]])
-        return float(length(np.cross(tip, axis)))
+        return float(length(cross(tip, axis)))
 
     def runs(top: int) -> Iterator[list[int]]:
         line, stem = [top], 0.0
@@ -60,7 +61,8 @@ def find_strands(figure: Figure, tree: BoneTree, symmetry: Symmetry) -> list[Str
                 yield from (line + run for bone in long for run in runs(bone))
                 return
             worth = {b: reaches[b] * (1.5 if tree.children[b] else 1) for b in below}
-            step = min((b for b in below if worth[b] >= 0.9 * max(worth.values())), key=veer)
+            worthiest = [b for b in below if worth[b] >= 0.9 * max(worth.values())]
+            step = min(worthiest, key=veer) if worthiest[1:] else worthiest[0]
             stem += figure.gap(line[-1], step)
             line.append(step)
         yield line
@@ -86,7 +88,7 @@ def tip_of(figure: Figure, bones: list[int]) -> Floats:
 
 def off_by(value: float, usual: float, slack: float) -> float:
     """How far a positive value is from the usual one, as a logarithm, past some slack."""
-    return max(0.0, abs(float(np.log(max(value, 1e-6) / usual))) - slack)
+    return max(0.0, abs(math.log(max(value, 1e-6) / usual)) - slack)
 
 
 def fit_leg(figure: Figure, strand: Strand) -> Fit:
@@ -119,14 +121,17 @@ def _fit(
 ) -> Fit:
     """The three joints that divide the strand most as a limb is divided."""
     bones = strand.bones[:_MOST_BONES]
+    if len(bones) < 3:
+        return _stubby(strand)
     points = figure.rest[strand.bones]
-    along = np.cumsum([0.0, *length(np.diff(points, axis=0))])
+    along = list(accumulate(length(points[1:] - points[:-1]).tolist(), initial=0.0))
+    favours = [[_favour(figure, bone, role) for bone in bones] for role in roles]
     spans = {}
     for start, end in combinations(range(len(bones)), 2):
         if (run := tuple(bones[start : end + 1])) not in figure.span_costs:
             figure.span_costs[run] = _span_cost(figure, bones, start, end)
         spans[start, end] = figure.span_costs[run]
-    best = Fit(strand, bones[:2], 2.5 if bones[1:] else 3.0)
+    best = _stubby(strand)
     for indices in combinations(range(len(bones)), 3):
         top, middle, end = indices
         joints = [bones[index] for index in indices]
@@ -139,17 +144,22 @@ def _fit(
         for after in bones[end + 1 : end + 2]:  # a wrist bone, just short of the hand that has skin
             is_near = figure.gap(joints[2], after) < 0.4 * lower
             cost += 0.8 * (is_near and figure.share(joints[2]) < 0.3 * figure.share(after))
-        for bone, role in zip(joints, roles, strict=True):
-            cost -= _favour(figure, bone, role)
+        for index, by_bone in zip(indices, favours, strict=True):
+            cost -= by_bone[index]
         if cost - 0.7 < best.cost and (cost := cost + own(*joints)) < best.cost:
             best = Fit(strand, joints, cost)
     return best
 
 
+def _stubby(strand: Strand) -> Fit:
+    """The strand as a limb with no third joint."""
+    return Fit(strand, strand.bones[:2], 2.5 if strand.bones[1:] else 3.0)
+
+
 def _favour(figure: Figure, bone: int, role: str) -> float:
     """Which side is which isn't known yet, so a role on either counts, for it or its twin."""
-    roles = [side + role for side in SIDES]
-    return max(figure.favour(each, *roles) for each in (bone, figure.twins.get(bone, bone)))
+    roles, twin = [side + role for side in SIDES], figure.twins.get(bone, bone)
+    return max(figure.favour(bone, *roles), figure.favour(twin, *roles))
 
 
 def _span_cost(figure: Figure, bones: list[int], start: int, end: int) -> float:
@@ -160,7 +170,7 @@ def _span_cost(figure: Figure, bones: list[int], start: int, end: int) -> float:
     span = poses[:, bones[end]] - poses[:, bones[start]]
     offsets = poses[:, between] - poses[:, bones[start], None]
     size = np.maximum(length(span), 1e-9)[:, None]
-    strays = length(np.cross(offsets, unit(span)[:, None])) / size
+    strays = length(cross(offsets, unit(span)[:, None])) / size
     at_start = length(offsets[0]) < 0.2 * size[0]  # then that one is the joint
     return float((0.1 + 3 * (strays[0] + strays.mean(axis=0)) + 0.5 * at_start).sum())
 

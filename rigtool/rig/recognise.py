@@ -4,7 +4,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.arrays import Floats, cross, length, unit
 from rigtool.rig.body_map import ARM, LEG, NEEDED, SIDES, TOES, Anatomy, Limb, other_side
 from rigtool.rig.bone_names import hinted_twists, parse_name
 from rigtool.rig.creature import creature_of, find_up, has_many_legs, standing_legs
@@ -94,7 +94,7 @@ def _is_plainly_a_person(positions: Floats, roles: dict[str, int]) -> bool:
         for role in ("UpLeg", "Foot", "ToeBase", "Arm")
     )
     up = unit((hips - ankles).sum(axis=0))
-    ahead = np.cross(unit(hips[0] - hips[1]), up)
+    ahead = cross(unit(hips[0] - hips[1]), up)
     is_upright = up @ unit((shoulders - hips).sum(axis=0)) > 0.9
     return bool(is_upright and ahead @ unit((toes - ankles).sum(axis=0)) > 0.3)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rigtool.rig.anatomy import find_body, find_roles, match_name
+from rigtool.rig.anatomy import find_body, find_roles, match_names
 from rigtool.rig.model import Model
 from rigtool.rig.reference_pose import reference_pose
 
@@ -35,7 +35,7 @@ def standard_nodes(model: Model) -> tuple[list[int], dict[str, str]]:
 
     There are always eleven, because a game reads them by index. A node may serve twice.
     """
-    found = {point: match_name(model, point) for point in STANDARD_POINTS}
+    found = dict(zip(STANDARD_POINTS, match_names(model, STANDARD_POINTS), strict=True))
     if all(found.values()):
         return [nodes[0] for nodes in found.values()], {}
 

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from rigtool.maths.arrays import Floats, dot, length, unit
+from rigtool.maths.arrays import Floats, cross, dot, length, unit
 from rigtool.rig.body_map import ARM, LEG, SIDES, TOES, Anatomy, Confidence, other_side
 from rigtool.rig.figure import BoneTree, Figure
 from rigtool.rig.limbs import Fit, Strand, fit_arm, fit_leg, off_by, pick_head, tip_of
@@ -78,9 +78,7 @@ def _layout_cost(figure: Figure, tree: BoneTree, symmetry: Symmetry, leg: Fit, a
         cost += 2 * max(0.0, float(min(foot @ up, ankle @ up) - lowest) / trunk - 0.3)
         # Arms are held out or hang. Wings rise, and sweep back.
         reach = unit(hand - rest[arm.joints[0]])
-        cost += max(0.0, float(reach @ up)) + 0.5 * abs(
-            float(reach @ np.cross(symmetry.across, up))
-        )
+        cost += max(0.0, float(reach @ up)) + 0.5 * abs(float(reach @ cross(symmetry.across, up)))
     return cost
 
 
@@ -184,18 +182,18 @@ def leftness(figure: Figure, roles: dict[str, int]) -> float:
     for side in (side for side in SIDES if side + "Foot" in roles and side + "Leg" in roles):
         top, knee, ankle = (poses[:, roles[side + role]] for role in LEG)
         thighs, shins = unit(knee - top), unit(ankle - knee)
-        lean += 0.6 * _saturated(4 * float(dot(np.cross(thighs, shins), across).mean()))
+        lean += 0.6 * _saturated(4 * float(dot(cross(thighs, shins), across).mean()))
         if side + "ToeBase" in roles:
             toes = unit(poses[:, roles[side + "ToeBase"]] - ankle)
-            lean += 0.7 * _saturated(2 * float(dot(np.cross(toes, shins), across).mean()))
+            lean += 0.7 * _saturated(2 * float(dot(cross(toes, shins), across).mean()))
         elif roles[side + "Foot"] in figure.flesh:
             shoe = unit(figure.flesh[roles[side + "Foot"]][1] - ankle[0])
-            lean += 0.5 * _saturated(2 * np.cross(shoe, shins[0]) @ across[0])
+            lean += 0.5 * _saturated(2 * cross(shoe, shins[0]) @ across[0])
     return lean
 
 
 def _saturated(value: float | Floats) -> float:
-    return float(np.clip(value, -1, 1))
+    return min(max(float(value), -1.0), 1.0)
 
 
 def _agreement(told: dict[str, int], roles: dict[str, int]) -> int:
