@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from rigtool.files import read_bytes
+from rigtool.files import find_files, read_bytes
 from rigtool.godot.project import UID, GodotProject
 from rigtool.godot.text import Call, format_value
-from rigtool.manifest.load import find_files
 
 _REFERRING = (".import", ".gd", ".tscn", ".tres", ".cfg", ".gdshader", ".gdshaderinc")
 _DATA = (".json", ".res", ".scn", ".material", ".mesh", ".anim")
