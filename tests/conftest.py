@@ -1,4 +1,6 @@
 import os
+import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ from click.testing import CliRunner
 from support.dotnet import csharp_program  # noqa: F401 (a fixture)
 from support.tools import FIGHTER, missing
 
+import rigtool
 from rigtool.cli.main import main
 from rigtool.errors import ToolError
 from rigtool.godot.engine import find_godot
@@ -62,3 +65,20 @@ def manifest(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def copy_added(tmp_path_factory):
+    """Fills a folder with the demo's model at `source`, and what `add` makes of it in `out`."""
+
+    @cache
+    def add_once(source, out):
+        folder = tmp_path_factory.mktemp("added")
+        (folder / source).parent.mkdir(exist_ok=True)
+        rigtool.add(shutil.copyfile(FIGHTER, folder / source), out=folder / out, name="hero")
+        return folder
+
+    def copy(folder, *, source, out):
+        return shutil.copytree(add_once(source, out), folder, dirs_exist_ok=True)
+
+    return copy

@@ -2,14 +2,13 @@
 
 import os
 import re
-import shlex
-import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from support.pages import blocks
-from support.tools import FIGHTER, REPO, godot_project, run_gdscript
+from support.pages import blocks, commands
+from support.tools import REPO, godot_project, run_gdscript
 
 import rigtool
 from rigtool.cli.main import COMMANDS
@@ -22,24 +21,20 @@ RUNNABLE = [p for p in PAGES if blocks(p, "sh", "python") and p.name != "walk-th
 
 
 @pytest.fixture
-def scratch(tmp_path, monkeypatch):
+def scratch(copy_added, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rigtool.add(shutil.copy(FIGHTER, tmp_path), out="hero", name="hero")
-    return tmp_path
+    return copy_added(tmp_path, source="fighter.glb", out="hero")
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda p: p.name)
 def test_commands_and_python_examples_run(page, scratch, godot):
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])  # noqa: PTH120
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = os.environ | {"PATH": path, "GODOT": godot}
     for _, text in blocks(page, "toml"):
         if named := re.match(r"# (\S+\.toml)\n", text):  # a block that starts with its file's name
             (scratch / named[1]).write_text(text, encoding="utf-8")
     for language, text in blocks(page, "sh", "python"):
-        lines = [
-            shlex.split(line, comments=True) for line in text.replace("\\\n", " ").splitlines()
-        ]
-        for command in filter(None, lines if language == "sh" else [[sys.executable, "-c", text]]):
-            env = os.environ | {"PATH": path, "GODOT": godot}
+        for command in commands(text) if language == "sh" else [[sys.executable, "-c", text]]:
             result = subprocess.run(command, env=env, capture_output=True, text=True)
             assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
 
@@ -100,14 +95,24 @@ func run():
     assert project.import_errors == ""
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)", page.read_text(encoding="utf-8")):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
 
 
 def test_every_key_and_command_is_in_the_reference():
     words = set(re.findall(r"\w+", (REPO / "docs/manifest.md").read_text(encoding="utf-8")))
     assert keys_of(Table) - words == set()
-    commands = (REPO / "docs/commands.md").read_text(encoding="utf-8")
-    assert [name for name in COMMANDS if f"| `{name} " not in commands] == []
+    table = (REPO / "docs/commands.md").read_text(encoding="utf-8")
+    assert [name for name in COMMANDS if f"| `{name} " not in table] == []

@@ -51,18 +51,23 @@ def test_the_quick_commands_import_nothing_heavy(command, tmp_path):
     assert not imported_by(command, FIGHTER, "--out", tmp_path) & heavy
 
 
+def modules_named_in(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield node.module
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
 def test_imports_run_one_way_and_only_the_cli_uses_click():
     wrong = []
     for path in (REPO / "rigtool").glob("*/*.py"):
         own = path.parent.name
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
-                top, package, *_ = f"{name}.".split(".")
-                if (top == "click" and own != "cli") or (
-                    top == "rigtool" and RANKS.get(package, -1) > RANKS[own]
-                ):
-                    wrong.append(f"{own}/{path.name} imports {name}")
+        for name in modules_named_in(path):
+            top, package, *_ = f"{name}.".split(".")
+            is_upwards = top == "rigtool" and RANKS.get(package, -1) > RANKS[own]
+            if is_upwards or (top == "click" and own != "cli"):
+                wrong.append(f"{own}/{path.name} imports {name}")
     assert wrong == []
 
 

@@ -61,17 +61,8 @@ def test_an_installed_rigtool_builds_and_verifies(way, clone, wheel, godot, tmp_
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     requirement = wheel if way == "wheel" else f"git+{clone.as_uri()}"
     python = shutil.which("python", path=scripts)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--no-compile",
-        requirement,
-        cwd=tmp_path,
-    )
+    pip = (sys.executable, "-m", "pip", "--python", python)
+    run(*pip, "install", "--no-compile", requirement, cwd=tmp_path)
     run(scripts / "rigtool", "add", FIGHTER, "--out", "my héro", cwd=tmp_path)
     assert "fighter: passed" in run(scripts / "rigtool", "verify", "--godot", godot, cwd=tmp_path)
     run(scripts / "rigtool", "check", cwd=tmp_path)

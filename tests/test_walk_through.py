@@ -1,12 +1,11 @@
 """docs/walk-through.md, followed to the letter: its commands, its server and its game."""
 
-import shlex
 import shutil
 import socket
 import subprocess
 import sys
 
-from support.pages import blocks
+from support.pages import blocks, commands
 from support.tools import REPO, godot_project, run_gdscript
 
 PAGE = REPO / "docs/walk-through.md"
@@ -33,8 +32,8 @@ def test_the_sword_hits_across_the_network(cli, godot, tmp_path, monkeypatch):
         shutil.copy(REPO / "fixtures" / name, "downloads")
     (tmp_path / "game/project.godot").write_text("config_version=5\n")
     for _, text in blocks(PAGE, "sh"):
-        for line in text.replace("\\\n", " ").splitlines():
-            cli(*shlex.split(line)[1:])
+        for _, *arguments in commands(text):
+            cli(*arguments)
     assert (tmp_path / "slash.png").stat().st_size > 10_000
 
     with socket.create_server(("127.0.0.1", 0)) as unused:

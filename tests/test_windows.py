@@ -10,6 +10,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from support.files import contents
 from support.rigs import open_rig
 from support.tools import FIGHTER
 
@@ -22,10 +23,6 @@ from rigtool.writing import write_outputs
 
 ON_WINDOWS = os.name == "nt"
 windows_only = pytest.mark.skipif(not ON_WINDOWS, reason="only Windows has this rule")
-
-
-def contents(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 def run_rigtool(*arguments, typed=b"", **options):
@@ -126,9 +123,8 @@ def test_inputs_in_the_wrong_case_build_the_same_and_stay_current(cli, tmp_path)
         rigtool.build(path)
         assert "up to date" in cli("build", path).output
         assert "stale-output" not in cli("check", path).output
-        return path.with_name("hero.glb").read_bytes(), rigtool.BakedCharacter(
-            path.with_name("hero.json")
-        ).sidecar.inputs.keys()
+        inputs = rigtool.BakedCharacter(path.with_name("hero.json")).sidecar.inputs
+        return path.with_name("hero.glb").read_bytes(), inputs.keys()
 
     assert built("right", str) == built("wrong", str.lower)
 

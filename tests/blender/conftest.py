@@ -8,11 +8,10 @@ import sys
 import sysconfig
 import textwrap
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from support.tools import REPO, missing
+from support.tools import REPO, require_bpy
 
 OTHERS = list(filter(None, os.environ.get("RIGTOOL_OTHER_BPY", "").split(os.pathsep)))
 
@@ -101,10 +100,8 @@ def blender_in(tmp_path_factory):
     scope="module", params=[None, *OTHERS], ids=lambda other: "other" if other else "own"
 )
 def any_blender(request, blender_in):
-    if request.param is None and not find_spec("bpy"):
-        if sys.version_info[:2] not in ((3, 11), (3, 13)):
-            pytest.skip("bpy has no wheel for this Python")
-        missing("bpy")
+    if request.param is None:
+        require_bpy()
     return blender_in(request.param or sys.executable)
 
 

@@ -189,15 +189,6 @@ def test_bad_files_fail_alone(blender, tmp_path, launches):
             Sources().load(tmp_path / name)
 
 
-def test_a_damaged_cache_is_converted_again(blender, tmp_path, monkeypatch):
-    monkeypatch.setenv("RIGTOOL_CACHE", str(tmp_path))
-    path = blender.downloads / "Kick.fbx"
-    duration_s = Sources().load(path).clips[0].duration_s
-    [entry] = tmp_path.glob("*.glb")
-    entry.write_bytes(entry.read_bytes()[:500])
-    assert Sources().load(path).clips[0].duration_s == duration_s
-
-
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in executable is a script")
 def test_an_executable_gets_safe_options_and_a_crash_costs_one_file(blender, tmp_path, monkeypatch):
     executable = tmp_path / "blender"
@@ -214,10 +205,8 @@ def test_an_executable_gets_safe_options_and_a_crash_costs_one_file(blender, tmp
     )
     executable.chmod(0o755)
     monkeypatch.setenv("RIGTOOL_CACHE", str(tmp_path / "cache"))
-    sources, paths = (
-        Sources(executable),
-        [blender.downloads / "Kick.fbx", blender.downloads / "Run.fbx"],
-    )
+    sources = Sources(executable)
+    paths = [blender.downloads / "Kick.fbx", blender.downloads / "Run.fbx"]
     sources.fetch(paths)
     with pytest.raises(rigtool.InputError, match=r"Kick\.fbx: Blender stopped on it \(exit code 9"):
         sources.load(paths[0])

@@ -1,8 +1,6 @@
 """Skins, shape keys and textures survive Blender, or the conversion says why they can't."""
 
-import os
 import shutil
-import time
 
 import numpy as np
 import pytest
@@ -11,7 +9,6 @@ from support.oracle import Oracle
 from support.rigs import open_rig
 
 import rigtool
-from rigtool.blender import cache
 from rigtool.rig.properties import morph_names
 from rigtool.rig.sampler import scene_positions
 from rigtool.rig.surface import load_surface
@@ -176,14 +173,3 @@ def test_a_texture_put_beside_an_fbx_is_taken_by_the_next_build(blender, made, c
     shutil.copy(made[0] / "shared/T.png", tmp_path)
     cli("build", out)
     assert (tmp_path / "T.png").read_bytes() in (out / "limbs.glb").read_bytes()
-
-
-def test_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
-    monkeypatch.setenv("RIGTOOL_CACHE", str(tmp_path))
-    monkeypatch.setattr(cache, "MOST_BYTES", 250)
-    names = [f"{age:032x}.glb" for age in range(4)] + ["the user's.glb"]
-    for days, name in enumerate(names):
-        (tmp_path / name).write_bytes(bytes(100))
-        os.utime(tmp_path / name, (time.time() - days * 86400,) * 2)
-    cache.prune()
-    assert sorted(path.name for path in tmp_path.iterdir()) == [*names[:2], names[4]]

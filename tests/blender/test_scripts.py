@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from support.oracle import Oracle
 
+import rigtool
+
 HIPS = "mixamorig:Hips"
 
 ROUGHEN = """
@@ -195,13 +197,12 @@ def test_export_gives_every_action_from_time_zero(blender, tmp_path):
     for time_s, (x, y, z) in zip((0, 0.3), heads["mixamorig:LeftHand"], strict=True):
         at = glb.transforms("walk", time_s)[glb.node("mixamorig:LeftHand")][:3, 3]
         assert at == pytest.approx([x, z, -y], abs=1e-4)
-    assert glb.duration("idle") > 0 < glb.duration("jab")
+    assert glb.duration("idle") > 0
+    assert glb.duration("jab") > 0
 
 
 def test_a_copied_script_runs_from_the_text_editor(blender, tmp_path):
-    from rigtool.jobs.blender_scripts import copy_blender_scripts
-
-    assert len(copy_blender_scripts(tmp_path / "my scrïpts")) == 5
+    assert len(rigtool.copy_blender_scripts(tmp_path / "my scrïpts")) == 5
     names = blender.run(
         """
         open_blend(Path(SOURCES, "fighter.blend"))

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from support.builds import build_character
 from support.oracle import Oracle
 from support.rigs import humanoid
 from support.tools import FIGHTER
@@ -17,8 +18,7 @@ RAMP = ("Head", "translation", [0, 1], [[0, 0.6, 0], [0, 1.6, 0]])
 def built(manifest):
     def run(body="", source=FIGHTER):
         path = manifest(body, source)
-        rigtool.build(path)
-        return rigtool.BakedCharacter(path.with_name("hero.json"))
+        return build_character(path)
 
     return run
 
@@ -85,20 +85,16 @@ def test_frame_data_finds_the_limb_and_its_pinned_reach(manifest, cli):
         "hits = [{ start = 22, ticks = 6 }]"
     )
     jab, kick = rigtool.frame_data(path)
-    assert (jab.limb, jab.reach_tick, jab.startup, jab.active, jab.recovery) == (
-        "mixamorig_LeftHand",
-        5,
-        0,
-        0,
-        0,
-    )
-    assert (kick.limb[:15], kick.reach_tick, kick.startup, kick.active, kick.recovery) == (
-        "mixamorig_Right",
-        25,
-        22,
-        6,
-        12,
-    )
+    assert jab.limb == "mixamorig_LeftHand"
+    assert jab.reach_tick == 5
+    assert jab.startup == 0
+    assert jab.active == 0
+    assert jab.recovery == 0
+    assert kick.limb[:15] == "mixamorig_Right"
+    assert kick.reach_tick == 25
+    assert kick.startup == 22
+    assert kick.active == 6
+    assert kick.recovery == 12
     assert jab.reach_m == pytest.approx(
         np.linalg.norm(Oracle(FIGHTER).path("jab", "LeftHand")[:, ::2], axis=1).max(), abs=0.01
     )

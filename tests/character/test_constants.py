@@ -2,9 +2,10 @@ import json
 
 import pytest
 from support.dotnet import build_program
-from support.tools import godot_project, run_gdscript
+from support.tools import run_gdscript
 
 import rigtool
+from rigtool.godot.engine import ScratchProject
 
 # Each state, with its constant in GDScript and in C#.
 NAMES = {
@@ -39,8 +40,7 @@ def built(manifest):
 
 
 def test_constants_parse_in_godot_whatever_the_names(godot, built, tmp_path):
-    (empty := tmp_path / "empty").mkdir()
-    project = godot_project(godot, tmp_path / "game", empty)
+    project = ScratchProject(godot, tmp_path / "game")
     known, _ = run_gdscript(
         project,
         "func run():\n"

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from support.builds import build_character
 from support.rigs import open_rig, turn
 from support.tools import FIGHTER
 
-import rigtool
 from rigtool.manifest.load import load_project
 from rigtool.viewer.meshes import load_look
 from rigtool.viewer.stage import load_stage
@@ -23,18 +23,13 @@ hits = [{ start = 10, ticks = 4 }]
 
 
 def states_of(path):
-    rigtool.build(path)
-    return rigtool.BakedCharacter(
-        path.with_name(path.name.replace("rig.toml", "json"))
-    ).sidecar.states
+    return build_character(path).sidecar.states
 
 
 @pytest.fixture(params=["-Z", "keep"])
 def turned(request, manifest, tmp_path):
     """The demo fighter, built to face -Z or kept facing +X."""
-    rig = open_rig(FIGHTER)
-    children, rig.json["scenes"][0]["nodes"] = rig.json["scenes"][0]["nodes"], []
-    source = rig.node("Turn", rotation=turn("y", 90), children=children).save(tmp_path / "x.glb")
+    source = open_rig(FIGHTER).turned(turn("y", 90)).save(tmp_path / "x.glb")
     return manifest(f'facing = "{request.param}"\n{KIT}', source, "turned")
 
 

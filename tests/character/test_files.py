@@ -8,21 +8,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.builds import error_rules, kill_build
+from support.files import contents
 from support.rigs import humanoid
 from support.tools import FIGHTER
 
 import rigtool
 from rigtool.jobs.watch import saves
-
-
-def contents(folder):
-    return {
-        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }
-
-
-def rules(path):
-    return {finding.rule for finding in rigtool.check(path).findings if finding.severity == "error"}
 
 
 def test_equal_input_gives_equal_bytes_anywhere(tmp_path):
@@ -128,15 +120,9 @@ def test_a_killed_build_shows_as_stale_and_the_next_one_mends_it(manifest, files
     whole = contents(path.parent)
     rigtool.build(manifest())
     old = contents(manifest(body).parent)
-    killed = (
-        "import os, sys, rigtool\n"
-        f"left, move = iter(range({files_done})), os.replace\n"
-        "os.replace = lambda *paths: os._exit(9) if next(left, None) is None else move(*paths)\n"
-        "rigtool.build(sys.argv[1])"
-    )
-    assert subprocess.run([sys.executable, "-c", killed, path]).returncode == 9
+    kill_build(path, files_done)
     assert all(contents(path.parent)[name] in (whole[name], old[name]) for name in whole)
-    assert any("stale" in rule or "edited" in rule for rule in rules(path))
+    assert any("stale" in rule or "edited" in rule for rule in error_rules(path))
     rigtool.build(path)
     assert contents(path.parent) == whole
 
@@ -168,8 +154,14 @@ def test_watch_wakes_for_a_saved_source_or_manifest_and_not_for_outputs(
 ):
     source = Path(shutil.copy(FIGHTER, tmp_path))
     path = manifest(source=source)
+    # One step is taken on each sleep, and None does nothing.
     steps = [lambda: rigtool.build(path), None, None, lambda: os.utime(source, (1, 1)), None, None]
     steps += [lambda: path.write_text("broken ="), None]
-    monkeypatch.setattr("time.sleep", lambda _: (steps.pop(0) or int)())
+
+    def take_step(_):
+        if step := steps.pop(0):
+            step()
+
+    monkeypatch.setattr("time.sleep", take_step)
     wakes = saves(path)
     assert [next(wakes) or len(steps) for _ in range(3)] == [8, 3, 0]

@@ -2,11 +2,9 @@
 
 import numpy as np
 import pytest
+from support.builds import build_character
 from support.oracle import Oracle
 from support.rigs import humanoid, turn
-from support.tools import FIGHTER
-
-import rigtool
 
 RUN = "[states.Run]\nclip = 'run'\nloop = true\n"
 HAND, HIPS = 4, 2
@@ -26,8 +24,7 @@ def built(manifest, tmp_path):
             ("LeftArm", "rotation", times_s, arm, keys),
         )
         path = manifest(body, humanoid().clip("run", *channels).save(tmp_path / "rig.glb"))
-        rigtool.build(path)
-        return rigtool.BakedCharacter(path.with_name("hero.json"))
+        return build_character(path)
 
     return run
 
@@ -141,8 +138,7 @@ def test_every_loop_ends_on_its_first_pose_after_one_lap(manifest, root_bone):
         "[states.Mix]\nloop = true\nblend = [{ clip = 'walk' }, { clip = 'run' }]\n"
         "[states.Step]\nloop = true\nin_step = true\nblend = [{ clip = 'walk' }, { clip = 'run' }]"
     )
-    rigtool.build(path)
-    character = rigtool.BakedCharacter(path.with_name("hero.json"))
+    character = build_character(path)
     glb = Oracle(path.with_name("hero.glb"))
     loops = {name: t for name, t in character.sidecar.tracks.items() if t.loop != "none"}
     assert len(loops) == 7
@@ -156,12 +152,6 @@ def test_every_loop_ends_on_its_first_pose_after_one_lap(manifest, root_bone):
         assert (loops[name].frames, loops[name].root_motion.mean_speed) == (42, pytest.approx(4))
 
 
-def test_bake_keeps_both_ends(tmp_path, cli):
-    cli("bake", FIGHTER, "--out", tmp_path)
-    [path] = tmp_path.glob("*.bin")
-    assert len(rigtool.read_bake(path).tracks["run"]) == 45
-
-
 @pytest.fixture
 def arc(manifest, tmp_path):
     """The root motion of track `x`, from a second in which the body rounds a quarter circle."""
@@ -173,8 +163,7 @@ def arc(manifest, tmp_path):
         channels = ("Hips", "translation", times_s, places), ("Hips", "rotation", times_s, turns)
         source = humanoid().clip("arc", *channels).save(tmp_path / "arc.glb")
         path = manifest(f"root_motion = ['horizontal', 'yaw', 'lock']\n{table}", source)
-        rigtool.build(path)
-        return rigtool.BakedCharacter(path.with_name("hero.json")).sidecar.tracks["x"].root_motion
+        return build_character(path).sidecar.tracks["x"].root_motion
 
     return run
 

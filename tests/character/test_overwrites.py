@@ -4,32 +4,25 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
-import sys
 
 import msgspec
 import pytest
 from PIL import Image
-from support.tools import FIGHTER, REPO
+from support.builds import error_rules, kill_build
+from support.files import contents
+from support.tools import FIGHTER, REPO, add_editor_plugin, run_godot
 
 import rigtool
 from rigtool.character import runtime
 from rigtool.errors import OverwriteError
+from rigtool.godot.engine import NO_TEXT
 
 JAB = "[moves.jab]\nticks = 29"
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def append(path, data):
+def add_bytes(path, data):
     path.write_bytes(path.read_bytes() + data)
     return path.read_bytes()
-
-
-def errors(path):
-    return {each.rule for each in rigtool.check(path).findings if each.severity == "error"}
 
 
 def assert_guarded(cli, arguments, files, folder):
@@ -42,7 +35,7 @@ def assert_guarded(cli, arguments, files, folder):
     output = cli(*arguments, "--force").output
     for file in files:
         copy = file.with_name(f"{file.name}.1.bak")
-        assert copy.read_bytes() == before[file] != file.read_bytes()
+        assert copy.read_bytes() == before[file.relative_to(folder)] != file.read_bytes()
         assert copy.name in output
     assert len(list(folder.rglob("*.bak"))) == len(files)
 
@@ -85,7 +78,7 @@ def test_a_sealed_output_is_replaced_until_it_is_edited(cli, tmp_path, manifest,
     elif file.suffix != ".glb":
         file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     cli(*arguments)
-    append(file, b"mine")
+    add_bytes(file, b"mine")
     assert_guarded(cli, arguments, [file], tmp_path)
 
 
@@ -106,9 +99,9 @@ def test_edits_stop_a_whole_batch(cli, manifest):
         manifest(JAB, name=name)
     script = next(folder.rglob("playhead.gd"))
     edited = [folder / "hero.tscn", folder / "z.json", script]
-    append(edited[0], b'\n[node name="Sword" type="Node3D" parent="."]\n')
+    add_bytes(edited[0], b'\n[node name="Sword" type="Node3D" parent="."]\n')
     edited[1].write_text(edited[1].read_text().replace('"fade": 0.15', '"fade": 0.2'))
-    append(script, b"# mine\n")
+    add_bytes(script, b"# mine\n")
     assert_guarded(cli, ["build", folder], edited, folder)
 
 
@@ -116,7 +109,7 @@ def test_a_copy_never_replaces_an_earlier_copy_and_check_advises_force(manifest)
     rigtool.build(path := manifest())
     scene, versions = path.with_name("hero.tscn"), []
     for name in (b"A", b"B"):
-        versions.append(append(scene, b'\n[node name="%s" type="Node" parent="."]\n' % name))
+        versions.append(add_bytes(scene, b'\n[node name="%s" type="Node" parent="."]\n' % name))
         [finding] = [f for f in rigtool.check(path).findings if f.rule == "edited-output"]
         assert "--force" in finding.fix
         with pytest.raises(OverwriteError) as caught:
@@ -129,7 +122,7 @@ def test_a_copy_never_replaces_an_earlier_copy_and_check_advises_force(manifest)
 def test_an_import_file_in_mid_merge(cli, manifest):
     rigtool.build(path := manifest())
     settings = path.with_name("hero.glb.import")
-    append(settings, b'uid="uid://abc"\n<<<<<<< HEAD\na=1\n=======\na=2\n>>>>>>> theirs\n')
+    add_bytes(settings, b'uid="uid://abc"\n<<<<<<< HEAD\na=1\n=======\na=2\n>>>>>>> theirs\n')
     assert_guarded(cli, ["build", path], [settings], path.parent)
     assert 'uid="uid://abc"' in settings.read_text()
 
@@ -180,7 +173,8 @@ def test_a_linked_output_stays_a_link(manifest, tmp_path):
 
 def test_a_checkout_with_other_line_ends_is_still_ours(manifest):
     rigtool.build(path := manifest("constants = ['k.gd', 'K.cs']"))
-    for file, data in contents(path.parent).items():
+    for name, data in contents(path.parent).items():
+        file = path.parent / name
         if file.suffix not in (".glb", ".bin", ".dat"):
             file.write_bytes(data.replace(b"\n", b"\r\n"))
         os.utime(file, (1, 1))
@@ -192,13 +186,13 @@ def test_a_byte_order_mark_that_godot_chokes_on_is_removed(manifest):
     rigtool.build(path := manifest())
     scene = path.with_name("hero.tscn")
     scene.write_bytes(b"\xef\xbb\xbf" + scene.read_bytes())
-    assert "damaged-file" in errors(path)
+    assert "damaged-file" in error_rules(path)
     assert rigtool.build(path)[0].written == [scene]
 
 
 def test_dropped_outputs_go_only_if_unchanged(manifest):
     rigtool.build(path := manifest("constants = ['a.gd', 'b.gd', 'c.gd']"))
-    append(path.with_name("b.gd"), b"const MINE := 1\n")
+    add_bytes(path.with_name("b.gd"), b"const MINE := 1\n")
     rigtool.build(manifest("constants = 'c.gd'"))
     assert sorted(file.name for file in path.parent.glob("?.gd")) == ["b.gd", "c.gd"]
 
@@ -213,24 +207,17 @@ def test_a_shared_script_is_updated_by_any_and_retired_by_the_last(manifest, mon
     gone = next(paths[0].parent.rglob("gone.gd"))
     rigtool.build(paths[0])
     assert gone.exists()
-    assert errors(paths[1]) == set()
+    assert error_rules(paths[1]) == set()
     rigtool.build(manifest(JAB, name="b"))
     assert not gone.exists()
 
 
 def test_two_killed_builds_of_two_manifests_leave_nothing_in_the_way(manifest):
     rigtool.build(path := manifest())
-    killed = (
-        "import os, sys, rigtool\n"
-        "left, move = iter(range(int(sys.argv[2]))), os.replace\n"
-        "os.replace = lambda *paths: os._exit(9) if next(left, None) is None else move(*paths)\n"
-        "rigtool.build(sys.argv[1])"
-    )
-    for ticks, files_done in [(20, "3"), (21, "2")]:
-        manifest(f"[moves.jab]\nticks = {ticks}")
-        assert subprocess.run([sys.executable, "-c", killed, path, files_done]).returncode == 9
+    for ticks, files_done in [(20, 3), (21, 2)]:
+        kill_build(manifest(f"[moves.jab]\nticks = {ticks}"), files_done)
     rigtool.build(manifest(JAB))
-    assert errors(path) == set()
+    assert error_rules(path) == set()
     assert not list(path.parent.rglob(".*"))
 
 
@@ -251,7 +238,7 @@ def test_a_scene_of_the_first_release_that_was_saved_again(manifest):
     file.write_text(json.dumps(sidecar))
     scene.write_text(scene.read_text().replace('"model"', '"1_abcde"'))
     manifest("visual_scale = 2")
-    assert "edited-output" not in errors(path)
+    assert "edited-output" not in error_rules(path)
     assert scene in rigtool.build(path)[0].written
 
 
@@ -297,34 +284,25 @@ expression = 'a == "b"'
 
 
 def test_saving_in_the_editor_is_no_edit(godot, tmp_path):
-    game, home = tmp_path / "game", str(tmp_path / "home")
-    path, plugin = game / "hero/hero.rig.toml", game / "addons/save"
-    plugin.mkdir(parents=True)
-    path.parent.mkdir()
+    game = tmp_path / "game"
+    path = game / "hero/hero.rig.toml"
+    path.parent.mkdir(parents=True)
     keys = f"name = 'hero'\nsource = '{FIGHTER}'\nroot_bone = true\n"
     path.write_text(keys + _EVERY_KIND_OF_NODE, encoding="utf-8")
     (game / "project.godot").write_text("config_version=5\n")
     rigtool.build(path)
 
     def run_editor(option):
-        private = ("HOME", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
-        command = [godot, "--headless", "--path", game, option]
-        subprocess.run(
-            command, env=os.environ | dict.fromkeys(private, home), timeout=120, check=True
-        )
+        done = run_godot(godot, tmp_path / "home", "--path", game, *NO_TEXT, option)
+        assert done.returncode == 0, done.stderr
 
     run_editor("--import")
-    (plugin / "save.gd").write_text(_SAVE_AGAIN)
-    (plugin / "plugin.cfg").write_text(
-        '[plugin]\nname="s"\ndescription=""\nauthor=""\nversion="1"\nscript="save.gd"\n'
-    )
-    enabled = b'[editor_plugins]\nenabled=PackedStringArray("res://addons/save/plugin.cfg")\n'
-    append(game / "project.godot", enabled)
+    add_bytes(game / "project.godot", add_editor_plugin(game, "save", _SAVE_AGAIN).encode())
     run_editor("--editor")
     saved = {file: file.read_text(encoding="utf-8") for file in path.parent.glob("*.t[sr]*")}
     assert ["Generated by" in text for text in saved.values()] == [False] * 4
 
-    assert "edited-output" not in errors(path)
+    assert "edited-output" not in error_rules(path)
     assert rigtool.build(path, force=True)[0].written == []
     for name, old, new in [
         ("hero_tree.tres", "xfade_time = 0.15", "xfade_time = 0.151"),

@@ -5,17 +5,16 @@ import shutil
 
 import numpy as np
 import pytest
-import trimesh
+from support.builds import build_character
 from support.oracle import Oracle
 from support.rigs import Rig, humanoid, turn
-from support.tools import FIGHTER, godot_project, run_gdscript
+from support.tools import FIGHTER, SWORD, godot_project, run_gdscript
 
 import rigtool
 from rigtool.manifest.draft_props import choose_props
 from rigtool.manifest.load import load_project
 from rigtool.rig.load import load_gltf
 
-SWORD = FIGHTER.with_name("sword.glb")
 HELD = f"[props.sword]\nmodel = '{SWORD}'\nbone = 'RightHand'\n"
 SLASH = "[moves.slash]\nticks = 48\nhits = [{ start = 16, ticks = 8, prop = 'sword' }]\n"
 # Boxes, as a size and a centre. Each weapon stands on Y, and its last box is its far end.
@@ -23,18 +22,6 @@ BLADE = [([0.03, 0.2, 0.03], [0, -0.04, 0]), ([0.03, 0.03, 0.24], [0, 0.075, 0])
 BLADE += [([0.01, 0.8, 0.06], [0, 0.49, 0])]
 AXE = [([0.03, 0.9, 0.03], [0, 0.3, 0]), ([0.02, 0.16, 0.2], [0, 0.66, 0.09])]
 SHIELD = [([0.03, 0.6, 0.5], [0, 0, 0]), ([0.06, 0.15, 0.15], [0.05, 0, 0])]
-
-
-def boxes(rig, name, parent, pieces, **properties):
-    mesh = trimesh.util.concatenate(
-        [trimesh.creation.box(size).apply_translation(centre) for size, centre in pieces]
-    )
-    primitive = {
-        "attributes": {"POSITION": rig.accessor(mesh.vertices, bounded=True)},
-        "indices": rig.accessor(mesh.faces.ravel(), "u2"),
-    }
-    index = rig.append("meshes", {"name": name, "primitives": [primitive]})
-    return rig.node(name, parent, mesh=index, **properties)
 
 
 def built(path):
@@ -52,16 +39,16 @@ def vertices_of(oracle, name, clip=None, time=0.0):
 
 @pytest.mark.parametrize("keys", ["", "visual_scale = 2.0", "height = 0.9", "root_bone = true"])
 def test_a_sword_keeps_its_size_and_leaves_the_fist_beside_the_thumb(manifest, keys):
-    oracle, facts = built(manifest(f"{keys}\n{HELD}"))
-    scale = facts["visual_scale"]
+    oracle, sidecar = built(manifest(f"{keys}\n{HELD}"))
+    scale = sidecar["visual_scale"]
     sword = vertices_of(oracle, "sword") * scale
     wrist = oracle.transforms()[oracle.node("RightHand")][:3, 3] * scale
     # In the T-pose the palm is down: the blade points ahead, and the guard lies along the arm.
     assert np.ptp(sword, axis=0) == pytest.approx([0.24, 0.06, 1.08], abs=0.015)
     assert sword[:, 2].max() - wrist[2] == pytest.approx(0.86, abs=0.03)
     grip = oracle.transforms()[oracle.node("sword")][:3, 3] * scale
-    assert (grip - wrist) / facts["height"] == pytest.approx([-0.045, 0, 0], abs=0.015)
-    assert facts["props"] == [{"name": "sword", "nodes": ["sword"], "shown": True}]
+    assert (grip - wrist) / sidecar["height"] == pytest.approx([-0.045, 0, 0], abs=0.015)
+    assert sidecar["props"] == [{"name": "sword", "nodes": ["sword"], "shown": True}]
 
 
 @pytest.mark.parametrize("pieces", [BLADE, AXE], ids=["sword", "axe"])
@@ -75,7 +62,7 @@ def test_a_sword_keeps_its_size_and_leaves_the_fist_beside_the_thumb(manifest, k
     ],
 )
 def test_the_way_that_a_file_lies_does_not_matter(manifest, tmp_path, pieces, pose):
-    prop = boxes(Rig(), "Thing", None, pieces, **pose).save(tmp_path / "thing.glb")
+    prop = Rig().boxes("Thing", None, *pieces, **pose).save(tmp_path / "thing.glb")
     oracle, _ = built(manifest(f"[props.thing]\nmodel = '{prop}'\nbone = 'RightHand'"))
     thing = vertices_of(oracle, "thing") - oracle.transforms()[oracle.node("RightHand")][:3, 3]
     far_end = pieces[-1][1]
@@ -85,13 +72,13 @@ def test_the_way_that_a_file_lies_does_not_matter(manifest, tmp_path, pieces, po
 
 @pytest.mark.parametrize("degrees", [0, 180])
 def test_a_shield_covers_the_back_of_the_hand(manifest, tmp_path, degrees):
-    rig = boxes(Rig(), "Thing", None, SHIELD, rotation=turn("y", degrees))
+    rig = Rig().boxes("Thing", None, *SHIELD, rotation=turn("y", degrees))
     keys = f"[props.shield]\nmodel = '{rig.save(tmp_path / 's.glb')}'\nbone = 'LeftHand'\n"
-    oracle, facts = built(manifest(keys + "[[hurtboxes]]\nprop = 'shield'"))
+    oracle, sidecar = built(manifest(keys + "[[hurtboxes]]\nprop = 'shield'"))
     shield = vertices_of(oracle, "shield") - oracle.transforms()[oracle.node("LeftHand")][:3, 3]
     assert 0 < shield[:, 1].min() < 0.1
     assert shield[-8:, 1].mean() > shield[:8, 1].mean()  # its boss is outermost
-    assert (facts["hurtboxes"][0]["name"], facts["hurtboxes"][0]["radius"]) == ("shield", 0.25)
+    assert (sidecar["hurtboxes"][0]["name"], sidecar["hurtboxes"][0]["radius"]) == ("shield", 0.25)
 
 
 def test_offsets_are_in_the_grips_axes(manifest):
@@ -104,7 +91,7 @@ def test_offsets_are_in_the_grips_axes(manifest):
 
 def test_a_hitbox_fits_the_blade_and_reach_is_its_tip(manifest):
     path = manifest("visual_scale = 1.5\n" + HELD + SLASH)
-    oracle, facts = built(path)
+    oracle, sidecar = built(path)
     hero = rigtool.BakedCharacter(path.with_name("hero.json"))
     [row] = rigtool.frame_data(path)
     (playhead := hero.playhead()).seek("slash", row.reach_tick)
@@ -115,7 +102,7 @@ def test_a_hitbox_fits_the_blade_and_reach_is_its_tip(manifest):
     assert np.linalg.norm(tip - hit.b) == pytest.approx(hit.radius, abs=0.005)
     assert np.linalg.norm(hit.b - hit.a) + 2 * hit.radius == pytest.approx(0.765, abs=0.04)
     assert (row.limb, row.reach_m) == ("sword", pytest.approx(np.hypot(*tip[::2]), abs=0.005))
-    assert facts["height"] == pytest.approx(2.7, abs=0.03)
+    assert sidecar["height"] == pytest.approx(2.7, abs=0.03)
 
 
 def test_a_prop_file_is_an_input_and_brings_its_texture(manifest, tmp_path):
@@ -134,20 +121,20 @@ def test_a_prop_file_is_an_input_and_brings_its_texture(manifest, tmp_path):
 def armed(tmp_path):
     """It holds two swords, a shield and a ring, and a pole on its back reaches under the floor."""
     rig = humanoid()
-    boxes(rig, "2H_Sword", "RightHand", BLADE, scale=[2, 2, 2])
-    boxes(rig, "Short_Sword", "RightHand", BLADE)
-    boxes(rig, "Ring", "RightHand", [([0.02] * 3, [0, 0, 0])])
-    boxes(rig, "Left_Sword", "LeftHand", BLADE)
-    boxes(rig, "Round_Shield", "LeftHand", SHIELD)
-    boxes(rig, "Pole", "Spine2", [([0.03, 4, 0.03], [0, 0, 0])])
+    rig.boxes("2H_Sword", "RightHand", *BLADE, scale=[2, 2, 2])
+    rig.boxes("Short_Sword", "RightHand", *BLADE)
+    rig.box("Ring", "RightHand", [0.02] * 3)
+    rig.boxes("Left_Sword", "LeftHand", *BLADE)
+    rig.boxes("Round_Shield", "LeftHand", *SHIELD)
+    rig.box("Pole", "Spine2", [0.03, 4, 0.03])
     return rig.save(tmp_path / "armed.glb")
 
 
 def test_hidden_meshes_are_gone_and_props_are_not_body(manifest, armed):
     keys = "hide = ['*sword', '*Shield']\nnot_body = 'Pole'\n[props.sword]\nmesh = 'Short_Sword'"
-    oracle, facts = built(manifest(keys, source=armed))
+    oracle, sidecar = built(manifest(keys, source=armed))
     assert {mesh.name for mesh in oracle.gltf.meshes} == {None, "Short_Sword", "Ring", "Pole"}
-    assert facts["height"] == pytest.approx(2)
+    assert sidecar["height"] == pytest.approx(2)
     assert vertices_of(oracle, "Pole")[:, 1].min() == pytest.approx(-0.6)
     assert vertices_of(oracle, "Short_Sword") == pytest.approx(
         vertices_of(Oracle(armed), "Short_Sword")
@@ -156,8 +143,8 @@ def test_hidden_meshes_are_gone_and_props_are_not_body(manifest, armed):
 
 def test_a_mesh_of_its_own_can_change_hands(manifest, armed):
     keys = "not_body = 'Pole'\n[props.sword]\nmesh = 'Short_Sword'\nbone = 'LeftHand'"
-    oracle, facts = built(manifest(keys, source=armed))
-    [name] = facts["props"][0]["nodes"]
+    oracle, sidecar = built(manifest(keys, source=armed))
+    [name] = sidecar["props"][0]["nodes"]
     assert vertices_of(oracle, name)[-8:].mean(axis=0) == pytest.approx([0.8, 1.5, 0.49], abs=0.04)
 
 
@@ -240,13 +227,13 @@ def test_a_fit_keeps_what_was_set_on_hurtboxes(manifest):
     assert report.excluded == ["sword"]
     assert load_project(path).manifest.hurtboxes[-2:] == old[-2:]
     assert '# parries\n[[hurtboxes]]\nprop = "sword"' in path.read_text()
-    facts = built(path)[1]
-    heads = [box for box in facts["hurtboxes"] if box["name"].startswith("Head")]
+    sidecar = built(path)[1]
+    heads = [box for box in sidecar["hurtboxes"] if box["name"].startswith("Head")]
     assert heads
     for box in heads:
         assert box["tags"] == ["head", "skull"]
         assert (box["priority"], box["data"]) == (2, {"times": {"all": 2}})
-    assert len(facts["states"]["jab"]["switches"][0]["off"]) == len(heads) + 1
+    assert len(sidecar["states"]["jab"]["switches"][0]["off"]) == len(heads) + 1
     assert not rigtool.fit(path).written
 
 
@@ -276,18 +263,12 @@ func run():
 )
 def test_the_same_lines_give_the_same_slash_on_other_rigs(manifest, corpus, source):
     def blade(path):
-        rigtool.build(path)
-        hero = rigtool.BakedCharacter(path.with_name(path.name.replace(".rig.toml", ".json")))
+        hero = build_character(path)
         (playhead := hero.playhead()).seek("slash", 19)
         return hero.hitboxes(playhead)[0].b - hero.hitboxes(playhead)[0].a
 
-    theirs = blade(
-        manifest(
-            f"trim_lead_in = true\nclip_files = '{FIGHTER}'\n{HELD}{SLASH}",
-            corpus / source,
-            "other",
-        )
-    )
+    borrowed = f"trim_lead_in = true\nclip_files = '{FIGHTER}'\n{HELD}{SLASH}"
+    theirs = blade(manifest(borrowed, corpus / source, "other"))
     ours = blade(manifest("trim_lead_in = true\n" + HELD + SLASH))
     assert np.linalg.norm(theirs) == pytest.approx(np.linalg.norm(ours), rel=0.02)
     assert theirs @ ours / (ours @ ours) > np.cos(np.radians(25))

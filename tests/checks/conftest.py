@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 from support.rigs import humanoid
-from support.tools import FIGHTER
+from support.tools import EXACT_IMPORT
 
 import rigtool
 from rigtool.formats.skel import encode_skel
@@ -55,10 +53,6 @@ anim_player = NodePath("../Model/AnimationPlayer")
 parameters/conditions/attacks = false
 parameters/Jab/TimeScale/scale = 1.0
 parameters/Move/blend_position = Vector2(0.3, 0.3)
-"""
-EXACT_IMPORT = """[params]
-animation/fps=60
-_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
 """
 
 
@@ -118,12 +112,6 @@ class Game:
         edit(bake)
         path.write_bytes(encode_skel(bake))
 
-    @staticmethod
-    def edit_text(path, old, new):
-        text = path.read_text(encoding="utf-8")
-        assert old in text
-        path.write_text(text.replace(old, new, 1), encoding="utf-8")
-
 
 @pytest.fixture
 def game(tmp_path):
@@ -131,10 +119,6 @@ def game(tmp_path):
 
 
 @pytest.fixture
-def hero(tmp_path):
+def hero(copy_added, tmp_path):
     """The folder of the demo fighter, fresh from `add`, with its source inside."""
-    source = tmp_path / "héro" / "source" / "fighter.glb"
-    source.parent.mkdir(parents=True)
-    shutil.copyfile(FIGHTER, source)
-    rigtool.add(source, out=tmp_path / "héro", name="hero")
-    return tmp_path / "héro"
+    return copy_added(tmp_path / "héro", source="source/fighter.glb", out=".")

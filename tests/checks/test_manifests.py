@@ -1,11 +1,12 @@
 """Manifests as wholes: names after edits, staleness across machines, waivers and rosters."""
 
 import json
-import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+from support.files import replace_once
 from support.kit import KIT
 from support.rigs import open_rig
 from support.tools import FIGHTER
@@ -17,7 +18,7 @@ from rigtool.sources import Sources
 
 def errors(*paths, **options):
     findings = rigtool.check(paths, **options).findings
-    return sorted((f.rule, os.path.basename(f.file)) for f in findings if f.severity == "error")  # noqa: PTH119
+    return sorted((f.rule, Path(f.file).name) for f in findings if f.severity == "error")
 
 
 def snapshot(folder):
@@ -124,19 +125,23 @@ def test_an_edited_bin_is_named_with_the_place(any_hero, game):
 
 
 def test_a_built_bin_may_not_be_raised(hero, game):
-    game.edit_bake(
-        hero / "hero_skeleton.bin", lambda b: [f.__iadd__([0, 0.01, 0]) for f in b.tracks.values()]
-    )
+    def lift(bake):
+        for frames in bake.tracks.values():
+            frames += [0, 0.01, 0]
+
+    game.edit_bake(hero / "hero_skeleton.bin", lift)
     assert ("pose-drift", "hero_skeleton.bin") in errors(hero)
 
 
 def test_edited_models_and_joints_are_caught(any_hero, game):
-    game.edit_bake(any_hero / "hero_joints.dat", lambda bake: bake.tracks["jab"].__iadd__(0.01))
+    def move(bake):
+        bake.tracks["jab"] += 0.01
+
+    game.edit_bake(any_hero / "hero_joints.dat", move)
     assert errors(any_hero) == [("edited-output", "hero_joints.dat")]
     nudge_keys(any_hero / "hero.glb", 1.05)
-    assert {("edited-output", "hero.glb"), ("pose-drift", "hero_skeleton.bin")} <= set(
-        errors(any_hero)
-    )
+    expected = {("edited-output", "hero.glb"), ("pose-drift", "hero_skeleton.bin")}
+    assert expected <= set(errors(any_hero))
 
 
 def test_an_edited_material_is_caught(hero):
@@ -157,8 +162,8 @@ def test_a_changed_source_and_missing_outputs(hero):
     ]
 
 
-def test_a_generated_tree_that_was_edited_is_checked_as_a_tree(hero, game):
-    game.edit_text(hero / "hero_tree.tres", '&"jab"', '&"jap"')
+def test_a_generated_tree_that_was_edited_is_checked_as_a_tree(hero):
+    replace_once(hero / "hero_tree.tres", '&"jab"', '&"jap"')
     assert errors(hero) == [("edited-output", "hero_tree.tres"), ("missing-clip", "hero_tree.tres")]
 
 

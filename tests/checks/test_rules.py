@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from support.files import replace_once
 from support.rigs import open_rig, turn
 from support.tools import REPO
 
@@ -54,7 +55,10 @@ def bone_in_manifest(game, bad):
 
 @case("missing-bone", says="'Tail'")
 def bone_in_bin(game, bad):
-    return game.baked(lambda bake: bake.points.__setitem__(10, "Tail" if bad else "LeftToe_End"))
+    def rename(bake):
+        bake.points[10] = "Tail" if bad else "LeftToe_End"
+
+    return game.baked(rename)
 
 
 @case("clip-renamed", says="'a.b' to 'a_b'")
@@ -91,7 +95,10 @@ def offset(game, bad):
 
 @case("pose-drift", measured=30, says="all of 'jab' is a constant 30 mm")
 def one_track_offset(game, bad):
-    return game.baked(lambda bake: bake.tracks["jab"].__iadd__([0, 0.03 if bad else 0.0005, 0]))
+    def lift(bake):
+        bake.tracks["jab"] += [0, 0.03 if bad else 0.0005, 0]
+
+    return game.baked(lift)
 
 
 @case("pose-drift", measured=4, says="'jab' has a wrong pose: LeftHand on tick 7")
@@ -140,14 +147,14 @@ def cut_bin(game, bad):
 
 @case("import-settings", says="animation/fps=90", line=2)
 def import_rate(game, bad):
-    game.edit_text(game.settings, "fps=60", "fps=90" if bad else "fps=120")
+    replace_once(game.settings, "fps=60", "fps=90" if bad else "fps=120")
     return game.alone()
 
 
 @case("import-unknown", says='import_script/path="res://lift.gd"', line=2)
 def import_script(game, bad):
     path = "res://lift.gd" if bad else ""
-    game.edit_text(game.settings, "[params]", f'[params]\nimport_script/path="{path}"')
+    replace_once(game.settings, "[params]", f'[params]\nimport_script/path="{path}"')
     return game.alone()
 
 
@@ -211,7 +218,7 @@ def stale(game, bad):
 @case("edited-output")
 def edited(game, bad):
     game.manifest()
-    game.edit_text(
+    replace_once(
         game.root / "hero.tscn", "format=3", "format=2" if bad else 'format=3 uid="uid://b1"'
     )
     return rigtool.check(game.root).findings
@@ -220,7 +227,7 @@ def edited(game, bad):
 @case("damaged-file", line=6)
 def cut_scene(game, bad):
     game.scene()
-    game.edit_text(game.tscn, '&"idle"', "idle" if bad else '"idle"')
+    replace_once(game.tscn, '&"idle"', "idle" if bad else '"idle"')
     return rigtool.check(game.root).findings
 
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.files import replace_once
 from support.tools import godot_project, run_gdscript
 
 import rigtool
@@ -75,8 +76,8 @@ def test_clips_from_libraries(game, form, library, expected):
 
 def test_the_import_file_decides_the_names(game):
     game.model(("kick_loop", [0, 1, 0]))
-    game.edit_text(game.settings, "[params]", "[params]\nnodes/use_name_suffixes=false")
-    game.edit_text(
+    replace_once(game.settings, "[params]", "[params]\nnodes/use_name_suffixes=false")
+    replace_once(
         game.settings, '{"nodes"', '{"animations": {"jab": {"slice_1/name": "half"}}, "nodes"'
     )
     assert game.scene(('&"jab"', '&"kick_loop"'), ('&"idle"', '&"half"')) == []
@@ -84,7 +85,7 @@ def test_the_import_file_decides_the_names(game):
 
 
 def test_a_moved_file_is_followed_by_its_uid(game):
-    game.edit_text(game.settings, "[params]", '[remap]\nuid="uid://abc"\n[params]')
+    replace_once(game.settings, "[params]", '[remap]\nuid="uid://abc"\n[params]')
     assert game.scene(('path="res://models', 'uid="uid://abc" path="res://old')) == []
     assert "missing-resource" in rules(
         game.scene(('path="res://models', 'uid="uid://b" path="res://old'))
@@ -132,7 +133,7 @@ VARIANTS = {
 
 def test_godot_plays_exactly_the_trees_that_pass(game, godot, tmp_path):
     remap = '[remap]\nimporter="scene"\nimporter_version=1\nuid="uid://bw8k3y0r2vk"\n[params]'
-    game.edit_text(game.settings, "[params]", remap)
+    replace_once(game.settings, "[params]", remap)
     passes = {}
     for name, edits in VARIANTS.items():
         passes[name] = all(each.severity == "warning" for each in game.scene(*edits))

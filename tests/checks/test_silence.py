@@ -4,6 +4,7 @@ import shutil
 import sys
 
 import pytest
+from support.files import replace_once
 from support.tools import godot_project, run_gdscript
 
 import rigtool
@@ -54,7 +55,7 @@ SKIP = '"import/skip_import": true'
 )
 def test_each_import_option_is_harmless_or_reported(game, edit, expected):
     manifest = game.manifest("[states.idle]\nloop = true\n[moves.jab]")
-    game.edit_text(game.root / "hero.glb.import", *edit)
+    replace_once(game.root / "hero.glb.import", *edit)
     assert found(manifest) == expected
 
 
@@ -62,7 +63,7 @@ def test_a_loop_with_root_motion_must_loop_in_godot(game):
     game.model(("walk", [0, 1, 2]))
     manifest = game.manifest("root_bone = true\n[states.walk]\nloop = true")
     assert HARMFUL[0] not in found(manifest)
-    game.edit_text(game.root / "hero.glb.import", 'loop_mode": 1', 'loop_mode": 0')
+    replace_once(game.root / "hero.glb.import", 'loop_mode": 1', 'loop_mode": 0')
     assert HARMFUL[0] in found(manifest)
 
 

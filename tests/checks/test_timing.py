@@ -1,6 +1,7 @@
 """A build leaves none of these faults, so each is planted in the builder."""
 
 import pytest
+from support.builds import findings_of
 
 import rigtool
 from rigtool.character import cuts, states
@@ -11,7 +12,7 @@ LOOP = "[states.Go]\nclip = 'run'\nloop = true\nrole = '{}'\n"
 
 def found(path, rule):
     rigtool.build(path, force=True)
-    return [each for each in rigtool.check(path).findings if each.rule == rule]
+    return findings_of(path, rule)
 
 
 @pytest.mark.parametrize("role", ["run", "other"])

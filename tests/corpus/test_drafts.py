@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from support.tools import require_bpy
 
 import rigtool
 from rigtool.character.prepare import prepare
@@ -36,7 +37,7 @@ class Added:
         if name not in self.done:
             source, *clip_files = (self.corpus / file for file in LABELS[name]["files"])
             if source.suffix == ".fbx":
-                pytest.importorskip("bpy")
+                require_bpy()
             report = rigtool.add(source, clip_files, out=self.folder / name, name="hero")
             self.done[name] = load_project(report.manifest)
         return self.done[name]
@@ -121,7 +122,7 @@ def test_hurtboxes_hold_the_body_and_check_finds_no_error(added, name):
 
 
 def test_a_backward_walk_and_a_roll_are_not_the_gaits(corpus, tmp_path):
-    pytest.importorskip("bpy")
+    require_bpy()
     names = "Y Bot", "Y Bot@Idle", "Walking Backwards", "Y Bot@Sprinting Forward Roll"
     source, *clips = (corpus / "ybot-fbx" / f"{name}.fbx" for name in names)
     manifest = load_project(rigtool.add(source, clips, out=tmp_path).manifest).manifest

@@ -24,10 +24,8 @@ EIGHT_WAYS = [
 
 def kit_manifest(corpus, name):
     """The game's whole kit; a clip that the model lacks is stood in for by `spell_q`."""
-    kits, source = (
-        json.loads((corpus / "sloparena/kits.json").read_text()),
-        corpus / f"sloparena/{name}.glb",
-    )
+    kits = json.loads((corpus / "sloparena/kits.json").read_text())
+    source = corpus / f"sloparena/{name}.glb"
     kit, clips = kits[name], {clip.name for clip in rigtool.inspect(source).clips}
     lines = [f"name = '{name}'", f"source = '{source}'", f"visual_scale = {kit['visual_scale']}"]
     for state in kit["base"]:
@@ -47,13 +45,9 @@ def kit_manifest(corpus, name):
                 lines.append(
                     f"hits = [{{ start = {stage['hit_start']}, ticks = {stage['hit_ticks']} }}]"
                 )
-    return "\n".join(
-        lines
-        + [
-            f"[[hurtboxes]]\nbone = '{bone}'\nradius = {radius}"
-            for bone, radius in kits["hurtboxes"]
-        ]
-    )
+    for bone, radius in kits["hurtboxes"]:
+        lines += ["[[hurtboxes]]", f"bone = '{bone}'", f"radius = {radius}"]
+    return "\n".join(lines)
 
 
 @pytest.fixture(scope="module")
@@ -131,11 +125,9 @@ def test_the_reader_follows_a_fade_from_run_into_each_attack(game, project):
     for move in (name for name, state in character.sidecar.states.items() if state.is_move):
         setup = 'playback.start("run"); tree.advance(0); tree.advance(19.0 / 60)'
         setup += f'; playback.travel("{move}"); tree.advance(0)'
-        shown, playhead, mixed = (
-            client(project, "manki", character.bake.points, setup, 9),
-            character.playhead(),
-            [],
-        )
+        shown = client(project, "manki", character.bake.points, setup, 9)
+        playhead = character.playhead()
+        mixed = []
         playhead.seek("run", 20)
         playhead.play(move)
         for _ in range(9):
@@ -148,7 +140,8 @@ def test_the_reader_follows_a_fade_from_run_into_each_attack(game, project):
         print(
             f"FIGURES {move}: {reader_mm:.3f} mm, against {alone_mm:.0f} mm for the new track alone"
         )
-        assert reader_mm < 0.1 < 100 < alone_mm
+        assert reader_mm < 0.1
+        assert alone_mm > 100
 
 
 def test_a_pinned_kick_reaches_furthest_on_its_tick(game):
@@ -161,10 +154,8 @@ def test_a_pinned_kick_reaches_furthest_on_its_tick(game):
 
 def test_bake_counts_frames_and_names_tracks_as_the_game_does(corpus, tmp_path):
     models = [corpus / "sloparena/bunny.glb", corpus / "sloparena/manki.glb"]
-    (bunny, manki), again = (
-        rigtool.bake(models, tmp_path / "a"),
-        rigtool.bake(models, tmp_path / "b"),
-    )
+    (bunny, manki) = rigtool.bake(models, tmp_path / "a")
+    again = rigtool.bake(models, tmp_path / "b")
     assert bunny.frames["spell_lmb_1"] == 93
     theirs = rigtool.read_bake(corpus / "sloparena/manki_skeleton.bin")
     assert (manki.points, manki.frames.keys()) == (theirs.points, theirs.tracks.keys())

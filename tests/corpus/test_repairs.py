@@ -79,11 +79,9 @@ def fixed(corpus, tmp_path_factory):
 @pytest.mark.parametrize("name", FILES)
 def test_fix_leaves_it_in_place_at_its_heights_and_is_final(name, corpus, fixed, tmp_path):
     report = fixed[name]
-    before, after, height = (
-        readable(corpus, name, tmp_path),
-        Oracle(report.output),
-        report.repairs.height,
-    )
+    before = readable(corpus, name, tmp_path)
+    after = Oracle(report.output)
+    height = report.repairs.height
     turned = report.repairs.orientation.turned_degrees if report.repairs.orientation else 0
     assert turned == (180 if name.startswith("soldier") else 0)
     if name.endswith("flair.glb"):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.builds import build_character
 from support.oracle import Oracle
 from support.rigs import HUMANOID, Rig, humanoid, open_rig, turn
 from support.tools import FIGHTER
@@ -17,8 +18,7 @@ def built(tmp_path, rig, name, text="", **keys):
     path = source.with_name("hero.rig.toml")
     lines = "".join(f"{key} = {value!r}\n" for key, value in keys.items())
     path.write_text(f'name = "hero"\nsource = "source.glb"\n{lines}{text}')
-    [report] = rigtool.build(path)
-    hero = rigtool.BakedCharacter(path.with_name("hero.json"))
+    [report] = hero = build_character(path)
     return hero.sidecar, rigtool.read_bake(path.with_name("hero_skeleton.bin")).tracks, report
 
 
@@ -52,15 +52,9 @@ def assert_same_character(first, second):
         assert second[1][track] == pytest.approx(frames, abs=1e-4), track
 
 
-def fighter_facing(degrees):
-    rig = open_rig(FIGHTER)
-    children, rig.json["scenes"][0]["nodes"] = rig.json["scenes"][0]["nodes"], []
-    return rig.node("Turn", rotation=turn("y", degrees), children=children)
-
-
 @pytest.mark.parametrize("seed", range(6))
 def test_any_default_pose_gives_the_same_character(tmp_path, seed):
-    rig = fighter_facing(90 * seed)
+    rig = open_rig(FIGHTER).turned(turn("y", 90 * seed))
     every = range(len(rig.json["nodes"]))
     nodes = every if seed % 2 else np.random.default_rng(seed).choice(every, 4, False).tolist()
     plain = built(tmp_path, open_rig(FIGHTER), "plain", SHAPES)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.oracle import Oracle, local_matrix
 from support.rigs import HUMANOID, Rig, humanoid, open_rig, turn
-from support.tools import FIGHTER
+from support.tools import FIGHTER, SWORD
 
 import rigtool
 from rigtool.rig.mirror_map import swap_sides
@@ -215,20 +215,9 @@ def test_it_verifies(strafer, godot, cli):
     cli("verify", strafer)
 
 
-def test_globs_drop_and_keep_clips(manifest, cli, tmp_path):
-    cli("fix", FIGHTER, "--out", tmp_path, "--drop-clip", "c*", "--mirror-as", "jab=jab2")
-    clips = set(Oracle(tmp_path / "fighter.glb").clips)
-    assert clips == {c for c in Oracle(FIGHTER).clips if not c.startswith("c")} | {"jab2"}
-    body = "keep_clips = ['J*']\n[clips.jab]\nrename = 'Jab'\n[clips.'*a*']\ndrop = true\n"
-    rigtool.build(path := manifest(body))
-    assert set(Oracle(path.with_name("hero.glb")).clips) == {"idle", "Jab", "jump"}
-    with pytest.raises(rigtool.InputError, match=r"keep_clips\[0\]: there is no clip"):
-        rigtool.build(manifest("keep_clips = ['x*']"))
-
-
 def test_a_hitbox_on_a_prop_stays_on_it(manifest):
     move = "clip = 'slash'\nhits = [{ start = 16, ticks = 8, prop = 'sword' }]\n"
-    prop = f"[props.sword]\nmodel = '{FIGHTER.with_name('sword.glb')}'\nbone = 'RightHand'\n"
+    prop = f"[props.sword]\nmodel = '{SWORD}'\nbone = 'RightHand'\n"
     rigtool.build(
         path := manifest(f"{prop}[moves.plain]\n{move}[moves.image]\nmirror = true\n{move}")
     )

@@ -7,12 +7,6 @@ from support.tools import FIGHTER
 import rigtool
 
 
-def turned_fighter(rotation):
-    rig = open_rig(FIGHTER)
-    children, rig.json["scenes"][0]["nodes"] = rig.json["scenes"][0]["nodes"], []
-    return rig.node("Turn", rotation=rotation, children=children)
-
-
 def assert_same_look(before, after, change=None):
     for clip, time_s in [(None, 0), *((clip, t) for clip in before.clips for t in (0.1, 0.55))]:
         expected = before.vertices(clip, time_s) @ (np.eye(3) if change is None else change).T
@@ -23,7 +17,7 @@ def assert_same_look(before, after, change=None):
     ("axis", "degrees"), [("y", 0), ("y", 180), ("y", 90), ("y", -30), ("x", 90), ("z", -90)]
 )
 def test_a_turned_or_lying_fighter_is_set_straight(fixed, axis, degrees):
-    before, after, report = fixed(turned_fighter(turn(axis, degrees)), root_motion="none")
+    before, after, report = fixed(open_rig(FIGHTER).turned(turn(axis, degrees)), root_motion="none")
     assert report.orientation.confidence == "sure"
     assert_same_look(before, after, local_matrix({"rotation": turn(axis, -degrees)})[:3, :3])
 
@@ -34,7 +28,7 @@ def test_minus_z_on_request(fixed):
 
 
 def test_swapped_names_are_outvoted_by_the_mesh_and_the_toes(fixed):
-    rig = turned_fighter(turn("y", 180))
+    rig = open_rig(FIGHTER).turned(turn("y", 180))
     for node in rig.json["nodes"]:
         node["name"] = (
             node["name"].replace("Left", "_").replace("Right", "Left").replace(":_", ":Right")

@@ -1,4 +1,5 @@
 import pytest
+from support.files import replace_once
 from support.game import demo_game
 
 import rigtool
@@ -13,7 +14,7 @@ def game(tmp_path, monkeypatch):
     made.import_exactly()
     rigtool.build()
     for name in made.asked:
-        made.edit(made.code(name), "HurtboxBoneScale = 0.01f", "HurtboxBoneScale = 1f")
+        replace_once(made.code(name), "HurtboxBoneScale = 0.01f", "HurtboxBoneScale = 1f")
     return made
 
 

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from support.files import replace_once
 from support.game import demo_game
 
 import rigtool
@@ -63,6 +64,6 @@ def test_it_keeps_the_order_of_a_bake_and_replaces_nothing(bare, cli):
     assert "no bake yet" in said
     rigtool.build()
     assert rigtool.read_bake(bare.bin("ape")).points == ["mixamorig_LeftArm", "mixamorig_Head"]
-    bare.edit(bare.manifest("ape"), "# Drafted", "# Mine")
+    replace_once(bare.manifest("ape"), "# Drafted", "# Mine")
     assert rigtool.adopt().characters == []
     assert bare.manifest("ape").read_text().startswith("# Mine")

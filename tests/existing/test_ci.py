@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from support.files import replace_once
 from support.tools import REPO, program
 
 import rigtool
@@ -18,8 +19,8 @@ ENV = os.environ | {"PATH": os.pathsep.join([str(BIN), os.environ["PATH"]])}
 
 
 def mend_clips(game):
-    game.edit(game.code("ape"), '"spell_q", "spell_r"', '"jab"')
-    game.edit(game.code("hare"), '"hop"', '"jab"')
+    replace_once(game.code("ape"), '"spell_q", "spell_r"', '"jab"')
+    replace_once(game.code("hare"), '"hop"', '"jab"')
 
 
 @pytest.mark.parametrize(
@@ -47,11 +48,11 @@ def test_what_is_left_out(game, errors, files, options):
 def test_a_baseline_lets_only_new_findings_fail(game, cli, monkeypatch):
     cli("check", code=1)
     cli("check", "--strict", "--write-baseline", "known.json")
-    game.edit(game.code("ape"), "static partial", "\n\nstatic partial")
+    replace_once(game.code("ape"), "static partial", "\n\nstatic partial")
     monkeypatch.chdir("rigs")
     cli("check", "--strict", "--baseline", "../known.json")
-    game.edit(game.code("ape"), '"kick"', '"spell_q"')
-    game.edit(game.code("hare"), '"hop"', '"jab"')
+    replace_once(game.code("ape"), '"kick"', '"spell_q"')
+    replace_once(game.code("hare"), '"hop"', '"jab"')
     said = json.loads(cli("check", "--baseline", "../known.json", "--json", code=1).output)
     assert ([each["clip"] for each in said["findings"]], said["mended"]) == (["spell_q"], 1)
     assert "not a baseline" in cli("check", "--baseline", "ape.rig.toml", code=2).output
@@ -61,9 +62,9 @@ def test_a_baseline_lets_only_new_findings_fail(game, cli, monkeypatch):
 def test_a_known_fault_that_grows_is_new(game):
     game.write(game.scene("ape"), game.scene("ape").read_text() + "position = Vector3(0.1, 0, 0)")
     rigtool.check(write_baseline="known.json")
-    game.edit(game.scene("ape"), "0.1, 0", "0.102, 0")
+    replace_once(game.scene("ape"), "0.1, 0", "0.102, 0")
     assert rigtool.check(baseline="known.json").passed()
-    game.edit(game.scene("ape"), "0.102", "0.2")
+    replace_once(game.scene("ape"), "0.102", "0.2")
     assert not rigtool.check(baseline="known.json").passed()
 
 

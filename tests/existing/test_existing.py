@@ -4,20 +4,12 @@ import shutil
 
 import numpy as np
 import pytest
-from support.tools import FIGHTER
+from support.files import append, prepend, replace_once
 
 import rigtool
 from rigtool.formats.skel import encode_skel
 from rigtool.manifest.load import load_project
 from rigtool.viewer.stage import load_stage
-
-
-def append(path, text):
-    path.write_text(path.read_text() + text)
-
-
-def prepend(path, text):
-    path.write_text(text + path.read_text())
 
 
 def test_a_build_is_the_bake_of_the_model_as_it_is(game, tmp_path):
@@ -91,13 +83,13 @@ def test_a_build_keeps_what_it_could_not_make_again(game):
     with pytest.raises(rigtool.OverwriteError, match="LeftArm") as raised:
         rigtool.build()
     assert len(raised.value.files) == 2
-    game.edit(game.manifest("ape"), "data/ape_skeleton.bin", "assets/ape/ape.glb")
+    replace_once(game.manifest("ape"), "data/ape_skeleton.bin", "assets/ape/ape.glb")
     with pytest.raises(rigtool.InputError, match="overwrite this source"):
         rigtool.build(game.manifest("ape"), force=True)
 
 
 def test_a_scene_of_another_model_is_an_error(game, errors):
-    game.edit(game.manifest("ape"), "ape/ape.tscn", "hare/hare.tscn")
+    replace_once(game.manifest("ape"), "ape/ape.tscn", "hare/hare.tscn")
     assert errors("rigs") == [("build-fails", "ape.rig.toml", 8)]
 
 
@@ -111,15 +103,15 @@ def test_fit_frames_and_preview_work_on_it(game, errors):
     assert errors() == []
     assert rigtool.preview(path, out="page.html").is_built
     assert load_stage(load_project(path), None).gaps_m()["idle"].max() < 1e-5
-    game.edit(game.code("ape"), "HurtboxBoneScale = 1f", "HurtboxBoneScale = 0.5f")
+    replace_once(game.code("ape"), "HurtboxBoneScale = 1f", "HurtboxBoneScale = 0.5f")
     assert load_stage(load_project(path), None).gaps_m()["idle"].max() > 0.5
     assert game.model("ape").read_bytes() == model
 
 
 def test_fit_takes_the_scale_from_the_code(game):
-    game.edit(path := game.manifest("ape"), "visual_scale = 1.0\n", "")
+    replace_once(path := game.manifest("ape"), "visual_scale = 1.0\n", "")
     whole = rigtool.fit(path, count=4, dry_run=True).hurtboxes
-    game.edit(game.code("ape"), "VisualScale = 1.0f", "VisualScale = 0.5f")
+    replace_once(game.code("ape"), "VisualScale = 1.0f", "VisualScale = 0.5f")
     halved = rigtool.fit(path, count=4, dry_run=True).hurtboxes
     assert halved[0].radius == pytest.approx(whole[0].radius / 2, rel=0.1)
 
@@ -144,16 +136,3 @@ def test_one_characters_bake_over_anothers_fails(corpus, tmp_path, errors):
     assert errors(tmp_path) == []
     (tmp_path / "bunny_skeleton.bin").replace(tmp_path / "manki_skeleton.bin")
     assert {"missing-track", "pose-drift"} <= {each[0] for each in errors(tmp_path)}
-
-
-def test_diff_brings_bakes_in_other_units_to_one_size(tmp_path):
-    [report] = rigtool.bake(FIGHTER, tmp_path)
-    bake, old = rigtool.read_bake(report.output), tmp_path / "old.bin"
-    bake.tracks = {name: frames * 100 for name, frames in bake.tracks.items()}
-    bake.tracks["jab"][3, 0, 0] += 2
-    old.write_bytes(encode_skel(bake))
-    for files, scale in [((old, report.output), None), ((report.output, old), 0.01)]:
-        found = rigtool.diff(*files, scale=scale)
-        assert sorted([found.old_scale, found.scale]) == pytest.approx([0.01, 1])
-        assert [(c.track, c.worst_mm) for c in found.changed] == [("jab", pytest.approx(20, 1e-3))]
-    assert rigtool.diff(old, report.output, scale=1, old_scale=1).changed[0].worst_mm > 1e5

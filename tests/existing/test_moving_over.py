@@ -1,17 +1,18 @@
 """A game is adopted and moved over, by the very commands and settings of docs/moving-over.md."""
 
 import re
-import shlex
 import shutil
 
 import pytest
+from support.files import contents, replace_once
 from support.game import corpus_game, demo_game
+from support.pages import blocks, commands
 from support.tools import REPO
 
 import rigtool
 from rigtool.rig.load import load_gltf
 
-PAGE = (REPO / "docs/moving-over.md").read_text(encoding="utf-8")
+PAGE = REPO / "docs/moving-over.md"
 
 
 def line_of(path, text):
@@ -55,29 +56,28 @@ def test_either_scale_changed_fails_at_its_line(make, errors, old, new, is_in_ma
     name = next(iter(game.asked))
     rigtool.adopt()
     if not is_in_manifest:
-        game.edit(game.manifest(name), "visual_scale = 1.0\n", "")
+        replace_once(game.manifest(name), "visual_scale = 1.0\n", "")
     assert "scale-mismatch" not in {rule for rule, *_ in errors(game.manifest(name))}
-    game.edit(code := game.code(name), old, new)
+    replace_once(code := game.code(name), old, new)
     assert ("scale-mismatch", code.name, line_of(code, new)) in errors(game.manifest(name))
 
 
 @pytest.mark.parametrize(("language", "rerooted"), [("cs", True), ("gd", False)])
 def test_following_the_page_puts_the_points_on_the_bones(make, cli, godot, language, rerooted):
     game = make(language, rerooted=rerooted)
-    before = {path: path.read_bytes() for path in game.root.rglob("*") if path.is_file()}
-    steps = re.findall(r"^```(console|ini)\n(.*?)^```", PAGE, re.M | re.S)
-    commands = [
-        shlex.split(line)[1:] for k, t in steps if k == "console" for line in t.splitlines()
-    ]
-    assert [each[0] for each in commands[:4]] == ["adopt", "check", "build", "verify"]
-    cli(*commands[0])
-    cli(*commands[1], code=1)
-    assert "must be -0." in cli(*commands[2]).output
-    changed = {p for p in game.root.rglob("*") if p.is_file() and before.get(p) != p.read_bytes()}
+    before = contents(game.root)
+    steps = [words[1:] for _, text in blocks(PAGE, "console") for words in commands(text)]
+    assert steps == [["adopt"], ["check"], ["build"], ["verify"]]
+    cli("adopt")
+    cli("check", code=1)
+    assert "must be -0." in cli("build").output
+    after = contents(game.root)
+    changed = {game.root / name for name in after if after[name] != before.get(name)}
     assert changed == {path(name) for name in game.asked for path in (game.bin, game.manifest)}
 
+    [(_, settings)] = blocks(PAGE, "ini")
     for name in game.asked:
-        game.write(f"{game.model(name)}.import", next(t for kind, t in steps if kind == "ini"))
+        game.write(f"{game.model(name)}.import", settings)
         text = game.code(name).read_text()
         game.write(game.code(name), re.sub(r"(?i)(bone_?scale\b.*?= )0\.01", r"\g<1>1.0", text))
     assert rigtool.check(ignore=["missing-clip"]).passed()
@@ -90,7 +90,7 @@ def test_a_bake_for_the_other_root_is_164_mm_off(corpus, tmp_path, godot):
     game = corpus_game(tmp_path, "cs", corpus)
     rigtool.adopt(tmp_path)
     game.import_exactly()
-    game.edit(game.code("manki"), "0.01f", "1f")
+    replace_once(game.code("manki"), "0.01f", "1f")
     rigtool.build(manifest := game.manifest("manki"))
     with game.scene("manki").open("a") as scene:
         scene.write('\n[node name="AnimationPlayer" parent="manki"]\n')
@@ -123,7 +123,7 @@ def test_verify_sees_the_scene_the_scale_and_the_offset(game, godot):
     game.write("rigs/stale.rig.toml", stale := text.replace("ape.tscn", "moved.tscn"))
     game.write("rigs/fresh.rig.toml", stale.replace("ape_skeleton", "fresh"))
     rigtool.build("rigs/fresh.rig.toml")
-    game.edit(game.code("hare"), "HurtboxBoneScale = 1f", "HurtboxBoneScale = 1.01f")
+    replace_once(game.code("hare"), "HurtboxBoneScale = 1f", "HurtboxBoneScale = 1.01f")
     game.write("y.gd", "var y = -0.88")
     game.write(game.manifest("ape"), text + "[[uses]]\nfiles='../y.gd'\nmodel_y_offset='= (.*)'")
     ape, fresh, hare, stale = rigtool.verify(godot=godot)

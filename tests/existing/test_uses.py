@@ -1,6 +1,7 @@
 """`[[uses]]`: what it reads in users' files, and what it says when it can't."""
 
 import pytest
+from support.files import replace_once
 from support.tools import FIGHTER
 
 import rigtool
@@ -93,8 +94,8 @@ def test_a_bad_pattern_is_refused_at_its_line(manifest, keys, says):
 
 def test_nothing_dies_in_silence(game, errors):
     assert errors() == []
-    game.edit(game.code("ape"), "VisualScale = 1.0f", "DrawnScale = 1.0f")
-    game.edit(game.code("ape"), "CapsuleHeight = 1.8f", "CapsuleHeight = 1.8.1f")
+    replace_once(game.code("ape"), "VisualScale = 1.0f", "DrawnScale = 1.0f")
+    replace_once(game.code("ape"), "CapsuleHeight = 1.8f", "CapsuleHeight = 1.8.1f")
     game.code("hare").unlink()
     assert sorted((rule, file) for rule, file, _ in errors()) == [
         ("dead-pattern", "ApeData.cs"),

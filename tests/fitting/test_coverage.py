@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support.coverage import measure_built
 from support.rigs import Rig, humanoid, turn
 
 import rigtool
@@ -23,11 +24,11 @@ def bare_rig():
 
 
 @pytest.fixture
-def two_cubes(block):
+def two_cubes():
     """6 square units round the hips, and 1.5 on the head."""
     rig = bare_rig()
-    block(rig, "Trunk", "Hips", [1, 1, 1])
-    block(rig, "Hat", "Head", [0.5, 0.5, 0.5])
+    rig.box("Trunk", "Hips", [1, 1, 1])
+    rig.box("Hat", "Head", [0.5, 0.5, 0.5])
     return rig
 
 
@@ -72,20 +73,20 @@ def test_a_root_bone_changes_nothing(manifest):
     )
 
 
-def test_it_agrees_with_the_oracle(manifest, independently):
+def test_it_agrees_with_the_oracle(manifest):
     path = manifest()
     rigtool.build(path)
-    found, (share, volume_m3) = coverage(path), independently(path, ["idle", "run", "jab"])
+    found, (share, volume_m3) = coverage(path), measure_built(path, ["idle", "run", "jab"])
     assert found.surface_share == pytest.approx(share, abs=0.03)
     assert found.volume_m3 == pytest.approx(volume_m3, rel=0.06)
 
 
 @pytest.fixture
-def armed(block, manifest, tmp_path):
-    rig = block(humanoid(), "Trunk", "Hips", [0.4, 1, 0.3])
-    block(rig, "Thing [1]", "RightHand", [0.1, 1, 0.1], [0, 1, 0])
-    block(rig, "Red_Cape", "Spine2", [0.5, 1, 0.01], [0, 0, -0.5])
-    block(rig, "Glove", "LeftHand", [0.1, 0.1, 0.1])
+def armed(manifest, tmp_path):
+    rig = humanoid().box("Trunk", "Hips", [0.4, 1, 0.3])
+    rig.box("Thing [1]", "RightHand", [0.1, 1, 0.1], [0, 1, 0])
+    rig.box("Red_Cape", "Spine2", [0.5, 1, 0.01], [0, 0, -0.5])
+    rig.box("Glove", "LeftHand", [0.1, 0.1, 0.1])
     return manifest(source=rig.save(tmp_path / "a.glb"))
 
 

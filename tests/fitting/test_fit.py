@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+from support.coverage import measure_built
 from support.rigs import Rig, turn
 
 import rigtool
@@ -12,7 +13,7 @@ from rigtool.manifest.load import load_project
 CLIPS = ["idle", "run", "uppercut"]
 
 
-def test_a_fit_holds_the_fighter_as_its_report_says(manifest, independently):
+def test_a_fit_holds_the_fighter_as_its_report_says(manifest):
     path = manifest()
     report = rigtool.fit(path)
     assert report.written
@@ -24,7 +25,7 @@ def test_a_fit_holds_the_fighter_as_its_report_says(manifest, independently):
     assert report.after.volume_m3 < report.before.volume_m3
 
     rigtool.build(path)
-    share, volume_m3 = independently(path, CLIPS)
+    share, volume_m3 = measure_built(path, CLIPS)
     assert share == pytest.approx(report.after.surface_share, abs=0.015)
     assert volume_m3 == pytest.approx(report.after.volume_m3, rel=0.06)
     assert rigtool.fit(path, measure_only=True).before == report.after
@@ -84,10 +85,10 @@ def test_size_does_not_matter(manifest, scale):
     assert after.volume_m3 / scale**3 == pytest.approx(0.125, rel=0.12)
 
 
-def test_a_swinging_bar_gets_its_own_capsule_under_a_name_that_clashes(block, manifest, tmp_path):
+def test_a_swinging_bar_gets_its_own_capsule_under_a_name_that_clashes(manifest, tmp_path):
     rig = Rig().node("Root").node("Hips", "Root", translation=[0, 1, 0], scale=[0.5, 0.5, 0.5])
-    block(rig, "Trunk", "Hips", [0.2, 4, 0.2]).node("Arm", "Hips", translation=[0, 1, 0])
-    block(rig, "Bar", "Arm", [3, 0.2, 0.2], [2, 0, 0])
+    rig.box("Trunk", "Hips", [0.2, 4, 0.2]).node("Arm", "Hips", translation=[0, 1, 0])
+    rig.box("Bar", "Arm", [3, 0.2, 0.2], [2, 0, 0])
     swing = "rotation", [0, 1], [turn("y", 0), turn("y", 170)]
     rig.clip("idle", ("Arm", *swing), ("Hips", *swing))
     rig.json["nodes"][rig.index("Trunk")]["name"] = "Arm"
@@ -125,11 +126,11 @@ def test_another_fault_of_the_manifest_stops_the_fit(manifest, cli):
         ("kenney-rigid/character.glb", 1, ["idle", "walk", "jump"], 0.4),
     ],
 )
-def test_real_characters(corpus, manifest, independently, file, scale, clips, most_m3):
+def test_real_characters(corpus, manifest, file, scale, clips, most_m3):
     unarmed = "hide = ['*Sword*', '*Shield']" if "knight" in file else ""
     path = manifest(f"visual_scale = {scale}\n{unarmed}", corpus / file)
     assert len(rigtool.fit(path).hurtboxes) <= 16
     rigtool.build(path)
-    share, volume_m3 = independently(path, clips, each=4)
+    share, volume_m3 = measure_built(path, clips, each=4)
     assert share >= 0.94
     assert volume_m3 <= most_m3

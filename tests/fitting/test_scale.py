@@ -5,6 +5,8 @@ import shutil
 
 import numpy as np
 import pytest
+from support.builds import build_character, findings_of
+from support.files import prepend
 from support.rigs import humanoid, turn
 from support.tools import FIGHTER
 
@@ -32,14 +34,9 @@ def fitted(fitted_once, tmp_path):
     return shutil.copy(fitted_once, tmp_path / fitted_once.name)
 
 
-def prepend(path, line):
-    path.write_text(f"{line}\n{path.read_text()}")
-
-
 def shapes_m(path, move=None):
     """A row of both ends and the radius for each shape, in game metres."""
-    rigtool.build(path)
-    hero = rigtool.BakedCharacter(path.with_name("hero.json"))
+    hero = build_character(path)
     playhead = hero.playhead()
     if move:
         playhead.play(move)
@@ -47,29 +44,25 @@ def shapes_m(path, move=None):
     return np.array([[*shape.a, *shape.b, shape.radius] for shape in shapes])
 
 
-def findings(path, rule):
-    return [each for each in rigtool.check(path).findings if each.rule == rule]
-
-
 @pytest.mark.parametrize("change", ["visual_scale = 1.5", "height = 2.7"])
 def test_fitted_hurtboxes_and_hitboxes_grow_with_the_body(fitted, change):
     before = shapes_m(fitted, "thrust")
     assert before[-1, -1] == 0.05
-    prepend(fitted, change)
+    prepend(fitted, f"{change}\n")
     assert shapes_m(fitted, "thrust") == pytest.approx(before * 1.5, rel=5e-3, abs=1e-4)
     assert rigtool.fit(fitted, measure_only=True).before.surface_share > 0.95
-    assert not findings(fitted, "shapes-misfit")
+    assert not findings_of(fitted, "shapes-misfit")
 
 
 def test_drafted_hurtboxes_grow_with_the_body(tmp_path):
     path = rigtool.add(FIGHTER, out=tmp_path, name="hero").manifest
     before = shapes_m(path)
-    prepend(path, "visual_scale = 1.5")
+    prepend(path, "visual_scale = 1.5\n")
     assert shapes_m(path) == pytest.approx(before * 1.5, rel=1e-3, abs=1e-5)
 
 
 def test_fitting_again_at_another_scale_leaves_hitboxes_as_they_were(fitted):
-    prepend(fitted, "visual_scale = 2")
+    prepend(fitted, "visual_scale = 2\n")
     before = shapes_m(fitted, "thrust")[-1]
     assert rigtool.fit(fitted, count=6).after.surface_share > 0.95
     assert shapes_m(fitted, "thrust")[-1] == pytest.approx(before, abs=1e-5)
@@ -87,7 +80,7 @@ def test_without_the_key_lengths_are_game_metres_at_any_scale(manifest):
 def test_check_sees_fitted_hurtboxes_that_were_left_behind(fitted, scale):
     fitted.write_text(re.sub(r"shapes_for_height.*", f"visual_scale = {scale}", fitted.read_text()))
     rigtool.build(fitted)
-    measured = [each.measured for each in findings(fitted, "shapes-misfit")]
+    measured = [each.measured for each in findings_of(fitted, "shapes-misfit")]
     assert measured == ([] if scale == 1 else [pytest.approx(1 / scale, rel=0.25)])
 
 
@@ -103,18 +96,18 @@ def test_check_sees_fitted_hurtboxes_that_were_left_behind(fitted, scale):
 )
 def test_check_sees_lengths_in_the_wrong_unit(manifest, shape, said):
     rigtool.build(path := manifest(shape))
-    messages = [each.message for each in findings(path, "shapes-misfit")]
+    messages = [each.message for each in findings_of(path, "shapes-misfit")]
     assert [said in message for message in messages] == ([True] if said else [])
 
 
 def test_check_sees_a_body_far_from_its_origin(manifest, tmp_path):
     nod = ("Head", "rotation", [0, 1], [turn("x", 0)] * 2)
     source = humanoid(translation=[0, 0, 2.7]).clip("idle", nod).save(tmp_path / "far.glb")
-    assert [each.measured for each in findings(source, "off-origin")] == [2.7]
+    assert [each.measured for each in findings_of(source, "off-origin")] == [2.7]
     rigtool.build(path := manifest('root_motion = "none"', source))
-    assert [each.measured for each in findings(path, "off-origin")] == [2.7]
+    assert [each.measured for each in findings_of(path, "off-origin")] == [2.7]
     rigtool.build(path := manifest("", source))
-    assert not findings(path, "off-origin")
+    assert not findings_of(path, "off-origin")
 
 
 @pytest.mark.parametrize("planted_m", [None, 1.19, 4.5])
@@ -122,7 +115,7 @@ def test_check_sees_a_wrong_height(manifest, monkeypatch, planted_m):
     if planted_m:
         monkeypatch.setattr("rigtool.rig.body.vertical_extent", lambda *_: (0, planted_m))
     rigtool.build(path := manifest("[states.idle]"))
-    measured = [each.measured for each in findings(path, "wrong-height")]
+    measured = [each.measured for each in findings_of(path, "wrong-height")]
     assert measured == ([pytest.approx(1.78 / planted_m, rel=0.05)] if planted_m else [])
 
 

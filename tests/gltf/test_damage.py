@@ -190,6 +190,12 @@ def places(value):
             yield from places(value[key])
 
 
+def add_and_read(path):
+    folder = path.with_suffix("")
+    rigtool.add(path, out=folder)
+    rigtool.read_bake(folder / f"{path.stem}_skeleton.bin")
+
+
 def every_job(path):
     """Each either works or raises our own error. Returns how many worked."""
     repairs = rigtool.Repairs(
@@ -199,11 +205,7 @@ def every_job(path):
         lambda: rigtool.inspect(path),
         lambda: rigtool.bake(path, path.parent / "baked", ground="soles"),
         lambda: rigtool.fix(path, path.parent / "fixed", repairs),
-        lambda: rigtool.read_bake(
-            rigtool.add(path, out=path.with_suffix("")).manifest.with_name(
-                f"{path.stem}_skeleton.bin"
-            )
-        ),
+        lambda: add_and_read(path),
     ]
     worked = 0
     for job in jobs:

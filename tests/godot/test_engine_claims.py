@@ -1,4 +1,4 @@
-"""What rigtool assumes about Godot's importer and text files, tried on the real one."""
+"""What rigtool assumes about Godot's importer, tried on the real one."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from support.rigs import Rig, humanoid, turn
 from support.tools import FIGHTER, godot_project, run_gdscript
 
 import rigtool
-from rigtool.godot.text import Call, Section, format_sections, parse
+from rigtool.godot.text import parse
 
 CLIPS = [
     *("plain", "b_loop", "c-Cycle", "d$loop", "e_loop_mode", "f_loop.001", "bicycle", "Loop g"),
@@ -139,15 +139,3 @@ def test_a_rebuild_keeps_what_godot_wrote_into_the_import_file(godot, manifest, 
     assert rigtool.build(path)[0].written == [settings]
     before, after = (parse(each.read_text(), each) for each in (imported, settings))
     assert [section.properties for section in after] == [section.properties for section in before]
-
-
-def test_text_files_survive_writing_and_reading(tmp_path):
-    values = {
-        'k "=\n': 'a\\"\n\t\x01é',
-        "n": [1, -2.5e-9, None, True],
-        "d": {"x": Call("Vector2", (1, 2))},
-    }
-    [section] = parse(format_sections([Section("node", {"name": "]"}, values)]), tmp_path)
-    assert (section.attributes, section.properties) == ({"name": "]"}, values)
-    with pytest.raises(rigtool.InputError, match=":3: "):
-        parse("[a]\nx = 1\ny = [1 2]", tmp_path)

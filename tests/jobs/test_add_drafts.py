@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from support.coverage import is_inside
 from support.oracle import Oracle
 from support.tools import FIGHTER
 
@@ -106,9 +107,8 @@ def test_an_attack_gets_its_limb_and_a_window_round_its_reach(unnamed):
 def test_a_death_stays_down_and_every_state_leads_to_it(unnamed):
     takes, _, hero = unnamed
     death, links = takes["topple"], hero.sidecar.transitions
-    assert {link.source for link in links if link.to == death} == hero.sidecar.states.keys() - {
-        death
-    }
+    others = hero.sidecar.states.keys() - {death}
+    assert {link.source for link in links if link.to == death} == others
     assert [link.to for link in links if link.source == death] == []
     playhead = hero.playhead()
     playhead.play(death)
@@ -131,7 +131,8 @@ def test_forward_and_back_become_a_blend_space_in_step(unnamed):
     tracks = [hero.sidecar.tracks[name] for name in state.tracks]
     places = {t.source_clip: x for t, (x, _) in zip(tracks, state.blend.positions, strict=True)}
     assert sorted(places, key=places.get) == [takes[c] for c in ("back", "idle", "walk", "run")]
-    assert len({track.frames for track in tracks[1:]}) == 1 != len({t.frames for t in tracks})
+    assert len({track.frames for track in tracks[1:]}) == 1
+    assert tracks[0].frames != tracks[1].frames
 
 
 def test_the_standard_points_come_first_on_their_bones(unnamed):
@@ -158,9 +159,8 @@ def test_names_as_packs_write_them(tmp_path):
     assert manifest.moves == {}
     assert hero.sidecar.states["impact"].next == "Idle"
     assert hero.sidecar.states["Run"].tracks == ["Run"]
-    assert list(plays).index("Run") > list(plays).index(
-        "impact"
-    )  # it goes backwards: no main state
+    # It goes backwards, so it is not among the main states, which come first.
+    assert list(plays).index("Run") > list(plays).index("impact")
 
 
 def test_it_stands_rather_than_sits(tmp_path):
@@ -173,14 +173,9 @@ def test_drafted_hurtboxes_hold_the_body_by_an_independent_measure(tmp_path):
     hero, oracle = rigtool.BakedCharacter(project.json), Oracle(project.glb)
     for track in ("idle", "run", "kick"):
         vertices, points = oracle.vertices(track, 20 / 60), hero.bake.tracks[track][20]
-        inside = np.zeros(len(vertices), bool)
-        for box in hero.sidecar.hurtboxes:
-            a, span = points[box.a], points[box.b] - points[box.a]
-            along = np.clip((vertices - a) @ span / max(span @ span, 1e-12), 0, 1)
-            inside |= (
-                np.linalg.norm(vertices - a - along[:, None] * span, axis=1) <= box.radius + 0.01
-            )
-        assert inside.mean() > 0.9, track
+        boxes = hero.sidecar.hurtboxes
+        capsules = [(points[box.a], points[box.b], box.radius + 0.01) for box in boxes]
+        assert is_inside(vertices, capsules).mean() > 0.9, track
     assert rigtool.build(project.path, force=True)[0].written == []
 
 

@@ -5,7 +5,6 @@ from support.kit import KIT
 
 import rigtool
 from rigtool.manifest.load import load_project, parse_manifest
-from rigtool.manifest.transitions import plan_links
 
 CLEAN = 'name = "héro"\nsource = "a/b é.glb"\n[moves.jab]\nticks = 50\n'
 
@@ -84,33 +83,6 @@ def test_a_mistake_stops_the_build_and_writes_nothing(manifest, body, words):
     with pytest.raises(rigtool.InputError, match=f"hero.rig.toml.*{words}"):
         rigtool.build(path)
     assert list(path.parent.iterdir()) == [path]
-
-
-def test_default_and_own_transitions(manifest):
-    links = plan_links(
-        load_project(manifest(KIT + "[moves.air]\nfrom = ['Jump', 'Fall']")).manifest
-    )
-    by_pair = {(link.source, link.to): link for link in links}
-    ends = {link.source: link.to for link in links if link.at_end}
-    assert len(by_pair) == len(links)
-    assert (
-        ends.items()
-        >= {"Jump": "Fall", "Land": "Idle", "Hit": "Idle", "jab": "Idle", "air": "Fall"}.items()
-    )
-    assert not ends.keys() & {"uppercut", "Charge", "Idle"}
-    assert [source for source, to in by_pair if to == "uppercut"] == ["Charge"]
-    assert {("jab", "cross"), ("Fall", "Land"), ("Plane", "Gait")} <= by_pair.keys()
-    assert (
-        by_pair["Gait", "jab"].fade,
-        by_pair["cross", "Hit"].fade,
-        by_pair["Idle", "jab"].fade,
-    ) == (0.31, 0, 0.15)
-    assert (
-        plan_links(
-            load_project(manifest("default_transitions = false\n[states.a]\n[moves.b]")).manifest
-        )
-        == []
-    )
 
 
 def test_mutated_manifests_never_crash(manifest):

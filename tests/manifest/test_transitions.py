@@ -1,4 +1,6 @@
 import pytest
+from support.builds import build_character
+from support.kit import KIT
 from support.tools import godot_project, run_gdscript
 
 import rigtool
@@ -159,8 +161,7 @@ def test_the_bare_tree_ends_each_state_as_the_json_does(godot, manifest, tmp_pat
         kick="ticks = 20",
     )
     path = manifest(f"{text}[states.Wave]\nclip = 'jump'\nticks = 9\nnext = 'Wave'")
-    rigtool.build(path)
-    character = rigtool.BakedCharacter(path.with_name("hero.json"))
+    character = build_character(path)
     seen, errors = run_gdscript(godot_project(godot, tmp_path / "game", path.parent), PLAY)
     assert errors == ""
     for name in ("jab", "Wave"):
@@ -174,3 +175,28 @@ def test_the_bare_tree_ends_each_state_as_the_json_does(godot, manifest, tmp_pat
         ("kick again", 20, "Run"),
     ):
         assert [state for state, _ in seen[run]].index(target) in (ticks, ticks + 1)
+
+
+def test_default_and_own_transitions(manifest):
+    links = plan_links(
+        load_project(manifest(KIT + "[moves.air]\nfrom = ['Jump', 'Fall']")).manifest
+    )
+    by_pair = {(link.source, link.to): link for link in links}
+    ends = {link.source: link.to for link in links if link.at_end}
+    assert len(by_pair) == len(links)
+    assert (
+        ends.items()
+        >= {"Jump": "Fall", "Land": "Idle", "Hit": "Idle", "jab": "Idle", "air": "Fall"}.items()
+    )
+    assert not ends.keys() & {"uppercut", "Charge", "Idle"}
+    assert [source for source, to in by_pair if to == "uppercut"] == ["Charge"]
+    assert {("jab", "cross"), ("Fall", "Land"), ("Plane", "Gait")} <= by_pair.keys()
+    assert by_pair["Gait", "jab"].fade == 0.31
+    assert by_pair["cross", "Hit"].fade == 0
+    assert by_pair["Idle", "jab"].fade == 0.15
+    assert (
+        plan_links(
+            load_project(manifest("default_transitions = false\n[states.a]\n[moves.b]")).manifest
+        )
+        == []
+    )

@@ -50,7 +50,8 @@ def test_forged_bytes_are_refused_or_play_safely(kit, samples):
     for data in chance.sample(samples, 150):
         forged = bytearray(data)
         forged[chance.randrange(len(data) - 1)] = chance.randrange(256)
-        for forged[-1] in range(256):
+        for check_byte in range(256):
+            forged[-1] = check_byte
             try:
                 playhead = kit.playhead(forged)
             except rigtool.RigtoolError:

@@ -87,11 +87,9 @@ def test_a_layer_moves_only_its_bones_and_fades_out_at_its_end(tiny, playhead):
     playhead.play("wave")
     assert tiny.pose(playhead)[HAND] == pytest.approx(hand_at(45), abs=1e-5)
     run(playhead, 5)
-    assert (playhead.state, playhead.state_on("upper"), playhead.tick_on("upper")) == (
-        "Glide",
-        "wave",
-        5,
-    )
+    assert playhead.state == "Glide"
+    assert playhead.state_on("upper") == "wave"
+    assert playhead.tick_on("upper") == 5
     assert tiny.pose(playhead)[HAND] == pytest.approx(hand_at(90), abs=1e-5)
     assert playhead.root_delta().travel == pytest.approx((0, 0, 0.2), abs=1e-5)
     playhead.advance()

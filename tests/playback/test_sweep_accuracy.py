@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.tools import FIGHTER
+from support.tools import FIGHTER, SWORD
 
 import rigtool
 from rigtool.formats.skel import read_bake
@@ -30,14 +30,14 @@ def build(manifest, source, keys, idle, clip, ticks, window, shape, times):
 
 def overlaps(hero, bake, feet, yaw):
     """Whether the hitbox touches a standing target on any of its open frames."""
-    facts, tracks = hero.sidecar, bake.tracks
-    [hit] = facts.states["blow"].hits
+    sidecar, tracks = hero.sidecar, bake.tracks
+    [hit] = sidecar.states["blow"].hits
     frames = np.arange(hit.start, hit.start + hit.ticks)
-    blow, idle = (tracks[facts.states[name].tracks[0]] for name in ("blow", "Idle"))
-    blow, idle = (track[frames] * facts.hurtbox_bone_scale for track in (blow, idle))
+    blow, idle = (tracks[sidecar.states[name].tracks[0]] for name in ("blow", "Idle"))
+    blow, idle = (track[frames] * sidecar.hurtbox_bone_scale for track in (blow, idle))
     cos, sin = np.cos(yaw), np.sin(yaw)
     target = idle @ np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]) + feet
-    a, b, radii = np.array([(box.a, box.b, box.radius) for box in facts.hurtboxes]).T
+    a, b, radii = np.array([(box.a, box.b, box.radius) for box in sidecar.hurtboxes]).T
     ends = blow[:, [hit.a]], blow[:, [hit.b]], target[:, a.astype(int)], target[:, b.astype(int)]
     on_hit, on_hurt = nearest_points(*ends)
     return bool((np.linalg.norm(on_hit - on_hurt, axis=-1) <= radii + hit.radius).any())
@@ -80,7 +80,7 @@ def compare(manifest, source, keys, idle, clip, ticks, window, shape):
     [("kick", 42, (14, 6), "radius = 0.16"), ("slash", 30, (10, 5), "prop = 'sword'")],
 )
 def test_the_demo(manifest, clip, ticks, window, shape):
-    keys = f"[props.sword]\nmodel = '{FIGHTER.with_name('sword.glb')}'\nbone = 'RightHand'"
+    keys = f"[props.sword]\nmodel = '{SWORD}'\nbone = 'RightHand'"
     compare(manifest, FIGHTER, keys, "idle", clip, ticks, window, shape)
 
 

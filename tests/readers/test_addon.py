@@ -1,15 +1,15 @@
 """Where a build puts the scripts, and that they run in an exported game and in the editor."""
 
 import json
-import os
 import shutil
-import subprocess
+from functools import partial
 
 import pytest
 from support.rigs import Rig, humanoid, turn
-from support.tools import FIGHTER, godot_project, run_gdscript
+from support.tools import FIGHTER, add_editor_plugin, godot_project, run_gdscript, run_godot
 
 import rigtool
+from rigtool.godot.engine import NO_TEXT
 
 MAIN_SCENE = """[gd_scene format=3]
 [ext_resource type="Script" path="res://main.gd" id="1"]
@@ -75,16 +75,9 @@ def run_game(godot, kit_project, tmp_path_factory):
     (game / "export_presets.cfg").write_text(
         "".join(PRESET.format(index=index, filter=name) for index, name in presets)
     )
-    homes = ("HOME", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
-
-    def run(*arguments):
-        command = [godot, "--headless", "--no-header", *arguments]
-        env = os.environ | dict.fromkeys(homes, str(folder / "home"))
-        return subprocess.run(
-            command, env=env, cwd=folder, capture_output=True, encoding="utf-8", timeout=120
-        )
-
-    run.game, run.editor = game, ("--path", game, "--lsp-port", "0", "--dap-port", "0")
+    run = partial(run_godot, godot, folder / "home")
+    run.game = game
+    run.editor = ("--path", game, "--lsp-port", "0", "--dap-port", "0", *NO_TEXT)
     return run
 
 
@@ -98,15 +91,9 @@ def test_an_exported_game_fights_with_godots_own_presets(run_game, preset, tmp_p
 
 
 def test_in_the_editor_a_fighter_rests_until_a_plugin_starts_it(run_game):
-    (plugin := run_game.game / "addons/play").mkdir()
-    (plugin / "play.gd").write_text(IN_THE_EDITOR)
-    (plugin / "plugin.cfg").write_text(
-        '[plugin]\nname="p"\ndescription=""\nauthor=""\nversion="1"\nscript="play.gd"\n'
-    )
     settings = run_game.game / "project.godot"
     before = settings.read_text()
-    enabled = '[editor_plugins]\nenabled=PackedStringArray("res://addons/play/plugin.cfg")\n'
-    settings.write_text(before + enabled)
+    settings.write_text(before + add_editor_plugin(run_game.game, "play", IN_THE_EDITOR))
     done = run_game(*run_game.editor, "--editor")
     settings.write_text(before)
     said = [line for line in done.stdout.splitlines() if line.startswith(("idle", "struck"))]

@@ -117,7 +117,8 @@ func run():
 """
     taken, stderr = run_gdscript(kit_project, READER + body)
     assert taken == list(map(is_taken, tries))
-    assert stderr.count("not a playhead of kit") == taken.count(False) > 50 < taken.count(True)
+    assert stderr.count("not a playhead of kit") == taken.count(False)
+    assert min(taken.count(False), taken.count(True)) > 50
     assert "SCRIPT ERROR" not in stderr
 
 

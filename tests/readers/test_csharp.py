@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import pytest
 from support.dotnet import Sdk, build_program
+from support.pages import blocks
 from support.tools import FIGHTER, REPO
 
 import rigtool
@@ -310,8 +311,8 @@ def test_it_compiles_as_csharp_8_for_netstandard_with_no_pragma_and_no_reflectio
 
 
 def test_the_manuals_example_builds_with_the_newest_sdk_and_runs(tmp_path):
-    page = (REPO / "docs/csharp.md").read_text(encoding="utf-8")
-    manifest, *code = re.findall(r"^```(?:toml|csharp)\n(.*?)^```", page, re.M | re.S)
+    found = blocks(REPO / "docs/csharp.md", "toml", "csharp", "text")
+    manifest, *code, printed = (text for _, text in found)
     (tmp_path / "hero").mkdir()
     shutil.copy(FIGHTER, tmp_path / "hero")
     (tmp_path / "hero/hero.rig.toml").write_text(manifest, encoding="utf-8")
@@ -320,4 +321,4 @@ def test_the_manuals_example_builds_with_the_newest_sdk_and_runs(tmp_path):
     readers = rigtool.copy_readers(tmp_path / "rigtool", "csharp")
     program = build_program(tmp_path, tmp_path / "Main.cs", *readers, version=10)
     done = program(version=10, cwd=tmp_path)
-    assert done.stdout == re.findall(r"^```text\n(.*?)^```", page, re.M | re.S)[0], done.stderr
+    assert done.stdout == printed, done.stderr

@@ -4,7 +4,7 @@ import math
 import shutil
 
 import pytest
-from support.tools import FIGHTER, REPO, godot_project, run_gdscript
+from support.tools import FIGHTER, REPO, SWORD, godot_project, run_gdscript
 
 import rigtool
 
@@ -68,7 +68,7 @@ def arena(godot, tmp_path_factory):
     made = shutil.ignore_patterns(".godot", "addons", "fighter")
     shutil.copytree(REPO / "examples/arena", folder / "examples/arena", ignore=made)
     (folder / "fixtures").mkdir()
-    for model in (FIGHTER, FIGHTER.with_name("sword.glb")):
+    for model in (FIGHTER, SWORD):
         shutil.copy(model, folder / "fixtures")
     rigtool.build(folder)
     return godot_project(godot, folder / "godot", folder / "examples/arena")

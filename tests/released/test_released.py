@@ -27,10 +27,8 @@ def assert_plays_as_released(path):
     playhead.seek("Mix", 5)
     playhead.blend = 1 / 3, 0
     assert pole.hurtboxes(playhead)[0].b == pytest.approx(along * 2 + [0, 2, 0], abs=1e-5)
-    assert (pole.sidecar.tracks["run"].root_motion.mean_speed, pole.sidecar.model_y_offset) == (
-        8,
-        -1.5,
-    )
+    assert pole.sidecar.tracks["run"].root_motion.mean_speed == 8
+    assert pole.sidecar.model_y_offset == -1.5
 
 
 def test_its_baked_data_opens(release):
@@ -50,11 +48,9 @@ def test_its_saved_playhead_and_arena_open(release):
     pole = rigtool.BakedCharacter(release / "pole.json")
     playhead = pole.playhead(bytes.fromhex(saved["playhead"]))
     assert (playhead.state, playhead.tick, playhead.state_on("upper")) == ("Run", 2, "nod")
-    assert (playhead.speed, playhead.aim_pitch_rad, playhead.conditions) == (
-        0.5,
-        0.25,
-        {"go": True},
-    )
+    assert playhead.speed == 0.5
+    assert playhead.aim_pitch_rad == 0.25
+    assert playhead.conditions == {"go": True}
     playhead.advance(2)
     assert [(event.name, event.data) for event in playhead.events] == [("creak", {"loud": True})]
     assert playhead.can_play("dash")

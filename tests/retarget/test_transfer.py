@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.bodies import animal
-from support.figures import BONES, SCHEMES, Figure
+from support.figures import BONES, MOVE, PUNCH, SCHEMES, Figure
 from support.oracle import Oracle
 from support.rigs import Rig, turn
 from support.tools import FIGHTER
 
 import rigtool
 from rigtool.edit.armatures import find_armatures, require_one_character
-from rigtool.maths import quat
 from rigtool.rig.anatomy import find_roles
 from rigtool.rig.sampler import scene_matrices, scene_positions, tick_times
 from rigtool.rig.surface import load_surface
@@ -22,22 +21,9 @@ from rigtool.rig.takes import name_of_file
 from rigtool.sources import Sources
 
 A_POSE = {"LeftArm": turn("z", -45), "RightArm": turn("z", 45)}
-PUNCH = {
-    "Hips": turn("y", 20),
-    "Spine": turn("x", 15),
-    "Head": turn("y", -30),
-    "LeftArm": turn("y", -70),
-    "LeftForeArm": turn("y", -40),
-    "LeftHand": turn("x", 35),
-    "LeftHandIndex1": turn("z", -60),
-    "RightArm": turn("z", 60),
-    "RightUpLeg": turn("x", -80),
-    "RightLeg": turn("x", 70),
-}
 
 
 PLAIN = Sources(repairs=rigtool.Repairs(contacts="none"))
-MOVE = [({},), (PUNCH, (0.3, 0, 2))]
 
 
 @pytest.fixture
@@ -218,6 +204,13 @@ def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, 
     times_s = tick_times(clip.duration_s, 30)
     played = [(model, clip, times_s), (source, theirs, times_s + theirs.lead_in_s)]
 
+    def directions(each, clip, times_s, side, limb):
+        """(F, 2, 3) unit vectors along a limb's two bones."""
+        joints = [find_roles(each)[side + role] for role in limb]
+        [positions] = scene_positions(each.skeleton, [(clip, times_s)], joints)
+        bones = np.diff(positions, axis=1)
+        return bones / np.linalg.norm(bones, axis=-1, keepdims=True)
+
     def lowest(each, clip, times_s, side):
         """Of a foot's vertices, as a share of the height."""
         foot = each.skeleton.subtree(find_roles(each)[side + "Foot"])
@@ -235,20 +228,8 @@ def test_real_walks_keep_their_limbs_and_their_footing(corpus, character, file, 
     floor = min(lowest(own, idle, np.zeros(1), side)[0] for side in ("Left", "Right"))
     for side in ("Left", "Right"):
         for limb in (("Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot")):
-            ours, wanted = (
-                np.diff(
-                    scene_positions(m.skeleton, [(c, t)], [find_roles(m)[side + r] for r in limb])[
-                        0
-                    ],
-                    axis=1,
-                )
-                for m, c, t in [(plain, plain.clips[len(own.clips) + index], times_s), played[1]]
-            )
-            cosines = (
-                (ours * wanted).sum(-1)
-                / np.linalg.norm(ours, axis=-1)
-                / np.linalg.norm(wanted, axis=-1)
-            )
+            ours = directions(plain, plain.clips[len(own.clips) + index], times_s, side, limb)
+            cosines = (ours * directions(*played[1], side, limb)).sum(-1)
             assert cosines.min() > np.cos(np.radians(1))
         ours, wanted = (lowest(*each, side) for each in played)
         planted = wanted < 0.005
@@ -295,69 +276,3 @@ def test_of_armatures_in_one_place_the_one_with_a_mesh_and_clips_is_kept(tmp_pat
     rig.json["nodes"][rig.index("Old rig")]["translation"] = [2, 0, 0]
     with pytest.raises(rigtool.InputError, match="2 armatures"):
         require_one_character(Sources().load(rig.save(tmp_path / "apart.glb")))
-
-
-def bvh_text(order="ZXY", size=100.0, z_up=False, sticks=False):
-    """MOVE as mocap. With `sticks`, every bone lies along its own X when its angles are zero."""
-    world = quat.to_matrix(np.array(turn("x", 90 * z_up)))
-    figure, lines, rows = Figure(), ["HIERARCHY"], [[], []]
-    for bone in BONES if sticks else ():
-        child = next((offset for parent, offset in BONES.values() if parent == bone), (1, 0, 0))
-        figure.axes[bone] = quat.swing(np.array([1.0, 0, 0]), np.array(child, float))
-
-    def write(bone):
-        is_root, offset = bone == "Hips", np.array(figure.locals({})[bone][0]) * size
-        channels = [f"{a}position" for a in "XYZ" * is_root] + [f"{a}rotation" for a in order]
-        lines.append(f"{'ROOT' if is_root else 'JOINT'} joint {len(lines)}\n{{")
-        lines.append("\tOFFSET\t" + "\t".join(map(str, offset * (not is_root))))
-        lines.append(f"CHANNELS {len(channels)} {' '.join(channels)}")
-        for row, pose in zip(rows, MOVE, strict=True):
-            place, rotation = figure.locals(*pose)[bone]
-            m = (world if is_root else np.eye(3)) @ quat.to_matrix(np.array(rotation))
-            i, j, k = ("XYZ".index(axis) for axis in order)
-            sign = 1 if (j - i) % 3 == 1 else -1
-            first = np.arctan2(-sign * m[j, k], m[k, k])
-            second = np.arctan2(sign * m[i, k], np.hypot(m[j, k], m[k, k]))
-            left = quat.to_matrix(np.array(turn(order[0].lower(), -np.degrees(first)))) @ m
-            third = np.arctan2(sign * left[j, i], left[j, j])
-            row += [*(world @ place * size if is_root else ()), *np.degrees([first, second, third])]
-        for child in (children := [b for b, (parent, _) in BONES.items() if parent == bone]):
-            write(child)
-        lines.append("}" if children else "End Site { OFFSET 0 0 0 }\n}")
-
-    write("Hips")
-    motion = ["MOTION", "Frames:\t2", "Frame Time: 1.0", *(" ".join(map(str, r)) for r in rows)]
-    return "\r\n".join([*lines, *motion, ""])
-
-
-@pytest.mark.parametrize(
-    "style",
-    [{}, {"order": "XYZ", "size": 0.4}, {"order": "ZYX", "z_up": True}, {"sticks": True}],
-    ids=str,
-)
-def test_nameless_bvh_is_a_clip_file_like_any_other(style, tmp_path):
-    (mocap := tmp_path / "Big Move.BVH").write_bytes(bvh_text(**style).encode())
-    target = Figure("unreal", seed=3)
-    model = PLAIN.load_character(target.skinned().save(tmp_path / "hero.glb"), [mocap], {})
-    assert [(clip.name, clip.duration_s) for clip in model.clips] == [("big_move", 1)]
-    for time_s, pose in enumerate(MOVE):
-        found, wanted = target.read(model, time_s), target.pose(*pose)
-        for bone in ("Head", "LeftHand", "RightHand", "RightFoot", "LeftToeBase"):
-            assert found[bone][:3, 3] == pytest.approx(wanted[bone][:3, 3], abs=0.02), bone
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "cause", "line"),
-    [
-        ("Zrotation", "Wrotation", "CHANNELS needs", 5),
-        ("OFFSET\t0.0", "OFFSET\t0,5", "'0,5' is not a number", 4),
-        ("OFFSET\t0.0", "OFFSET\tnan", "NaN", 4),
-        ("Frames:\t2", "Frames: 900", "ends after 2 of 900", None),
-        ("Time: 1.0", "Time: 1e9", "the limit is 3,600", None),
-    ],
-)
-def test_a_damaged_bvh_file_is_refused_at_its_line(old, new, cause, line, tmp_path):
-    (mocap := tmp_path / "a.bvh").write_bytes(bvh_text().replace(old, new, 1).encode())
-    with pytest.raises(rigtool.InputError, match=cause) as raised:
-        Sources().load(mocap)
-    assert line in (None, raised.value.line)

@@ -71,10 +71,8 @@ def test_standard_names_mean_bones_and_one_line_corrects_them(tmp_path):
     manifest.write_text(text.format("LeftHand", names["RightHand"]))
     rigtool.build(manifest)
     corrected = rigtool.inspect(tmp_path / "out/hero.glb").body.bones
-    assert (corrected["LeftHand"], corrected["LeftFoot"]) == (
-        names["RightHand"],
-        names["RightFoot"],
-    )
+    assert corrected["LeftHand"] == names["RightHand"]
+    assert corrected["LeftFoot"] == names["RightFoot"]
     manifest.write_text(text.format("LeftHnad", names["RightHand"]))
     with pytest.raises(rigtool.InputError, match="LeftHand") as raised:
         rigtool.build(manifest)

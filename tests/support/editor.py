@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -12,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rigtool.jobs.plugin import install_plugin
-from support.tools import program
+from support.tools import add_editor_plugin, program
 
 PATIENCE_S = 240
 SCREEN = (1600, 1000)
@@ -31,14 +30,10 @@ interface/editor/unfocused_low_processor_mode_sleep_usec = 10000
 
 def lay_out_project(folder):
     """A project with the plugin and the remote control enabled."""
-    remote = folder / "addons/remote"
-    remote.mkdir(parents=True)
-    shutil.copy(Path(__file__).with_name("editor_remote.gd"), remote / "remote.gd")
-    keys = "".join(f'{key}="remote"\n' for key in ("name", "description", "author", "version"))
-    (remote / "plugin.cfg").write_text(f'[plugin]\n{keys}script="remote.gd"\n')
+    script = Path(__file__).with_name("editor_remote.gd").read_text(encoding="utf-8")
+    enabled = add_editor_plugin(folder, "remote", script)
     (folder / "project.godot").write_text(
-        'config_version=5\n[application]\nconfig/name="Brawler"\n'
-        '[editor_plugins]\nenabled=PackedStringArray("res://addons/remote/plugin.cfg")\n'
+        f'config_version=5\n[application]\nconfig/name="Brawler"\n{enabled}'
         '[rendering]\nrenderer/rendering_method="gl_compatibility"\n'
         # Or a texture is imported again when it is first drawn, which closes any open menu.
         '[importer_defaults]\ntexture={"detect_3d/compress_to": 0}\n'

@@ -126,3 +126,18 @@ class Figure:
         nodes = [model.skeleton.names.index(name) for name in self.names.values()]
         matrices = scene_matrices(model.skeleton, model.clips[-1], np.array([time_s]), nodes)
         return dict(zip(self.names, matrices[:, 0], strict=True))
+
+
+PUNCH = {
+    "Hips": turn("y", 20),
+    "Spine": turn("x", 15),
+    "Head": turn("y", -30),
+    "LeftArm": turn("y", -70),
+    "LeftForeArm": turn("y", -40),
+    "LeftHand": turn("x", 35),
+    "LeftHandIndex1": turn("z", -60),
+    "RightArm": turn("z", 60),
+    "RightUpLeg": turn("x", -80),
+    "RightLeg": turn("x", 70),
+}
+MOVE = [({},), (PUNCH, (0.3, 0, 2))]

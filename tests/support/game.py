@@ -10,12 +10,8 @@ import rigtool
 from rigtool.formats.skel import encode_skel
 from rigtool.rig.load import load_gltf
 from rigtool.rig.sampler import parent_scales
-from support.tools import FIGHTER
+from support.tools import EXACT_IMPORT, FIGHTER
 
-EXACT_IMPORT = """[params]
-animation/fps=60
-_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
-"""
 SCENE = """[gd_scene format=3]
 
 [ext_resource type="PackedScene" path="res://assets/{name}/{name}.glb" id="1"]
@@ -122,11 +118,6 @@ class Game:
     def write(self, path, text):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_text(text, encoding="utf-8")
-
-    def edit(self, path, old, new):
-        text = path.read_text(encoding="utf-8")
-        assert old in text
-        self.write(path, text.replace(old, new, 1))
 
     def import_exactly(self):
         for name in self.asked:

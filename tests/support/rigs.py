@@ -6,6 +6,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
+import trimesh
 
 from support.oracle import scene_transforms
 
@@ -84,6 +85,26 @@ class Rig:
         mesh = self.append("meshes", {"primitives": [{"attributes": attributes}]})
         skin = self.append("skins", {"joints": joints, "inverseBindMatrices": binds})
         return self.node(f"Mesh{mesh}", mesh=mesh, skin=skin)
+
+    def turned(self, rotation):
+        """Put the whole scene under a node with this rotation."""
+        scene = self.json["scenes"][0]
+        children, scene["nodes"] = scene["nodes"], []
+        return self.node("Turn", rotation=rotation, children=children)
+
+    def boxes(self, name, parent, *pieces, **properties):
+        """Hang a rigid mesh from a node. Each piece is a box's size and its centre."""
+        parts = [trimesh.creation.box(size).apply_translation(centre) for size, centre in pieces]
+        mesh = trimesh.util.concatenate(parts)
+        primitive = {
+            "attributes": {"POSITION": self.accessor(mesh.vertices, bounded=True)},
+            "indices": self.accessor(mesh.faces.ravel(), "u2"),
+        }
+        index = self.append("meshes", {"name": name, "primitives": [primitive]})
+        return self.node(name, parent, mesh=index, **properties)
+
+    def box(self, name, parent, size, centre=(0, 0, 0)):
+        return self.boxes(name, parent, (size, centre))
 
     def save(self, path):
         """A .glb, or a .gltf with a .bin beside it."""

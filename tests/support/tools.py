@@ -3,6 +3,9 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -11,12 +14,23 @@ from rigtool.godot.engine import ScratchProject
 
 REPO = Path(__file__).resolve().parents[2]
 FIGHTER = REPO / "fixtures" / "fighter.glb"
+SWORD = REPO / "fixtures" / "sword.glb"
+EXACT_IMPORT = """[params]
+animation/fps=60
+_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
+"""
 
 
 def missing(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(
-        f"{what} is missing; run scripts/test.py"
-    )
+    stop = pytest.fail if os.environ.get("CI") else pytest.skip
+    stop(f"{what} is missing; run scripts/test.py")
+
+
+def require_bpy():
+    if not find_spec("bpy"):
+        if sys.version_info[:2] not in ((3, 11), (3, 13)):
+            pytest.skip("bpy has no wheel for this Python")
+        missing("bpy")
 
 
 def program(name):
@@ -29,6 +43,30 @@ def godot_project(godot, folder, files):
     shutil.copytree(files, project.root, dirs_exist_ok=True)
     project.import_errors = project.import_files(300)
     return project
+
+
+def run_godot(godot, home, *arguments):
+    """Headless, with its settings in the folder `home`. Returns the finished process."""
+    homes = ("HOME", "APPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
+    home.mkdir(exist_ok=True)
+    return subprocess.run(
+        [godot, "--headless", "--no-header", *arguments],
+        env=os.environ | dict.fromkeys(homes, str(home)),
+        cwd=home,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=120,
+    )
+
+
+def add_editor_plugin(project, name, script):
+    """Returns the lines that enable it in project.godot."""
+    folder = project / "addons" / name
+    folder.mkdir(parents=True)
+    (folder / f"{name}.gd").write_text(script, encoding="utf-8")
+    about = "".join(f'{key}="{name}"\n' for key in ("name", "description", "author", "version"))
+    (folder / "plugin.cfg").write_text(f'[plugin]\n{about}script="{name}.gd"\n')
+    return f'[editor_plugins]\nenabled=PackedStringArray("res://addons/{name}/plugin.cfg")\n'
 
 
 def run_gdscript(project, body, *, options=()):

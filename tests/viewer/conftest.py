@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from support.page import FLAGS, press
+from support.browser import FLAGS, press
 from support.rigs import Rig
 from support.tools import FIGHTER, program
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from support.browser import BODY_ALONE, picture, pixels_of, press
 from support.oracle import Oracle
-from support.page import BODY_ALONE, picture, pixels_of, press
 from support.rigs import Rig, humanoid, turn
-from support.tools import FIGHTER
+from support.tools import SWORD
 
 import rigtool
 from rigtool.formats.skel import encode_skel
@@ -172,7 +172,7 @@ def test_a_view_is_the_same_whichever_way_it_faces(show, manifest, view):
 
 def test_a_hidden_prop_shows_in_its_own_move_with_its_arc(show, manifest):
     path = manifest(
-        f"[props.sword]\nmodel = '{FIGHTER.with_name('sword.glb')}'\nbone = 'RightHand'\n"
+        f"[props.sword]\nmodel = '{SWORD}'\nbone = 'RightHand'\n"
         "shown = false\n[moves.jab]\n"
         "[moves.slash]\nticks = 48\nhits = [{ start = 16, ticks = 8, prop = 'sword' }]"
     )

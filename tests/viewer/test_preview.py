@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.rigs import humanoid
-from support.tools import FIGHTER, REPO
 
 import rigtool
 from rigtool.formats.skel import encode_skel
@@ -106,18 +105,3 @@ def test_a_bad_texture_is_a_note_and_a_bad_material_an_error(cli, manifest, tmp_
     for fault in ({"baseColorFactor": "red"}, {"baseColorTexture": {"index": 7}}):
         path = manifest(source=painted(tmp_path / "a.glb", **fault))
         assert "material 0 can't be read" in cli("preview", path, code=2).output
-
-
-def test_the_demo_passes_a_strict_check(cli, tmp_path):
-    (folder := tmp_path / "fixtures").mkdir()
-    for file in (
-        FIGHTER,
-        *(REPO / "fixtures" / name for name in ("fighter.rig.toml", "sword.glb")),
-    ):
-        shutil.copy(file, folder)
-    cli("build", folder)
-    cli("check", "--strict", folder)
-    limbs = [move.limb for move in rigtool.frame_data(folder / "fighter.rig.toml")]
-    assert [limb.removeprefix("mixamorig_") for limb in limbs[:6]] == [
-        *("LeftHand", "RightHand", "RightToe_End", "RightHand", "sword", "sword")
-    ]

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from support.page import BODY_ALONE, picture, pixels_of, press
+from support.browser import BODY_ALONE, picture, pixels_of, press
 from support.rigs import humanoid, turn
 
 import rigtool

@@ -1,13 +1,11 @@
-"""Rigid blocks, and coverage measured from the built files with none of the fit's code."""
+"""Coverage, measured from the built files with none of the fit's code."""
 
 import json
 
 import numpy as np
-import pytest
-import trimesh
-from support.oracle import Oracle
 
 from rigtool.formats.skel import read_bake
+from support.oracle import Oracle
 
 
 def oracle_faces(oracle):
@@ -33,13 +31,15 @@ def built_poses(manifest, tracks, each):
     """Yield the triangles and the capsules of some frames, in metres."""
     stem = str(manifest).removesuffix(".rig.toml")
     oracle, bake = Oracle(stem + ".glb"), read_bake(stem + "_skeleton.bin")
-    facts = json.loads(manifest.with_name(manifest.name.replace(".rig.toml", ".json")).read_bytes())
-    faces, scale = oracle_faces(oracle), facts["visual_scale"]
+    sidecar = json.loads(
+        manifest.with_name(manifest.name.replace(".rig.toml", ".json")).read_bytes()
+    )
+    faces, scale = oracle_faces(oracle), sidecar["visual_scale"]
     for track in tracks:
         for frame in np.linspace(0, len(bake.tracks[track]) - 1, each).astype(int):
             points = bake.tracks[track][frame] * scale
-            capsules = [(points[h["a"]], points[h["b"]], h["radius"]) for h in facts["hurtboxes"]]
-            yield oracle.vertices(track, frame / facts["tick_rate"])[faces] * scale, capsules
+            capsules = [(points[h["a"]], points[h["b"]], h["radius"]) for h in sidecar["hurtboxes"]]
+            yield oracle.vertices(track, frame / sidecar["tick_rate"])[faces] * scale, capsules
 
 
 def measure_built(manifest, tracks, each=5):
@@ -55,24 +55,3 @@ def measure_built(manifest, tracks, each=5):
         filled = is_inside(random.uniform(low, high, (15_000, 3)), capsules).mean()
         found.append((is_inside(surface, capsules).mean(), filled * np.prod(high - low)))
     return tuple(np.mean(found, axis=0))
-
-
-@pytest.fixture
-def independently():
-    return measure_built
-
-
-def add_block(rig, name, parent, size, centre=(0, 0, 0), **properties):
-    mesh = trimesh.creation.box(size).apply_translation(centre)
-    primitive = {
-        "attributes": {"POSITION": rig.accessor(mesh.vertices, bounded=True)},
-        "indices": rig.accessor(mesh.faces.ravel(), "u2"),
-    }
-    index = rig.append("meshes", {"primitives": [primitive]})
-    return rig.node(name, parent, mesh=index, **properties)
-
-
-@pytest.fixture
-def block():
-    """Hang a rigid box from a node of a Rig."""
-    return add_block

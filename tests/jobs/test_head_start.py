@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.tools import FIGHTER
+from support.tools import FIGHTER, SWORD
 
 import rigtool
 from rigtool.character import assemble
@@ -11,10 +11,10 @@ from rigtool.jobs import head_start
 
 BODY = f"""
 [props.sword]
-model = '{FIGHTER.with_name("sword.glb")}'
+model = '{SWORD}'
 bone = "RightHand"
 [props.axe]
-model = '{FIGHTER.with_name("sword.glb")}'
+model = '{SWORD}'
 bone = "LeftHand"
 [moves.slash]
 hits = [{{ start = 16, ticks = 8, prop = "sword" }}]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from support.editor import Editor, lay_out_project, virtual_screen
-from support.tools import FIGHTER
+from support.tools import FIGHTER, SWORD
 
 import rigtool
 
@@ -69,7 +69,7 @@ def add_character(editor):
     picture(editor, "2 added")
     manifest = editor.project / "characters" / MODEL.stem / f"{MODEL.stem}.rig.toml"
     if not CORPUS:
-        sword = {"model": str(FIGHTER.with_name("sword.glb")), "bone": "RightHand"}
+        sword = {"model": str(SWORD), "bone": "RightHand"}
         rigtool.edit_manifest(manifest, [{"op": "set", "key": "props.sword", "value": sword}])
         editor.wait('rig.session.document.at(["props"]) != null and is_settled()')
     return manifest

@@ -1,4 +1,4 @@
-"""One reach, and the frame data round it."""
+"""How far a move reaches, and on which tick."""
 
 import numpy as np
 import pytest
@@ -51,16 +51,3 @@ def test_a_blow_behind_has_its_reach_but_a_wind_up_has_not(manifest, tmp_path, a
     [row] = rigtool.frame_data(manifest(keys, source=rig.save(tmp_path / "mule.glb")))
     assert row.reach_tick == 15 * np.abs(aheads_m).argmax()
     assert row.reach_m == pytest.approx(1, abs=0.05)
-
-
-def test_active_ticks_are_those_with_a_hitbox(reviewed, cli):
-    rows = {row.move: row for row in rigtool.frame_data(reviewed)}
-    twice, roll = rows["twice"], rows["roll"]
-    assert (twice.startup, twice.active, twice.recovery) == (4, 16, 6)
-    assert "active 8 and 8," in twice.summary()
-    assert (roll.active, roll.windows) == (0, [])
-    assert "no hit window" in roll.summary()
-    table = cli("frames", reviewed).output
-    assert "8 and 8" in table
-    assert "4 to 11, 34 to 41" in table
-    assert "none" in table

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.files import modified_times
 from support.tools import FIGHTER
 
 import rigtool
@@ -196,9 +197,9 @@ def reports(godot, tmp_path_factory):
     for name, plant in (HARMLESS | {name: each[0] for name, each in PLANTED.items()}).items():
         if name != built.name:
             plant(shutil.copytree(built, root / name))
-    before = {path: path.stat().st_mtime_ns for path in root.rglob("*")}
+    before = modified_times(root)
     found = {report.manifest.parent.name: report for report in rigtool.verify(root, godot=godot)}
-    assert {path: path.stat().st_mtime_ns for path in root.rglob("*")} == before
+    assert modified_times(root) == before
     return found
 
 
