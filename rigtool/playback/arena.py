@@ -20,7 +20,8 @@ from rigtool.playback.reader import BakedCharacter
 from rigtool.playback.sweep import Sweep
 from rigtool.playback.swings import Swing, WindowKey, open_swings
 
-Tick = dict[FighterId, Placement]
+Roster = dict[FighterId, Placement]
+"""The fighters of one tick."""
 
 
 class Hit(Struct, frozen=True):
@@ -61,8 +62,8 @@ class Arena:
 
     def __init__(self, history_ticks: int = 32, teleport_m: float = 2.0) -> None:
         self.history_ticks, self.teleport_m = history_ticks, teleport_m
-        self._past: deque[Tick] = deque(maxlen=history_ticks + 1)
-        self._now: Tick = {}
+        self._past: deque[Roster] = deque(maxlen=history_ticks + 1)
+        self._now: Roster = {}
         self._teleported: set[FighterId] = set()
         self._landed: dict[tuple[FighterId, WindowKey], list[FighterId]] = {}
         self._heroes: dict[str, BakedCharacter] = {}
@@ -157,7 +158,7 @@ class Arena:
         hero = self._heroes[hash]
         return Placement(hero, hero.playhead(bytes.fromhex(packed)), *place)
 
-    def _tick(self, ticks_ago: int) -> Tick:
+    def _tick(self, ticks_ago: int) -> Roster:
         if not 0 <= ticks_ago <= self.history_ticks:
             raise RigtoolError(
                 f"A ray can look 0 to {self.history_ticks} ticks back, not {ticks_ago}."
@@ -166,7 +167,7 @@ class Arena:
         ticks = [*self._past, self._now] if self._now else self._past
         return ticks[-1 - ticks_ago] if ticks_ago < len(ticks) else {}
 
-    def _hits(self, earlier: Tick, swings: dict[FighterId, list[Swing]]) -> Iterator[Hit]:
+    def _hits(self, earlier: Roster, swings: dict[FighterId, list[Swing]]) -> Iterator[Hit]:
         now = self._now
         spans_m = {
             fighter: each.extent_m + math.dist(each.feet, earlier.get(fighter, each).feet)
@@ -174,13 +175,17 @@ class Arena:
         }
         grid = Grid(now, 2 * max(spans_m.values()))
         for attacker, own in now.items():
+            if not swings[attacker]:
+                continue
             targets = [
                 other
-                for other in (grid.near(own.feet) if swings[attacker] else ())
+                for other in grid.near(own.feet)
                 if other != attacker and (own.team is None or own.team != now[other].team)
                 if math.dist(own.feet, now[other].feet) <= spans_m[attacker] + spans_m[other]
             ]
-            for swing in swings[attacker] if targets else ():
+            if not targets:
+                continue
+            for swing in swings[attacker]:
                 sweep = Sweep(swing, own, earlier.get(attacker))
                 landed = self._landed[attacker, swing.key]
                 for target in [other for other in targets if other not in landed]:
@@ -194,5 +199,5 @@ def _rank(fighter: FighterId) -> tuple[bool, FighterId]:
     return isinstance(fighter, str), fighter
 
 
-def _in_order(tick: Tick) -> list[tuple[FighterId, Placement]]:
+def _in_order(tick: Roster) -> list[tuple[FighterId, Placement]]:
     return sorted(tick.items(), key=lambda item: _rank(item[0]))

@@ -81,15 +81,15 @@ class Packer:
         """Only bytes that `pack` can give are taken."""
         try:
             _require(2 <= len(data) <= MOST_BYTES)
-            found = self._read(data[0], _Numbers(data[1:-1]))
-            _require(self.has_room(found[2]) and self.pack(*found) == data)
+            dials, conditions, stacks = self._read(data[0], _Numbers(data[1:-1]))
+            _require(self.has_room(stacks) and self.pack(dials, conditions, stacks) == data)
         except ValueError:
             name = self._rules.sidecar.name
             raise RigtoolError(
                 f"These bytes are not a playhead of {name}: they are damaged, or from another"
                 " character or build. Compare `hash` on both sides."
             ) from None
-        return found
+        return dials, conditions, stacks
 
     def _stack_numbers(self, stack: Stack) -> list[int]:
         count = len(stack.outgoing)

@@ -21,6 +21,7 @@ from rigtool.playback.units import (
     SUBTICKS,
     to_steps,
 )
+from rigtool.playback.windows import is_open
 
 
 class Playhead:
@@ -108,7 +109,7 @@ class Playhead:
     @property
     def invulnerable(self) -> bool:
         return any(
-            0 <= playable.window_tick(time) - window.start < window.ticks
+            is_open(window, playable.window_tick(time))
             for playable, time in self.playing()
             for window in playable.state.invulnerable
         )
@@ -221,8 +222,7 @@ class Playhead:
         stack, left = self.stacks[layer], self.dials.step
         while not stack.is_idle:
             current = stack.playable
-            leads_on = goes_on and current and (current.state.next or current.state.stops)
-            if not (current and leads_on and stack.time + left >= current.length):
+            if current is None or not goes_on or not current.hands_over_by(stack.time + left):
                 self._move(layer, left)
                 return
             part = max(current.length - stack.time, 0)

@@ -19,6 +19,7 @@ from rigtool.playback.pose import Poser, to_world
 from rigtool.playback.recipe import Slot, track_time
 from rigtool.playback.rules import Rules
 from rigtool.playback.units import MOST_TIME, SUBTICKS, to_steps
+from rigtool.playback.windows import is_open, switched_on
 
 
 class WorldCapsule(Struct, frozen=True):
@@ -90,20 +91,14 @@ class BakedCharacter:
             hit
             for playable, time in playhead.playing()
             for hit in playable.state.hits
-            if 0 <= playable.window_tick(time) - hit.start < hit.ticks
+            if is_open(hit, playable.window_tick(time))
         ]
         return _capsules(hits, self.pose(playhead, feet, yaw_rad)) if hits else []
 
     def live_hurtboxes(self, playhead: Playhead) -> list[Hurtbox]:
-        """The JSON's entries for those that are switched on. A later switch overrules."""
-        switched: dict[int, bool] = {}
-        for playable, time in playhead.playing():
-            for switch in playable.state.switches:
-                since = playable.window_tick(time) - switch.start
-                if since >= 0 and (switch.ticks is None or since < switch.ticks):
-                    switched |= dict.fromkeys(switch.off, False) | dict.fromkeys(switch.on, True)
-        boxes = enumerate(self.sidecar.hurtboxes)
-        return [box for index, box in boxes if switched.get(index, box.enabled)]
+        """The JSON's entries for those that are switched on."""
+        ticks = [(each.state, each.window_tick(time)) for each, time in playhead.playing()]
+        return switched_on(self.sidecar.hurtboxes, ticks)
 
     def _read_skel(self, ending: str, check_hash: bool) -> Skel:
         path = self.path.with_name(self.path.stem + ending)

@@ -36,8 +36,10 @@ def stack_delta(tracks: dict[str, Track], stack: Stack, blend: Steps, step: int)
         entries = [(current, stack.time, blend, 1.0)]
     x = y = z = turn_rad = 0.0
     for playable, time, at, weight in entries:
-        for name, share in playable.track_weights(at) if playable else ():
-            if playable and (motion := tracks[name].root_motion):
+        if playable is None:
+            continue
+        for name, share in playable.track_weights(at):
+            if motion := tracks[name].root_motion:
                 period = tracks[name].frames * SUBTICKS if playable.loops else None
                 travel, turn = _track_delta(motion, period, time - step, time)
                 part = weight * share

@@ -6,6 +6,7 @@ from rigtool.errors import RigtoolError, suggest
 from rigtool.formats.sidecar import Link, Sidecar, State
 from rigtool.playback.blend_space import BlendSpace, Steps, steps_per_unit
 from rigtool.playback.units import MOST_SPAN, SUBTICKS, to_steps
+from rigtool.playback.windows import is_open
 
 BASE = 0
 """The index of the layer that is the whole body. The manifest's layers follow it."""
@@ -47,10 +48,14 @@ class Playable(Struct, eq=False):
         """The tick that windows go by: a loop's come round on each lap."""
         return (time % self.length if self.loops else time) // SUBTICKS
 
+    def hands_over_by(self, time: int) -> bool:
+        """Whether it has ended by then, and gives way to its next state or to the layers below."""
+        return time >= self.length and bool(self.state.next or self.state.stops)
+
     def allows(self, wanted: str, time: int) -> bool:
         """Whether it may be left for `wanted`. A cancel window that names a state governs it."""
         tick, windows = self.window_tick(time), self.state.cancel
-        open_now = (window for window in windows if 0 <= tick - window.start < window.ticks)
+        open_now = (window for window in windows if is_open(window, tick))
         if any(wanted in window.into or "*" in window.into for window in open_now):
             return True
         return wanted in self.requests and not any(wanted in window.into for window in windows)
