@@ -1,11 +1,14 @@
 """The manifest's `props`, `hide` and `not_body`, applied to the model."""
 
+import re
+
 import numpy as np
 
 from rigtool.edit.nodes import add_node, remove_meshes, start_hidden
 from rigtool.errors import InputError, Key, about_key
 from rigtool.formats import sidecar
 from rigtool.gltf.meshes import MeshCopier, rigid_copy
+from rigtool.gltf.textures import drop_textures_of, materials_in_use
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Manifest, Names, PropTable, listed
 from rigtool.maths import affine, quat
@@ -52,7 +55,10 @@ def sort_meshes(project: Project, model: Model) -> list[str]:
         mark_as_carried(model, [node], name)
     if not hidden:
         return []
+    materials = materials_in_use(model.document)
     remove_meshes(model, hidden)
+    if spare := materials - materials_in_use(model.document) - _animated_materials(model):
+        drop_textures_of(model.document, spare)
     return [f"left out {', '.join(map(model.skeleton.label, hidden))}"]
 
 
@@ -90,6 +96,13 @@ def describe_props(manifest: Manifest, model: Model, names: list[str]) -> list[s
         sidecar.Prop(name, [names[node] for node in prop_nodes(model, name)], prop.shown)
         for name, prop in manifest.props.items()
     ]
+
+
+def _animated_materials(model: Model) -> set[int]:
+    pointers = {path for clip in model.clips for node, path in clip.curves if node == -1}
+    return {
+        int(match[1]) for each in pointers if (match := re.match(r"/materials/(\d{1,9})/", each))
+    }
 
 
 def _bring_in(
