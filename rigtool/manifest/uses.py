@@ -11,8 +11,8 @@ from re import _parser  # type: ignore[attr-defined]
 
 from msgspec import Struct
 
-from rigtool.errors import InputError, Key
-from rigtool.files import read_text
+from rigtool.errors import InputError, Key, RigtoolError
+from rigtool.files import as_on_disk, read_text
 from rigtool.manifest.code import STRING_LITERAL, string_value, without_comments
 from rigtool.manifest.existing import NUMBER_KEYS, Uses, compile_pattern
 from rigtool.manifest.load import Project
@@ -20,8 +20,14 @@ from rigtool.manifest.schema import listed
 
 NAMES_GROUP = "names"
 _STRING = re.compile(STRING_LITERAL)
+_PATIENCE_S = 2.0
+"""For one pattern in one file, and as much again for each million characters."""
 _EXPONENT = re.compile(r"[eE][-+]?\d+")
 _ASSIGNED = re.compile(r"\s*[:=]")
+
+
+class _TooSlowError(RigtoolError):
+    """Its one argument is the pattern."""
 
 
 class Mention(Struct, frozen=True):
@@ -46,6 +52,8 @@ class GameCode(Struct):
     mentions: list[Mention] = []
     faults: list[InputError] = []
     """Globs and patterns that found nothing, by their key; and files that can't be read."""
+    too_slow: tuple[str, Path] | None = None
+    """Of one table: the pattern that was given up, and the file."""
 
     def of(self, key: str) -> list[Mention]:
         return [each for each in self.mentions if each.key == key]
@@ -86,7 +94,16 @@ class CodeReader:
             found = self._read_table(tuple(globs), uses.start, uses.end, name, pattern)
             code.mentions += found.mentions
             code.faults += found.faults
-            if not found.mentions:
+            if found.too_slow:
+                slow, file = found.too_slow
+                culprit = next(
+                    k for k, own in uses.patterns(name, "start", "end").items() if own == slow
+                )
+                fix = "It can match the same text in too many ways. Avoid a + or * within another."
+                fault((culprit,), f"it takes too long in {file}", fix)
+                if culprit != name:  # the table's other patterns would wait for it as well
+                    return
+            elif not found.mentions:
                 what = "number" if name in NUMBER_KEYS else "name"
                 where = ", ".join(listed(uses.files)) + (", after `start`" if uses.start else "")
                 fix = "Make the pattern fit the code as it is now. Comments are not read."
@@ -96,15 +113,18 @@ class CodeReader:
         self, globs: tuple[str, ...], start: str | None, end: str | None, key: str, pattern: str
     ) -> GameCode:
         found, matches = GameCode(), list[tuple[Path, re.Match[str]]]()
-        compiled, clues = compile_pattern(pattern), _clues(pattern)
+        clues = _clues(pattern)
         for name in dict.fromkeys(name for each in globs for name in self._glob(each)):
             text = self._text(name)
             if isinstance(text, InputError):
                 found.faults.append(text)
             elif any(clue in text for clue in clues):
                 bare = self._bare(text, path := Path(name))
-                for span in sections(bare, start, end):
-                    matches += [(path, match) for match in compiled.finditer(bare, *span)]
+                try:
+                    for span in sections(bare, start, end):
+                        matches += [(path, match) for match in _matches(pattern, bare, *span)]
+                except _TooSlowError as error:
+                    return GameCode(too_slow=(str(error), path))
 
         if key not in NUMBER_KEYS:
             quoted = list(_mentions(key, matches, _quoted_names))
@@ -124,13 +144,24 @@ def sections(text: str, start: str | None, end: str | None) -> Iterator[tuple[in
     """The spans from each match of `start` to the next match of `end`."""
     at = 0
     while at < len(text):
-        opening = compile_pattern(start or r"\A").search(text, at)
+        opening = next(_matches(start or r"\A", text, at, len(text)), None)
         if opening is None:
             return
-        closing = compile_pattern(end).search(text, opening.end()) if end else None
+        closing = next(_matches(end, text, opening.end(), len(text)), None) if end else None
         stop = closing.start() if closing else len(text)
         yield opening.start(), stop
         at = max(stop, at + 1)
+
+
+def _matches(pattern: str, text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """`re` can't be stopped, and a pattern such as `(a|aa)+b` may take years."""
+    import regex
+
+    patience_s = _PATIENCE_S * (1 + (end - start) / 1e6)
+    try:
+        yield from regex.finditer(pattern, text, regex.MULTILINE, start, end, timeout=patience_s)
+    except TimeoutError:
+        raise _TooSlowError(pattern) from None
 
 
 def _as_glob(project: Project, written: str) -> str:
@@ -138,6 +169,7 @@ def _as_glob(project: Project, written: str) -> str:
     written, folder = written.replace("\\", "/"), project.path.parent
     if folder.is_symlink():  # `..` leads from where it really is
         folder = folder.resolve()
+    written = as_on_disk(written, folder).as_posix()
     exact = os.path.normpath(folder / written)
     if os.path.isfile(exact):  # noqa: PTH113 (a name with brackets in it is no glob)
         return escape(exact)

@@ -131,3 +131,13 @@ def test_a_built_character_is_held_to_its_json(manifest):
     assert findings[2].fix == "Godot spells it 'mixamorig_Head'."
     path.write_text(path.read_text().replace("play.*", "play.+"))
     assert rigtool.build(path)[0].written == []
+
+
+@pytest.mark.parametrize("key", ["clips", "start"])
+def test_a_pattern_that_would_take_years_is_given_up(read, monkeypatch, key):
+    monkeypatch.setattr("rigtool.manifest.uses._PATIENCE_S", 0.05)
+    patterns = {"clips": "A = .*", key: "A = (a|aa|a?a)+;"}
+    [fault] = read("a.cs", f"A = {'a' * 100}!;", **patterns).faults
+    assert fault.key == ("uses", 0, key)
+    assert "takes too long" in fault.cause
+    assert "a.cs" in fault.cause
