@@ -8,7 +8,7 @@ from rigtool.character.existing import load_as_played
 from rigtool.character.props import place_props, sort_meshes
 from rigtool.edit.armatures import require_one_character
 from rigtool.edit.ground import floor_height
-from rigtool.edit.repair import RepairReport, repair
+from rigtool.edit.repair import HalfRepaired, RepairReport, repair_motion, repair_poses
 from rigtool.edit.root_motion import RootPath
 from rigtool.edit.transform import transform_scene
 from rigtool.manifest.load import Project
@@ -37,8 +37,17 @@ class Prepared(Struct):
     """The Y at which the floor was, before the model was moved."""
 
 
-def prepare(project: Project, sources: Sources) -> Prepared:
-    """An `[existing]` project must be at the scale that its game gives it."""
+class Loaded(Struct):
+    """The source with its clips, up to the repairs of its motion. States have no say in it."""
+
+    model: Model
+    half: HalfRepaired
+    left_out: list[str]
+    """What `hide` changed, in words."""
+
+
+def prepare(project: Project, sources: Sources, loaded: Loaded | None = None) -> Prepared:
+    """`loaded` is used up. An `[existing]` project must be at the scale that its game gives it."""
     manifest = project.manifest
     if manifest.existing:
         model = load_as_played(project)
@@ -46,7 +55,12 @@ def prepare(project: Project, sources: Sources) -> Prepared:
         report = RepairReport(measure_body(model).height, "+Z", None, [], [], [])
         removed: list[RootPath | None] = [None] * len(model.clips)
     else:
-        model, report, removed = _repaired(project, sources)
+        loaded = loaded or load_source(project, sources)
+        model = loaded.model
+        report, removed = repair_motion(model, loaded.half, manifest.tick_rate)
+        report.changes += loaded.left_out
+        hold_unkeyed_properties(model)
+        report.notes += pointer_notes(model)
     if not model.clips:
         model.clips, removed = [Clip("rest", 0.0, {})], [None]
     if not manifest.states:
@@ -73,26 +87,19 @@ def _with_idle_state(project: Project, model: Model) -> Project:
     return project.with_keys(states={name: state})
 
 
-def _repaired(
-    project: Project, sources: Sources
-) -> tuple[Model, RepairReport, list[RootPath | None]]:
-    manifest = project.manifest
+def load_source(project: Project, sources: Sources) -> Loaded:
+    manifest, earlier = project.manifest, None
     model = replace(sources, repairs=manifest).load_character(
         project.source, project.clip_files(), manifest.bone_map, manifest.bones
     )
-    earlier = (
-        sources.load(project.find(manifest.earlier_export)) if manifest.earlier_export else None
-    )
+    if manifest.earlier_export:
+        earlier = sources.load(project.find(manifest.earlier_export))
+        model.document.side_files += earlier.document.side_files
     if not manifest.armature:
         require_one_character(model)
     left_out = sort_meshes(project, model)
-    report, removed = repair(model, manifest, manifest.tick_rate, project.path, earlier)
-    report.changes += left_out
-    hold_unkeyed_properties(model)
-    report.notes += pointer_notes(model)
-    if earlier:
-        model.document.side_files += earlier.document.side_files
-    return model, report, removed
+    half = repair_poses(model, manifest, manifest.tick_rate, project.path, earlier)
+    return Loaded(model, half, left_out)
 
 
 def floor_clip(project: Project, model: Model) -> Clip | None:

@@ -188,17 +188,19 @@ def _input_digest(path: Path) -> str:
 
 
 def _anchors(project: Project) -> dict[str, Path]:
-    """The folders that input keys start from: the manifest's, and each that it names absolutely.
+    """The folders that input keys start from: the manifest's, and each that it names outside that.
 
     So a key is the same wherever the project lies, and tells nothing of the machine.
     """
     manifest = project.manifest
     named = {"source": manifest.source, "earlier_export": manifest.earlier_export or ""}
     named |= {f"clip_files[{i}]": each for i, each in enumerate(listed(manifest.clip_files))}
+    named |= {f"props[{i}]": prop.model or "" for i, prop in enumerate(manifest.props.values())}
     anchors = {"": project.path.parent}
     for key, written in named.items():
-        if (path := Path(written)).is_absolute():
-            anchors[f"<{key}>"] = next((p for p in path.parents if os.path.isdir(p)), path)  # noqa: PTH112
+        if Path(written).is_absolute() or written.startswith("../"):
+            path = project.find(written)
+            anchors[f"<{key}>"] = next(filter(os.path.isdir, path.parents), path)
     return anchors
 
 
@@ -207,7 +209,7 @@ def _input_key(path: Path, anchors: Mapping[str, Path]) -> str:
     keys = []
     for label, folder in anchors.items():
         rest = relative_path(path, folder)
-        distance = Path(rest).is_absolute(), rest.count("../"), not label, rest.count("/")
+        distance = Path(rest).is_absolute(), rest.count("../"), rest.count("/"), not label
         keys.append((distance, f"{label}/{rest}" if label and not distance[0] else rest))
     return min(keys)[1]
 

@@ -1,6 +1,6 @@
 """All the repairs in their order, for `fix` and `build` alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +53,16 @@ class RepairReport(Struct):
     """What was left alone, and why."""
 
 
+class HalfRepaired(Struct):
+    """What is known of a model whose root motion and keys have yet to be repaired."""
+
+    report: RepairReport
+    bodies: list[Body]
+    """One for each armature."""
+    motions: list[Collection[str]]
+    """What to take out of each clip."""
+
+
 def repair(
     model: Model, repairs: Repairs, tick_rate: int, asked_in: Path, earlier: Model | None = None
 ) -> tuple[RepairReport, list[RootPath | None]]:
@@ -60,6 +70,15 @@ def repair(
 
     `asked_in` is the file to blame for a wrong name; `earlier` is `repairs.earlier_export`, loaded.
     """
+    return repair_motion(
+        model, repair_poses(model, repairs, tick_rate, asked_in, earlier), tick_rate
+    )
+
+
+def repair_poses(
+    model: Model, repairs: Repairs, tick_rate: int, asked_in: Path, earlier: Model | None
+) -> HalfRepaired:
+    """The first half of `repair`."""
     changes, notes = [], list(model.notes)
     changes += keep_default_scene(model)
     if repairs.armature and (count := keep_armature(model, repairs.armature)):
@@ -92,10 +111,19 @@ def repair(
         changes += _mirror_clips(model, edits, mirror, asked_in)
 
     choices = [repairs.root_motion if e.root_motion is None else e.root_motion for e in edits]
-    motions = [[choice] if isinstance(choice, str) else choice for choice in choices]
+    bodies = [measure_body(model, bones) for bones in armatures] if armatures[1:] else [body]
+    report = RepairReport(body.height, facing, orientation, [], changes, notes)
+    return HalfRepaired(report, bodies, [[c] if isinstance(c, str) else c for c in choices])
+
+
+def repair_motion(
+    model: Model, half: HalfRepaired, tick_rate: int
+) -> tuple[RepairReport, list[RootPath | None]]:
+    """The second half of `repair`. It changes the skeleton and the clips, and not `half`."""
+    changes, notes = list(half.report.changes), list(half.report.notes)
     paths: list[RootPath | None] = [None] * len(model.clips)
-    for each in [measure_body(model, bones) for bones in armatures] if armatures[1:] else [body]:
-        removed = remove_root_motion(model, each, motions, tick_rate)
+    for body in half.bodies:
+        removed = remove_root_motion(model, body, half.motions, tick_rate)
         paths = [first or other for first, other in zip(paths, removed, strict=True)]
     named = zip(kept_names(model.clips), paths, strict=True)
     root_motion = [_summary(name, path, tick_rate) for name, path in named if path is not None]
@@ -104,7 +132,7 @@ def repair(
     if respell_mirrors(model):
         reasons.add("mirrored bones, which Godot flips")
     changes += [f"rewrote {reason}" for reason in sorted(reasons)]
-    return RepairReport(body.height, facing, orientation, root_motion, changes, notes), paths
+    return replace(half.report, root_motion=root_motion, changes=changes, notes=notes), paths
 
 
 def _repair_rest_pose(

@@ -2,7 +2,6 @@
 
 import glob
 import os
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +20,6 @@ from rigtool.manifest.load import SUFFIX, Project, models_in, parse_manifest
 from rigtool.manifest.paths import refuse_unspellable
 from rigtool.manifest.schema import listed
 from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
-from rigtool.rig.model import Model
 from rigtool.seals import BLANK_SEAL, filled, is_sealed
 from rigtool.sources import Sources
 from rigtool.ticks import DEFAULT_TICK_RATE
@@ -32,25 +30,6 @@ class AddReport(Struct):
     manifest: Path
     guesses: list[str]
     build: BuildReport
-
-
-class _MergingOnce(Sources, frozen=True):
-    """A draft may ask for repairs that take a second load. Clips are still retargeted once."""
-
-    first: list[Model] = []
-
-    def load_character(
-        self, source: Path, clip_files: Sequence[Path], *names: Mapping[str, str]
-    ) -> Model:
-        if not clip_files:
-            return self.load(source)
-        if not self.first:
-            self.first.append(super().load_character(source, clip_files, *names))
-        model, merged = self.load(source), self.first[0]
-        model.clips = [replace(clip, curves=dict(clip.curves)) for clip in merged.clips]
-        model.notes = list(merged.notes)
-        model.document.side_files = list(merged.document.side_files)
-        return model
 
 
 def add(
@@ -71,7 +50,7 @@ def add(
 
     If a change to the manifest could mend a failure, the manifest alone is left, to correct.
     """
-    source, out = as_on_disk(source), Path(out)
+    source, out = as_on_disk(source), as_on_disk(out)
     name = name or UNSAFE_IN_FILE_NAME.sub("_", source.stem)
     path = out / (name + SUFFIX)
     refuse_unspellable(path, name)
@@ -81,7 +60,7 @@ def add(
 
     given = map(as_on_disk, as_paths(clip_files))
     named = [entry for file in given for entry in _entries(file, source, out)]
-    keys: dict[str, object] = {"name": name, "source": _as_written(source, out)}
+    keys: dict[str, object] = {"name": name, "source": relative_path(source, out)}
     optional = {
         "clip_files": named,
         "armature": armature,
@@ -91,7 +70,7 @@ def add(
     }
     keys |= {key: value for key, value in optional.items() if value}
 
-    sources = _MergingOnce(blender)
+    sources = Sources(blender)
     try:
         bare = Project(path, parse_manifest(draft_keys(keys), path))
     except InputError as error:  # the fault is in an option, and there is no manifest to point at
@@ -109,12 +88,12 @@ def add(
                     text, _, _ = draft_character(alone, sources, keys, height)
             raise
         project = Project(path, parse_manifest(text, path))
-        prepared = replace(prepared, project=project)
+        prepared.project = project
         report = build_project(sources, project, {path: text.encode()}, prepared, force=force)
     except InputError as error:
         _leave_to_correct(bare, text, error)
         raise
-    report.notes += _imported_twice(project.inputs())
+    report.notes += _imported_twice(project.inputs()) + _far_sources(project)
     return AddReport(path, guesses, report)
 
 
@@ -144,14 +123,14 @@ def _entries(given: Path, source: Path, out: Path) -> list[str]:
     if given.is_dir():
         if not models_in(given):
             raise InputError(given, "it holds no FBX, glTF, .blend or BVH file", "Check the path.")
-        return [_as_written(given, out)]
+        return [relative_path(given, out)]
     if given.exists():
-        return [] if given.resolve() == source.resolve() else [_as_written(given, out)]
+        return [] if given.resolve() == source.resolve() else [relative_path(given, out)]
     folder = next(parent for parent in given.parents if parent.is_dir())
     pattern = given.relative_to(folder).as_posix()
     if not glob.glob(pattern, root_dir=folder, recursive=True):  # noqa: PTH207
         raise InputError(given, "there is no such file", "Check the path.")
-    return [f"{glob.escape(_as_written(folder, out))}/{pattern}"]
+    return [f"{glob.escape(relative_path(folder, out))}/{pattern}"]
 
 
 def _imported_twice(inputs: list[Path]) -> list[str]:
@@ -170,7 +149,13 @@ def _imported_twice(inputs: list[Path]) -> list[str]:
     return notes
 
 
-def _as_written(path: Path, folder: Path) -> str:
-    """Relative if the two share a folder below the root, and so may move together."""
-    is_near = path.resolve().parts[:2] == folder.resolve().parts[:2]
-    return relative_path(path, folder) if is_near else path.resolve().as_posix()
+def _far_sources(project: Project) -> list[str]:
+    """A note for each folder of sources that is unlikely to move with the manifest."""
+    top = project.path.resolve().parts[:2]
+    folders = dict.fromkeys(path.resolve().parent for path in project.inputs())
+    return [
+        f"{folder} shares no folder with the manifest, so a build on another machine won't find it."
+        " Keep the sources beside the project, and correct their paths"
+        for folder in folders
+        if folder.parts[:2] != top
+    ]

@@ -1,12 +1,13 @@
-"""From a model to the text of its first manifest, with one repair where one will do."""
+"""From a model to the text of its first manifest."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
-from rigtool.character.prepare import Prepared, floor_clip, prepare
+from rigtool.character.prepare import Prepared, floor_clip, load_source, prepare
 from rigtool.edit.armatures import keep_armature, keep_default_scene
 from rigtool.errors import within_memory
 from rigtool.fitting import DEFAULT_COUNT
@@ -20,7 +21,9 @@ from rigtool.manifest.draft_states import Subject
 from rigtool.manifest.load import Project, parse_manifest
 from rigtool.manifest.schema import PropTable
 from rigtool.rig.body import measure_body
+from rigtool.rig.clip_names import kept_names
 from rigtool.rig.clip_uses import find_uses
+from rigtool.rig.model import Model
 from rigtool.rig.standard_points import standard_nodes
 from rigtool.sources import Sources
 
@@ -38,7 +41,8 @@ def draft_character(
         props, spare = _held_props(bare, sources)
         tables = {prop.name: PropTable(mesh=prop.mesh) for prop in props}
         armed = bare.with_keys(hide=spare, props=tables)
-        prepared = prepare(armed, sources)
+        loaded = load_source(armed, sources)
+        prepared = prepare(armed, sources, replace(loaded, model=_to_try_out(loaded.model)))
         keys = {**keys, "hide": spare} if spare else keys
         subject = study(prepared)
         text, guesses = draft_manifest(subject, keys, height_m, bare.manifest.tick_rate)
@@ -47,8 +51,19 @@ def draft_character(
         project, model = Project(bare.path, parse_manifest(text, bare.path)), prepared.model
         has_same_floor = floor_clip(project, model) is floor_clip(prepared.project, model)
         if project.manifest.clips or not has_same_floor:
-            prepared = prepare(project, sources)
+            for index, name in enumerate(kept_names(loaded.model.clips)):
+                if turn := project.manifest.clips.get(name):
+                    loaded.half.motions[index] = turn.root_motion or ()
+            prepared = prepare(project, sources, loaded)
         return _with_fitted_hurtboxes(text, replace(prepared, project=project)), guesses, prepared
+
+
+def _to_try_out(model: Model) -> Model:
+    """A copy of all that `prepare` changes in a loaded model whose props stay where they are."""
+    clips = [replace(clip, curves=dict(clip.curves)) for clip in model.clips]
+    return replace(
+        model, skeleton=deepcopy(model.skeleton), clips=clips, anatomies=dict(model.anatomies)
+    )
 
 
 def _held_props(project: Project, sources: Sources) -> tuple[list[DraftedProp], list[str]]:

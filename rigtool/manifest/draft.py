@@ -42,6 +42,12 @@ def draft_manifest(
     about = "Each move is retimed to last `ticks`, in the model and in the .bin alike."
     lines += _tables("moves", drafted.moves, about)
 
+    if drafted.moves:
+        waiver = {"rule": "hitbox-tunnels", "reason": "an Arena sweeps hitboxes between ticks"}
+        lines.append(
+            "# Remove this if your server tests the .bin's points by itself, with no Arena."
+        )
+        lines += ["[[waive]]", draft_keys(waiver), ""]
     lines.append("# Hurtbox i starts at point i of the .bin. Lengths are in game metres.")
     nodes, stand_ins = standard_nodes(model)
     shares = dict(reversed(list(zip(nodes, STANDARD_POINTS.values(), strict=True))))
