@@ -113,7 +113,8 @@ def _keep_copy(path: Path) -> Path:
 
 def _refuse_case_twins(paths: list[Path]) -> None:
     """`hero.glb` beside `Hero.glb` works on Linux, and then breaks a checkout anywhere else."""
-    new = [path for path in paths if not os.path.lexists(path)]
+    with_folders = dict.fromkeys(each for path in paths for each in (path, *path.parents))
+    new = [path for path in with_folders if not os.path.lexists(path)]
     names_by_folder = {
         folder: {name.casefold(): name for name in os.listdir(folder)}  # noqa: PTH208
         for folder in {path.parent for path in new}
@@ -122,5 +123,7 @@ def _refuse_case_twins(paths: list[Path]) -> None:
     for path in new:
         twin = names_by_folder.get(path.parent, {}).get(path.name.casefold(), path.name)
         if twin != path.name:
-            cause = f"on Windows and macOS, it and {twin} would be one file"
-            raise InputError(path, cause, "Choose another name, or delete the old files.")
+            cause = f"on Windows and macOS, it and {twin} would be one and the same"
+            raise InputError(
+                path, cause, "Spell it alike, choose another name, or delete the old files."
+            )

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from rigtool.character.runtime import RUNTIME_FOLDER, character_scripts
+from rigtool.character.leftovers import former_builds, recorded_outputs, remove_outputs, unclaimed
+from rigtool.character.runtime import character_scripts
 from rigtool.character.stamps import (
     OWNER_KEY,
     OutputKeys,
@@ -87,32 +88,29 @@ class EarlierBuild:
         written = write_outputs(changed, obstacles, force=force)
         written.files = [path for path in written.files if path != journal]
         with suppress(OSError, InputError):  # another build may be removing the same files
-            for path in [*self._retired(contents), journal]:
-                path.unlink(missing_ok=True)
-                path.with_name(f"{path.name}.uid").unlink(missing_ok=True)
-        with suppress(OSError):  # only an empty folder goes
-            (self._project.out / RUNTIME_FOLDER).rmdir()
+            remove_outputs([*self._retired(contents), journal])
         return written
 
     def _is_ours(self, path: Path, data: bytes) -> bool:
         if path == self._project.json:
             return self._record.is_intact
         digests = self._digests.get(self._keys.of(path), [])
+        if not digests and path in self._project.constants():  # they outlast a change of `name`
+            former = (recorded_outputs(json) for _, json in former_builds([self._project]))
+            digests = [outputs.get(path.resolve(), "") for outputs in former]
         if any(is_as_recorded(path, data, digest) for digest in digests):
             return True
         return path not in self._project.own_outputs() and is_sealed(path, data)
 
     def _retired(self, contents: dict[Path, bytes]) -> list[Path]:
-        """The unchanged outputs that neither this character nor one beside it has a use for."""
+        """The unchanged outputs that neither this character nor another has a use for."""
         project = self._project
         dropped = self._digests.keys() - set(map(self._keys.of, contents))
         if not dropped or self._rival():
             return []
-        for json in project.out.glob("*.json"):
-            dropped -= read_record(json).outputs.keys()
         in_use = [path for path in (*contents, *project.inputs()) if path.exists()]
-        paths = [project.out / name for name in sorted(dropped)]
-        paths = [p for p in paths if p.is_file() and not any(map(p.samefile, in_use))]
+        paths = unclaimed((project.out / name for name in sorted(dropped)), project.out)
+        paths = [p for p in paths if not any(map(p.samefile, in_use))]
         changed = find_obstacles(paths, self._is_ours)
         return [path for path in paths if path not in changed]
 

@@ -153,6 +153,16 @@ def exact_import_file(model: Path, sidecar: "Sidecar") -> dict[Path, bytes]:
     with suppress(InputError):  # a value that Godot can't use is set below
         if not settings.inexact(sidecar.tick_rate) and not modes:
             return {}
-    for name, mode in modes.items():
+    return {settings.path: _made_exact(settings, modes, sidecar.tick_rate)}
+
+
+def first_import_file(sidecar: "Sidecar") -> bytes:
+    """What a build writes where there is none, before Godot or the user adds to it."""
+    settings = ImportSettings(Path(), [])
+    return _made_exact(settings, wrong_loop_modes(settings, sidecar), sidecar.tick_rate)
+
+
+def _made_exact(settings: ImportSettings, loop_modes: dict[str, int], tick_rate: int) -> bytes:
+    for name, mode in loop_modes.items():
         settings.edit("_subresources", "animations", name)[LOOP_MODE] = mode
-    return {settings.path: with_settings(settings, _exact(sidecar.tick_rate)).encode()}
+    return with_settings(settings, _exact(tick_rate)).encode()

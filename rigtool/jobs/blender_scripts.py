@@ -3,6 +3,7 @@
 from importlib.resources import files
 from pathlib import Path
 
+from rigtool.character.leftovers import remove_stale_scripts
 from rigtool.files import StrPath
 from rigtool.seals import sealed_script
 from rigtool.writing import write_outputs
@@ -21,4 +22,5 @@ def copy_blender_scripts(out: StrPath, *, force: bool = False) -> list[Path]:
         if name != Path("__init__.py")
     }
     copies = write_outputs(contents, force=force).copies
+    remove_stale_scripts(contents)
     return [path for path in contents if path.parent == out] + copies

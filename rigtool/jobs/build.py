@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from rigtool.batch import SERIAL, Batch, attempt_all, settle
+from rigtool.character.leftovers import remove_leftovers
 from rigtool.character.new_clips import unplayed_new_clips
 from rigtool.character.ownership import EarlierBuild, journal_path, refuse_overlaps
 from rigtool.character.runtime import character_scripts
-from rigtool.character.stamps import current_sidecar, says_the_same
+from rigtool.character.stamps import OutputKeys, current_sidecar, says_the_same
 from rigtool.errors import RigtoolError, within_memory
 from rigtool.files import Paths, StrPath, refuse_clashes, sweep
 from rigtool.formats.sidecar import Sidecar
@@ -78,8 +79,9 @@ def build(
         if not force and len(stale) > 1:
             found = attempt_all(partial(_obstacles, sources), stale, Batch(batch.workers))
             refuse_obstacles(merged_obstacles(found))
-        built = attempt_all(partial(build_project, sources, force=force), stale, batch)
+        built = attempt_all(partial(_build, sources, force=force), stale, batch)
         outcomes |= {project.path: each for project, each in zip(stale, built, strict=True)}
+        _tidy_up(stale, [each for each in built if isinstance(each, BuildReport)])
     outputs = chain(*map(Project.own_outputs, projects), *scripts.values())
     sweep(path.parent for path in outputs)
     return settle([outcomes[each.path] if isinstance(each, Project) else each for each in loaded])
@@ -94,6 +96,28 @@ def build_project(
     force: bool,
 ) -> BuildReport:
     """Build one character. `also` is written with its files, or not at all."""
+    report = _build(sources, project, also, prepared, force=force)
+    _tidy_up([project], [report])
+    return report
+
+
+def _tidy_up(projects: list[Project], reports: list[BuildReport]) -> None:
+    """After those of the projects that have a report."""
+    built = {report.manifest: report for report in reports}
+    for manifest, notes in remove_leftovers(
+        [each for each in projects if each.path in built]
+    ).items():
+        built[manifest].notes += notes
+
+
+def _build(
+    sources: "Sources",
+    project: Project,
+    also: dict[Path, bytes] | None = None,
+    prepared: "Prepared | None" = None,
+    *,
+    force: bool,
+) -> BuildReport:
     if project.manifest.existing:
         from rigtool.jobs.build_existing import build_existing
 
@@ -137,6 +161,10 @@ def _obstacles(sources: "Sources", project: Project) -> Obstacles:
 def _report_if_current(project: Project) -> BuildReport | None:
     sidecar = current_sidecar(project)
     if sidecar is None or exact_import_file(project.glb, sidecar) or journal_path(project).exists():
+        return None
+    # Another character's build may have given the addon other scripts than this one's scenes name.
+    outputs = [*project.own_outputs(), *character_scripts(project)]
+    if sidecar.outputs.keys() != set(map(OutputKeys(project).of, outputs)):
         return None
     return _report(project, sidecar, [])
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from rigtool.character.leftovers import remove_stale_scripts
 from rigtool.character.runtime import ADDON_FOLDER, PLUGIN_FILE, runtime_files
 from rigtool.errors import InputError
 from rigtool.files import StrPath, decode_text, read_bytes, write_files
@@ -37,7 +38,9 @@ def install_plugin(folder: StrPath = ".", *, force: bool = False) -> PluginRepor
         raise InputError(folder, cause, "Make a project in Godot, and give its folder.")
     as_read = read_bytes(project.file)
     enabled = _with_plugin(project, decode_text(as_read, project.file))
-    addon = write_outputs(runtime_files(project.folder / ADDON_FOLDER, "gdscript"), force=force)
+    scripts = runtime_files(project.folder / ADDON_FOLDER, "gdscript")
+    addon = write_outputs(scripts, force=force)
+    remove_stale_scripts(scripts)
     if enabled is not None:
         addon.files += save_edits({project.file: enabled.encode()}, {project.file: as_read}).files
     if program := shutil.which("rigtool", path=sysconfig.get_path("scripts")):

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
@@ -21,6 +21,8 @@ from rigtool.manifest.schema import Manifest, listed
 from rigtool.manifest.validate import validate
 
 SUFFIX = ".rig.toml"
+JOINTS_ENDING = "_joints.dat"
+"""Only a build writes a file that ends so."""
 MODEL_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".blend", ".bvh")
 
 
@@ -40,7 +42,7 @@ class Project(Struct, frozen=True):
         return path if self.path.parent.exists() else path.resolve()
 
     def find(self, written: str) -> Path:
-        """The path of an input, in whichever case the manifest gives it."""
+        """The path of a file or folder, in whichever case the manifest gives it."""
         return self.resolve(as_on_disk(written, self.path.parent))
 
     @property
@@ -49,7 +51,7 @@ class Project(Struct, frozen=True):
 
     @property
     def out(self) -> Path:
-        return self.resolve(self.manifest.out)
+        return self.find(self.manifest.out)
 
     def output(self, ending: str) -> Path:
         return self.out / (self.manifest.name + ending)
@@ -66,7 +68,7 @@ class Project(Struct, frozen=True):
 
     @property
     def joints(self) -> Path:
-        return self.output("_joints.dat")
+        return self.output(JOINTS_ENDING)
 
     @property
     def json(self) -> Path:
@@ -94,7 +96,8 @@ class Project(Struct, frozen=True):
         return self.output("_export.tres")
 
     def constants(self) -> list[Path]:
-        return [self.resolve(path) for path in listed(self.manifest.constants)]
+        paths = map(PurePosixPath, listed(self.manifest.constants))
+        return [self.find(str(path.parent)) / path.name for path in paths]
 
     def own_outputs(self) -> list[Path]:
         """The files that this character alone writes."""
