@@ -21,6 +21,7 @@ from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import AXES
 from rigtool.rig.footing import Footing
 from rigtool.rig.model import Clip, Model
+from rigtool.rig.properties import apply_resting_morphs
 
 
 class Retimed(Struct):
@@ -51,6 +52,8 @@ def retime(
     project: Project, model: Model, report: RepairReport, removed: list[RootPath | None]
 ) -> Retimed:
     """`removed` has the root motion that was taken out of each clip."""
+    if not project.manifest.existing:
+        report.changes += apply_resting_morphs(model)
     source_names, kept = list(model.skeleton.names), kept_clips(project, model)
     project = play_mirrors(project, model, removed, report.facing)
     manifest, rate = project.manifest, project.manifest.tick_rate

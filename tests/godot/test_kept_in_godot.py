@@ -142,7 +142,9 @@ func look(scene):
     var hat = scene.find_child("Hat")
     var hand = skeleton.get_bone_global_pose(skeleton.find_bone("LeftHand")).origin
     hand = skeleton.global_transform * hand
+    var drawn = body.mesh.surface_get_arrays(0)[Mesh.ARRAY_VERTEX]
     return {
+        "top": Array(drawn).map(func(vertex): return vertex.y).max(),
         "hand": [hand.x, hand.y, hand.z],
         "morphs": [body.get_blend_shape_value(0), body.get_blend_shape_value(1)],
         "red": hat.get_active_material(0).albedo_color.r,
@@ -214,6 +216,26 @@ def test_properties_play_in_their_clip_and_rest_in_the_others(played):
     assert (wave["morphs"], idle["morphs"]) == (pytest.approx([0.25, 0.5]), [0.25, 0])
     assert (wave["hat"], idle["hat"]) == (False, True)
     assert (wave["red"], idle["red"]) == pytest.approx((0.3, 0.5), abs=0.01)
+
+
+def test_default_morph_weights_show_though_no_clip_keys_them(played):
+    shown = played[0]["with_pointers"]["Idle"]
+    assert shown["morphs"] == [0, 0]
+    assert shown["top"] == pytest.approx(2.5, abs=1e-3)  # a quarter of a target that doubles it
+    assert rigtool.BakedCharacter(played[2] / "with_pointers.json").sidecar.height == 2.5
+
+
+def test_nodes_that_share_a_mesh_keep_their_own_default_shapes(tmp_path):
+    rig = waver().node("Twin", mesh=0, skin=0, weights=[0, 0.5]).node("Plain", mesh=0, skin=0)
+    rig.json["nodes"][rig.index("Plain")]["weights"] = [0, 0]
+    build(tmp_path, "a", rig.save(tmp_path / "source.glb"))
+    built = open_rig(tmp_path / "a.glb").json
+    for name, top in (("Mesh0", 2.5), ("Twin", 3), ("Plain", 2)):
+        node = built["nodes"][rig.index(name)]
+        mesh = built["meshes"][node["mesh"]]
+        assert not any(node.get("weights", mesh.get("weights", [])))
+        positions = built["accessors"][mesh["primitives"][0]["attributes"]["POSITION"]]
+        assert positions["max"][1] == pytest.approx(top)
 
 
 def test_a_material_on_the_skin_keeps_its_keys(cli, tmp_path):
