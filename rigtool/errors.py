@@ -10,6 +10,7 @@ Key = tuple[str | int, ...]
 
 Fault = tuple[Key, str, str]
 """Where, the cause, and the fix."""
+_MOST_CHOICES = 20
 _LEAST_LIKENESS = 0.65
 """`hti` for `hit` scores 0.67, and `tags` for `triangles` 0.62."""
 
@@ -148,4 +149,5 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return f"Did you mean {nearest!r}?"
     if not names:
         return "There are none to choose from."
-    return f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."
+    more = f" and {len(names) - _MOST_CHOICES} more" if len(names) > _MOST_CHOICES else ""
+    return f"Choose from: {', '.join(names[:_MOST_CHOICES])}{more}."

@@ -109,6 +109,8 @@ def _find_clips(project: Project, model: Model) -> dict[str, list[int]]:
         if clip not in index_of:
             cause = f"there is no clip {clip!r} in {model.path.name}"
             fix = suggest(clip, kept_names(model.clips))
+            if clip == name:
+                fix += " Name the one that it plays with `clip`."
             raise InputError(project.path, cause, fix, project.manifest.key_of(name))
         found.setdefault(name, []).append(index_of[clip])
     return found

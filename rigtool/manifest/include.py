@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -122,6 +123,16 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
         # tomllib gives the place only in its message.
         lines, number = text.rstrip().split("\n"), re.search(r"at line (\d+)", str(error))
         line = min(int(number[1]), len(lines)) if number else len(lines)
-        said = lines[line - 1].strip()[:200]
-        fix = BACKSLASH if "\\" in said else "Text goes in straight quotes; numbers use a point."
-        raise InputError(path, f"this is not valid TOML: {error}: {said}", fix, line=line) from None
+        said = lines[line - 1].strip().partition("\r")[0][:200]
+        cause = f"this is not valid TOML: {error}: {said}"
+        raise InputError(path, cause, _likely_fix(lines[line - 1]), line=line) from None
+
+
+def _likely_fix(line: str) -> str:
+    line = line.removesuffix("\r").replace("\t", " ")
+    if "\r" in line:
+        return "Its lines end in CR alone. Save it with LF or CRLF."
+    if unseen := next((char for char in line if not char.isprintable()), None):
+        name = unicodedata.name(unseen, "control character").lower()
+        return f"The line holds a {name} (U+{ord(unseen):04X}). Type it again."
+    return BACKSLASH if "\\" in line else "Text goes in straight quotes; numbers use a point."

@@ -10,8 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigtool.errors import InputError
-from rigtool.files import Paths, StrPath, as_on_disk, as_paths
-from rigtool.files import find_files as find_files
+from rigtool.files import Paths, StrPath, as_on_disk, as_paths, find_files
 from rigtool.manifest.existing import existing_faults
 from rigtool.manifest.include import MergedKeys
 from rigtool.manifest.key_types import wrong_type_error
