@@ -10,18 +10,18 @@ const RigMoment := preload("moment.gd")
 const RigRules := preload("rules.gd")
 const RigShape := preload("shape.gd")
 const RigUnits := preload("units.gd")
-const _SAME_LENGTH_M := 5e-5
 
 var hurtboxes: Array[Area3D] = []
 var hitboxes: Array[Area3D] = []
-var by_shape: Dictionary[RigShape, RigArea] = {}
+var is_attached := false
 
+var _by_shape: Dictionary[RigShape, RigArea] = {}
 var _exposed: Array[RigShape]
 var _open: Array[RigShape] = []
-# The hurtboxes and the open hitboxes; their two points; and the lengths that they were last given.
-var _following: Array[Area3D]
-var _ends: Array[Vector2i] = []
-var _lengths_m := PackedFloat64Array()
+# The hurtboxes, by kind.
+var _spheres: Array[Area3D] = []
+var _sphere_points := PackedInt32Array()
+var _capsules: Array[RigArea] = []
 # While a playhead keeps these stacks, nothing switches until its `elapsed` reaches this.
 var _stacks: Array
 var _next_switch := 0
@@ -33,7 +33,12 @@ func _init(fighter: Node3D, rules: RigRules) -> void:
 		var hurtbox := RigHurtbox.new(fighter, shape)
 		hurtbox.collision_mask = 0
 		hurtboxes.append(hurtbox)
-		by_shape[shape] = hurtbox
+		_by_shape[shape] = hurtbox
+		if shape.a == shape.b:
+			_spheres.append(hurtbox)
+			_sphere_points.append(shape.a)
+		else:
+			_capsules.append(hurtbox)
 	for move in rules.states:
 		for shape in rules.states[move].hitboxes:
 			var hitbox := RigHitbox.new(fighter, shape)
@@ -41,13 +46,13 @@ func _init(fighter: Node3D, rules: RigRules) -> void:
 			hitbox.active = false
 			hitbox.top_level = true
 			hitboxes.append(hitbox)
-			by_shape[shape] = hitbox
-	_choose_following()
+			_by_shape[shape] = hitbox
 
 
 ## Puts them under a node, or with null takes them out of the tree.
 func attach(parent: Node) -> void:
-	for area: RigArea in by_shape.values():
+	is_attached = parent != null
+	for area: RigArea in _by_shape.values():
 		if parent and area.get_parent() == null:
 			parent.add_child(area, true, Node.INTERNAL_MODE_BACK)
 		elif parent == null and area.get_parent():
@@ -56,7 +61,7 @@ func attach(parent: Node) -> void:
 
 ## Those out of the tree have no parent to free them.
 func free_detached() -> void:
-	for area: Variant in by_shape.values():
+	for area: Variant in _by_shape.values():
 		if is_instance_valid(area) and area.get_parent() == null:
 			area.free()
 
@@ -70,7 +75,7 @@ func set_layers(hurtbox_bit: int, hitbox_bit: int, target_bit: int) -> void:
 
 
 func show_shapes(shown: bool) -> void:
-	for area: Area3D in by_shape.values():
+	for area: Area3D in _by_shape.values():
 		area.show_shape(shown, area.COLOUR)
 
 
@@ -88,38 +93,23 @@ func switch(moment: RigMoment) -> void:
 	var open := moment.open_hitboxes()
 	if exposed == _exposed and open == _open:
 		return
-	for hurtbox: RigArea in hurtboxes:
-		hurtbox.active = hurtbox.shape in exposed
+	if exposed != _exposed:
+		for hurtbox: RigArea in hurtboxes:
+			hurtbox.active = hurtbox.shape in exposed
 	for shape in _open + open:
-		var hitbox := by_shape[shape]
+		var hitbox := _by_shape[shape]
 		hitbox.active = shape in open
 		hitbox.top_level = not hitbox.active  # a closed one then costs nothing when the fighter moves
 	_exposed = exposed
 	_open = open
-	_choose_following()
 
 
-## Moves them to a pose's points, which are in the fighter's space. In a crowd, a call into each
-## area's script would cost more than the move.
+## Moves the hurtboxes and the open hitboxes to a pose's points, which are in the fighter's space.
 func follow(points: PackedVector3Array) -> void:
-	for index in _following.size():
-		var a := points[_ends[index].x]
-		var span := points[_ends[index].y] - a
-		var length_m := span.length()
-		var turn := Basis(Quaternion(Vector3.UP, span / length_m)) if length_m > 1e-6 else Basis()
-		_following[index].set_transform(Transform3D(turn, a + span / 2))
-		if absf(length_m - _lengths_m[index]) > _SAME_LENGTH_M:
-			_lengths_m[index] = length_m
-			_following[index].stretch(length_m)
-
-
-func _choose_following() -> void:
-	_following = hurtboxes.duplicate()
+	# In a crowd, a call into each sphere's script would cost more than the move.
+	for index in _spheres.size():
+		_spheres[index].set_position(points[_sphere_points[index]])
+	for capsule in _capsules:
+		capsule.follow(points)
 	for shape in _open:
-		_following.append(by_shape[shape])
-	_ends.clear()
-	for area: RigArea in _following:
-		_ends.append(Vector2i(area.shape.a, area.shape.b))
-	_lengths_m.resize(hurtboxes.size())
-	for _shape in _open:
-		_lengths_m.append(-1.0)
+		_by_shape[shape].follow(points)

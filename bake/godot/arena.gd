@@ -14,6 +14,7 @@ extends RefCounted
 const RigCharacter := preload("baked_character.gd")
 const RigGrid := preload("grid.gd")
 const RigHit := preload("hit.gd")
+const RigNote := preload("note.gd")
 const RigPlacement := preload("placement.gd")
 const RigPlayhead := preload("playhead.gd")
 const RigRay := preload("ray.gd")
@@ -38,8 +39,13 @@ var _teleported := []
 var _landed := {}
 var _heroes: Dictionary[String, RigCharacter] = {}
 var _last_hero: RigCharacter
-# Of the tick that is being judged, once a window is open.
-var _grid: RigGrid
+# For find_hits() to use again and again.
+var _grid := RigGrid.new()
+var _sweep := RigSweep.new()
+var _attacker := RigPlacement.new()
+var _earlier_attacker := RigPlacement.new()
+var _target := RigPlacement.new()
+var _earlier_target := RigPlacement.new()
 
 
 func _init(ticks_of_history := 32, metres_of_teleport := 2.0) -> void:
@@ -69,9 +75,9 @@ func put(
 	if hero != _last_hero:
 		_last_hero = hero
 		_heroes[hero.hash] = hero
-	_now.put(
-		id, hero, playhead, feet, yaw_rad, null if team == null else RigSnapshot.plain_id(team)
-	)
+	if team != null:
+		team = RigSnapshot.plain_id(team)
+	_now.put(id, playhead.note(hero, feet, yaw_rad, team))
 	if teleported and id not in _teleported:
 		_teleported.append(id)
 
@@ -79,24 +85,28 @@ func put(
 ## Ends the tick. Its new hits come by attacker, then by target: numbers before names.
 func find_hits() -> Array[RigHit]:
 	var before: RigTick = _past[-1] if _past else RigTick.new()
+	var attackers := _swinging(before)
 	var hits: Array[RigHit] = []
 	var landed := {}
-	_grid = null
-	for attacker: Variant in _swinging(before):
-		var own := _now.placement(attacker)
-		var earlier := _followed(attacker, before)
-		var struck_before: Dictionary = _landed.get(attacker, {})
-		for swing in RigSwing.open_on(own, earlier):
-			var struck: Array = struck_before.get(swing.key, [])
-			_strike(attacker, RigSweep.new(swing, own, earlier), before, struck, hits)
+	if attackers:
+		_grid.fill(_now, before, teleport_m)
+	for id: Variant in attackers:
+		var earlier := _followed(id, _attacker.read(_now.notes[id]), before, _earlier_attacker)
+		var struck_before: Dictionary = _landed.get(id, {})
+		for swing: Array in RigSwing.open_on(_attacker, earlier):
+			var struck: Array = struck_before.get(swing[RigSwing.KEY], [])
+			for index in _grid.near(_sweep.begin(swing, _attacker, earlier)):
+				var target: Variant = _grid.ids[index]
+				if is_same(target, id) or target in struck:
+					continue
+				var hit := _strike(id, target, _grid.circles[index], before)
+				if hit:
+					struck.append(target)
+					hits.insert(hits.bsearch_custom(hit, _comes_first, false), hit)
 			if struck:
-				landed.get_or_add(attacker, {})[swing.key] = struck
+				landed.get_or_add(id, {})[swing[RigSwing.KEY]] = struck
 	_landed = landed
-	_past.append(_now)
-	while _past.size() > history_ticks + 1:
-		_past.pop_front()
-	_now = RigTick.new()
-	_teleported = []
+	_end_tick()
 	return hits
 
 
@@ -119,18 +129,18 @@ func ray(
 		var limit := "A ray can look 0 to %d ticks back, not %d." % [history_ticks, ticks_ago]
 		push_error(limit + " Raise the arena's `history_ticks`.")
 		return null
-	var index := _past.size() - ticks_ago - int(_now.footprints.is_empty())
+	var index := _past.size() - ticks_ago - int(_now.notes.is_empty())
 	if index < 0:
 		return null
 	var tick := _past[index] if index < _past.size() else _now
 	var path := RigRay.new(origin, direction, metres, radius)
-	var ids := tick.footprints.keys().filter(
-		func(id: Variant) -> bool: return path.passes(tick.footprints[id])
+	var ids := tick.notes.keys().filter(
+		func(id: Variant) -> bool: return path.passes(tick.notes[id])
 	)
 	ids.erase(RigSnapshot.plain_id(owner))
 	ids.sort_custom(RigTick.is_before)
 	for id: Variant in ids:
-		if not _are_allies(RigSnapshot.plain_id(team), tick.placement(id).team):
+		if not _are_allies(RigSnapshot.plain_id(team), tick.notes[id][RigNote.TEAM]):
 			path.try(id, tick.placement(id))
 	return path.hit
 
@@ -163,9 +173,11 @@ func restore(saved: Dictionary, heroes: Array = []) -> bool:
 ## A snapshot of one fighter alone: its last tick, and the hits that it has landed.
 func snapshot_of(id: Variant) -> Dictionary:
 	id = RigSnapshot.plain_id(id)
-	var last: RigPlacement = _past[-1].placement(id) if _past else null
+	var rows := []
+	if _past and id in _past[-1].notes:
+		rows.append(RigSnapshot.of_fighter(_past[-1], id))
 	var landed := RigSnapshot.of_landed(id, _landed.get(id, {}))
-	return {ticks = [[[id] + last.saved()] if last else []], teleported = [], landed = landed}
+	return {ticks = [rows], teleported = [], landed = landed}
 
 
 ## Puts one fighter back to a [method snapshot_of], and leaves the others, and older ticks, alone.
@@ -177,8 +189,8 @@ func restore_one(id: Variant, saved: Dictionary, hero: RigCharacter) -> bool:
 	if _past.is_empty():
 		_past.append(RigTick.new())
 	_past[-1].remove(id)
-	for saved_id: Variant in read.ticks[0].footprints:
-		_past[-1].adopt(id, read.ticks[0], saved_id)
+	for note: Array in read.ticks[0].notes.values():
+		_past[-1].put(id, note)
 	_landed[id] = read.landed.values()[0] if read.landed else {}
 	return true
 
@@ -196,39 +208,49 @@ func _read(saved: Dictionary, heroes: Array) -> RigSnapshot:
 # The fighters that may have had a window open. A move may have ended within the tick.
 func _swinging(before: RigTick) -> Array:
 	var ids := _now.swinging.duplicate()
+	var notes := _now.notes
+	var earlier_notes := before.notes
 	for id: Variant in before.armed:
-		var has_changed := not is_same(before.armed[id], _now.armed.get(id))
-		if has_changed and _now.footprints.has(id) and id not in _now.swinging:
+		var note: Variant = notes.get(id)
+		if note == null or note[RigNote.IS_SWINGING]:
+			continue
+		if not is_same(note[RigNote.STACKS], earlier_notes[id][RigNote.STACKS]):
 			ids.append(id)
 	return ids
 
 
-# Where a fighter was on the tick before, if it came from there in the ordinary way.
-func _followed(id: Variant, before: RigTick) -> RigPlacement:
-	var earlier := before.placement(id)
-	if earlier == null or id in _teleported or not _now.placement(id).follows(earlier, teleport_m):
+# Reads a fighter's tick before into `earlier`. Null unless it came from there in the ordinary way.
+func _followed(
+	id: Variant, now: RigPlacement, before: RigTick, earlier: RigPlacement
+) -> RigPlacement:
+	var note: Variant = before.notes.get(id)
+	if note == null or id in _teleported or not now.follows(earlier.read(note), teleport_m):
 		return null
 	return earlier
 
 
-func _strike(
-	attacker: Variant, sweep: RigSweep, before: RigTick, struck: Array, hits: Array[RigHit]
-) -> void:
-	if _grid == null:
-		_grid = RigGrid.new(_now, before, teleport_m)
-	var own := _now.placement(attacker)
-	for id: Variant in _grid.near(own.feet, sweep.reach_m()):
-		if is_same(id, attacker) or id in struck or not sweep.passes(_grid.circle(id)):
-			continue
-		var target := _now.placement(id)
-		if _are_allies(own.team, target.team) or (may_hit and not may_hit.call(attacker, id)):
-			continue
-		var hit := sweep.contact(target, _followed(id, before))
-		if hit:
-			hit.attacker = attacker
-			hit.target = id
-			struck.append(id)
-			hits.insert(hits.bsearch_custom(hit, _comes_first, false), hit)
+# With the sweep that has begun. `circle` holds the target's hurtboxes.
+func _strike(attacker: Variant, target: Variant, circle: Vector3, before: RigTick) -> RigHit:
+	var note: Array = _now.notes[target]
+	if _are_allies(_now.notes[attacker][RigNote.TEAM], note[RigNote.TEAM]):
+		return null
+	if not _sweep.passes(circle) or (may_hit and not may_hit.call(attacker, target)):
+		return null
+	_target.read(note)
+	var hit := _sweep.contact(_target, _followed(target, _target, before, _earlier_target))
+	if hit:
+		hit.attacker = attacker
+		hit.target = target
+	return hit
+
+
+func _end_tick() -> void:
+	_past.append(_now)
+	while _past.size() > history_ticks + 2:  # it has been lowered
+		_past.pop_front()
+	_now = _past.pop_front() if _past.size() > history_ticks + 1 else RigTick.new()
+	_now.clear()
+	_teleported.clear()
 
 
 static func _are_allies(team: Variant, other: Variant) -> bool:

@@ -3,6 +3,7 @@ extends Area3D
 ## A capsule between two baked points: what hurtboxes and hitboxes share.
 
 const RigShape := preload("shape.gd")
+const _SAME_LENGTH_M := 5e-5
 
 ## What the manifest says of it.
 var shape: RigShape
@@ -20,6 +21,8 @@ var data: Dictionary:
 	get:
 		return shape.data
 
+var _ends: Vector2i
+var _length_m := 0.0
 var _collider := CollisionShape3D.new()
 var _capsule := CapsuleShape3D.new()
 var _view: MeshInstance3D
@@ -28,6 +31,7 @@ var _view: MeshInstance3D
 func _init(of: Node3D, own_shape: RigShape) -> void:
 	fighter = of
 	shape = own_shape
+	_ends = Vector2i(shape.a, shape.b)
 	name = shape.name.validate_node_name()
 	monitoring = false
 	_capsule.radius = shape.radius
@@ -45,11 +49,18 @@ static func layer_bit(layer_name: String, otherwise: int) -> int:
 	return 1 << (otherwise - 1)
 
 
-## Sets how far apart the capsule's two points are.
-func stretch(length_m: float) -> void:
-	_capsule.height = length_m + 2 * shape.radius
-	if _view:
-		_view.mesh.height = _capsule.height
+## Moves it to a pose's points, which are in the fighter's space.
+func follow(points: PackedVector3Array) -> void:
+	var a := points[_ends.x]
+	var span := points[_ends.y] - a
+	var length_m := span.length()
+	var turn := Basis(Quaternion(Vector3.UP, span / length_m)) if length_m > 1e-6 else Basis()
+	set_transform(Transform3D(turn, a + span / 2))
+	if absf(length_m - _length_m) > _SAME_LENGTH_M:
+		_length_m = length_m
+		_capsule.height = length_m + 2 * shape.radius
+		if _view:
+			_view.mesh.height = _capsule.height
 
 
 ## [code]{a, b, radius}[/code] in the world.

@@ -130,7 +130,7 @@ func live_hurtboxes(of: RigPlayhead) -> Array[RigShape]:
 
 ## Poses the two ends of each hitbox of one window.
 func window_poser(window: Array[RigShape]) -> RigPoser:
-	if not _window_posers.has(window[0]):
+	if window[0] not in _window_posers:
 		_window_posers[window[0]] = _poser_of_ends(window)
 	return _window_posers[window[0]]
 

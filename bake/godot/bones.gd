@@ -5,12 +5,13 @@ extends RefCounted
 const RigJoints := preload("joints.gd")
 const RigUnits := preload("units.gd")
 
+## Whether every point hangs from a bone of the first skeleton, so that [method points] works.
+var has_points: bool
+
 var _model: Node3D
 var _skeletons: Array[Node]
 var _aim_axis: Vector3
 var _spine: Array[RigDrawnJoint] = []
-# Null unless every point hangs from a bone of this one.
-var _skeleton: Skeleton3D
 var _point_bones := PackedInt32Array()
 var _point_offsets := PackedVector3Array()
 
@@ -50,8 +51,7 @@ func _init(model: Node3D, sidecar: Dictionary) -> void:
 	for point: Dictionary in sidecar.points if _skeletons else []:
 		_point_bones.append(_skeletons[0].find_bone(point.bone))
 		_point_offsets.append(RigUnits.vector(point.offset))
-	if _point_bones and -1 not in _point_bones:
-		_skeleton = _skeletons[0]
+	has_points = _point_bones and -1 not in _point_bones
 
 
 ## Undoes a bend, before the tree poses them, which leaves alone a joint that no clip turns.
@@ -71,17 +71,14 @@ func bend(pitch_rad: float) -> void:
 		joint.rotation = turn * joint.unbent
 
 
-func has_points() -> bool:
-	return _skeleton != null
-
-
 ## Each point as it is drawn, in the space of `fighter`.
 func points(fighter: Node3D) -> PackedVector3Array:
+	var skeleton: Skeleton3D = _skeletons[0]
 	var found := _point_offsets.duplicate()
 	for point in found.size():
-		found[point] = _skeleton.get_bone_global_pose(_point_bones[point]) * found[point]
+		found[point] = skeleton.get_bone_global_pose(_point_bones[point]) * found[point]
 	var to_fighter := Transform3D.IDENTITY
-	var node: Node3D = _skeleton
+	var node: Node3D = skeleton
 	while node != fighter:
 		to_fighter = node.transform * to_fighter
 		node = node.get_parent_node_3d()

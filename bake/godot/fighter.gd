@@ -24,17 +24,15 @@ signal hurt(hit: Dictionary)
 signal struck(hit: Dictionary)
 
 const RigArea := preload("baked_area.gd")
-const RigAreas := preload("areas.gd")
-const RigBones := preload("bones.gd")
 const RigCharacter := preload("baked_character.gd")
 const RigEvent := preload("event.gd")
+const RigExpressions := preload("expressions.gd")
+const RigFigure := preload("figure.gd")
 const RigPlayhead := preload("playhead.gd")
 const RigProps := preload("props.gd")
-const RigRecipeTree := preload("recipe_tree.gd")
 const RigReferee := preload("referee.gd")
 const RigRootDelta := preload("root_delta.gd")
 const RigStack := preload("stack.gd")
-const _MOST_SLIDES := 4
 
 ## NAME.json.
 @export var data: JSON:
@@ -154,37 +152,12 @@ var hitboxes: Array[Area3D] = []
 var _character: RigCharacter
 var _playhead: RigPlayhead
 var _props: RigProps
-var _expressions: Dictionary[String, Expression] = {}
+var _expressions: RigExpressions
 # These are null until it has started.
-var _tree: RigRecipeTree
-var _bones: RigBones
-var _areas: RigAreas
-var _clock: RigClock
+var _figure: RigFigure
 var _referee: RefCounted
 var _world: World3D
 var _id: Variant
-
-var _drawn_recipe := PackedFloat64Array()
-var _drawn_aim_rad := 0.0
-# Of the tick before, to draw from.
-var _earlier_blend := Vector2i.ZERO
-var _earlier_aim := 0
-var _has_advanced := false
-var _is_between_ticks := false
-
-
-## Calls the fighter after the game's own scripts, and leaves its callbacks to a subclass.
-class RigClock:
-	extends Node
-
-	var on_physics_tick: Callable
-	var on_frame: Callable
-
-	func _physics_process(_delta: float) -> void:
-		on_physics_tick.call()
-
-	func _process(_delta: float) -> void:
-		on_frame.call()
 
 
 func _ready() -> void:
@@ -195,18 +168,18 @@ func _ready() -> void:
 
 
 func _physics_process(_delta: float) -> void:
-	if automatic and _tree:
+	if automatic and _figure:
 		advance()
 
 
 func _notification(what: int) -> void:
 	match what:
-		NOTIFICATION_ENTER_WORLD when _tree:
+		NOTIFICATION_ENTER_WORLD when _figure:
 			_join_world()
 		NOTIFICATION_EXIT_WORLD when _referee:
 			_leave_world()
-		NOTIFICATION_PREDELETE when _areas:
-			_areas.free_detached()
+		NOTIFICATION_PREDELETE when _figure:
+			_figure.areas.free_detached()
 		NOTIFICATION_LOCAL_TRANSFORM_CHANGED:
 			update_configuration_warnings()
 
@@ -227,25 +200,17 @@ func _get_configuration_warnings() -> PackedStringArray:
 ## Takes over the AnimationTree, and joins the world's arena. In a game, [code]_ready[/code] does
 ## so. In the editor, call it only on an instance that won't be saved.
 func start() -> void:
-	if _tree or not _open():
+	if _figure or not _open():
 		return
 	if _tick_rate_fault():
 		push_error("%s: %s" % [name, _tick_rate_fault()])
-	var tree: AnimationTree = $AnimationTree
-	_bones = RigBones.new(tree.get_node(tree.root_node), _character.sidecar)
-	_tree = RigRecipeTree.new(tree, _character)
-	_areas = RigAreas.new(self, _character.rules)
-	hurtboxes = _areas.hurtboxes
-	hitboxes = _areas.hitboxes
+	_figure = RigFigure.new(self, _character, _playhead)
+	add_child(_figure, false, INTERNAL_MODE_BACK)
+	hurtboxes = _figure.areas.hurtboxes
+	hitboxes = _figure.areas.hitboxes
 	for hurtbox in hurtboxes:
 		hurtbox.hit_taken.connect(hurt.emit)
 	process_physics_priority = -100  # before the game's scripts, which may then call play()
-	_clock = RigClock.new()
-	_clock.process_physics_priority = 100
-	_clock.on_physics_tick = _end_physics_tick
-	_clock.on_frame = _draw_between_ticks
-	add_child(_clock, false, INTERNAL_MODE_BACK)
-	_clock.set_process(false)
 	_open_props()
 	_join_world()
 	_set_layers()
@@ -297,16 +262,17 @@ func root_delta() -> RigRootDelta:
 func advance(time_scale := Engine.time_scale) -> void:
 	if _playhead == null and not _open():
 		return
-	if _expressions and evaluates_expressions:
-		_evaluate_expressions()
+	if _expressions.parsed and evaluates_expressions:
+		_expressions.evaluate(_playhead, $AnimationTree)
+	if is_physics_interpolated_and_enabled() and _figure:
+		_figure.draw_from_here()
 	var before := _playhead.stacks
-	_earlier_blend = _playhead.blend_steps
-	_earlier_aim = _playhead.aim_steps
-	_has_advanced = true
 	_playhead.advance(time_scale)
 	if root_motion_body:
-		_move_body()
+		_playhead.root_delta().carry(root_motion_body, global_basis)
 	_show_another_tick()
+	if automatic and _referee and Engine.is_in_physics_frame():
+		_referee.end_physics_tick.call_deferred()  # after the game's own scripts
 	if not is_same(before, _playhead.stacks):
 		var fired := _playhead.events
 		_announce_starts(before)
@@ -366,8 +332,8 @@ func restore(saved: Array) -> void:
 ## server's. Bad bytes are an error, and change nothing.
 func restore_playhead(bytes: PackedByteArray) -> void:
 	if _open() and _playhead.restore(bytes):
-		_earlier_blend = _playhead.blend_steps
-		_earlier_aim = _playhead.aim_steps
+		if _figure:
+			_figure.forget_earlier_dials()
 		_show_another_tick()
 
 
@@ -405,9 +371,7 @@ func _open() -> bool:
 		return false
 	_character = data.get_meta(&"character")
 	_playhead = _character.playhead()
-	for state in _character.rules.states:
-		for text in _character.rules.states[state].expressions:
-			_parse_expression(text)
+	_expressions = RigExpressions.new(_character.rules)
 	return true
 
 
@@ -440,8 +404,8 @@ func _leave_world() -> void:
 
 
 func _set_layers() -> void:
-	if _areas:
-		_areas.set_layers(
+	if _figure:
+		_figure.areas.set_layers(
 			RigArea.layer_bit(hurtbox_layer, 31),
 			RigArea.layer_bit(hitbox_layer, 32),
 			RigArea.layer_bit(target_layer, 31)
@@ -449,9 +413,9 @@ func _set_layers() -> void:
 
 
 func _set_up_areas() -> void:
-	if _areas:
-		_areas.attach(self if areas or show_shapes else null)
-		_areas.show_shapes(show_shapes)
+	if _figure:
+		_figure.areas.attach(self if areas or show_shapes else null)
+		_figure.areas.show_shapes(show_shapes)
 		_show()
 
 
@@ -459,49 +423,12 @@ func _set_up_areas() -> void:
 func _show_another_tick() -> void:
 	if _referee:
 		_referee.is_stale = true
-		_show()
+		_figure.show()
 
 
 func _show() -> void:
-	if _referee == null:
-		return
-	var recipe := _playhead.packed_recipe(0, _playhead.blend_steps)
-	var aim_rad := _playhead.aim_pitch_rad if _playhead.aim_steps else 0.0
-	_draw_pose(recipe, aim_rad)
-	_areas.switch(_playhead)
-	if areas or show_shapes:
-		# Godot has just worked a mix out, so there is no need to do it again.
-		var is_mix := _playhead.baked_track() < 0 and _bones.has_points()
-		_areas.follow(_bones.points(self) if is_mix else _character.poser.pose(recipe, aim_rad))
-
-
-func _draw_pose(recipe: PackedFloat64Array, aim_rad: float) -> void:
-	if recipe == _drawn_recipe and aim_rad == _drawn_aim_rad:
-		return
-	if _drawn_aim_rad:
-		_bones.straighten()
-	_tree.show(recipe)
-	if aim_rad:
-		_bones.bend(aim_rad)
-	_drawn_recipe = recipe
-	_drawn_aim_rad = aim_rad
-
-
-# As Godot draws bodies: from the tick before, towards this one.
-func _draw_between_ticks() -> void:
-	var share := Engine.get_physics_interpolation_fraction() if _is_between_ticks else 1.0
-	var recipe := _playhead.recipe_since(_earlier_blend, share)
-	_draw_pose(recipe, _playhead.aim_rad_since(_earlier_aim, share))
-
-
-func _end_physics_tick() -> void:
-	var interpolates := is_physics_interpolated_and_enabled()
-	if interpolates != _clock.is_processing():
-		_clock.set_process(interpolates)
-	_is_between_ticks = _has_advanced and interpolates
-	_has_advanced = false
-	if automatic:
-		_referee.end_physics_tick()
+	if _referee:
+		_figure.show()
 
 
 func _announce_starts(before: Array[RigStack]) -> void:
@@ -517,34 +444,3 @@ func _announce_starts(before: Array[RigStack]) -> void:
 func _announce(fired: Array[RigEvent]) -> void:
 	for each in fired:
 		event.emit(each)
-
-
-func _move_body() -> void:
-	var delta := _playhead.root_delta()
-	var motion := global_basis.orthonormalized() * delta.travel
-	for _slide in _MOST_SLIDES if motion else 0:
-		var collision := root_motion_body.move_and_collide(motion)
-		if collision == null:
-			break
-		motion = collision.get_remainder().slide(collision.get_normal())
-	if delta.turn_rad:
-		root_motion_body.global_rotate(Vector3.UP, delta.turn_rad)
-
-
-func _parse_expression(text: String) -> void:
-	var expression := Expression.new()
-	if expression.parse(text) == OK:
-		_expressions[text] = expression
-	else:
-		push_error('%s: in the expression "%s": %s' % [name, text, expression.get_error_text()])
-
-
-# Only those of the current states' transitions: another may not make sense now.
-func _evaluate_expressions() -> void:
-	var base := $AnimationTree.get_node($AnimationTree.advance_expression_base_node)
-	for text in _expressions:
-		_playhead.conditions[text] = false
-	for stack in _playhead.stacks:
-		for text: String in stack.playable.expressions if stack.playable else []:
-			if _expressions.has(text):
-				_playhead.conditions[text] = true if _expressions[text].execute([], base) else false

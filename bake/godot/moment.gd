@@ -45,6 +45,13 @@ func packed_recipe(back: int, at: Vector2i) -> PackedFloat64Array:
 	return packed
 
 
+## Whether the pose is just one of the `lone` state's keys.
+func is_on_a_key() -> bool:
+	return (
+		lone and aim_steps == 0 and (stacks[RigUnits.BASE].time + elapsed) % RigUnits.SUBTICKS == 0
+	)
+
+
 ## The time in the `lone` state's track, `back` subticks ago.
 func lone_time(back: int) -> int:
 	var time := maxi(stacks[RigUnits.BASE].time + elapsed - back, 0)

@@ -3,6 +3,7 @@ extends RefCounted
 ## A state that is fading out. It plays on, in the blend position where it was left.
 ## Stacks share it, so it never changes.
 
+const RigOutgoing := preload("outgoing.gd")
 const RigPlayable := preload("playable.gd")
 
 var playable: RigPlayable
@@ -19,3 +20,7 @@ func _init(state: RigPlayable, time_ahead: int, own_share: int, left_at: Vector2
 	ahead = time_ahead
 	share = own_share
 	blend = left_at
+
+
+func with_share(new_share: int) -> RigOutgoing:
+	return self if new_share == share else RigOutgoing.new(playable, ahead, new_share, blend)

@@ -117,7 +117,8 @@ func unpack(data: PackedByteArray, moment: RigMoment) -> int:
 func _add_stack(numbers: PackedInt64Array, stack: RigStack, elapsed: int) -> void:
 	var count := stack.outgoing.size()
 	var time := stack.time + elapsed
-	var marks := (2 * count + int(stack.is_fresh)) * RigUnits.SERIALS + stack.serial
+	var is_fresh := stack.is_fresh and elapsed == 0
+	var marks := (2 * count + int(is_fresh)) * RigUnits.SERIALS + stack.serial
 	numbers.append_array([marks, _number(stack.playable), time])
 	if count:
 		numbers.append_array([_rules.fades.find(stack.fade), stack.lead])

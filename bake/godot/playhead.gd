@@ -14,6 +14,7 @@ extends "moment.gd"
 
 @warning_ignore_start("integer_division")
 
+const RigCharacter := preload("baked_character.gd")
 const RigEvent := preload("event.gd")
 const RigMoment := preload("moment.gd")
 const RigPacker := preload("packer.gd")
@@ -55,16 +56,15 @@ var conditions := {}
 ## Those that the last [method advance] or [method play] crossed. Read them after each call.
 var events: Array[RigEvent] = []
 
-## No hitbox is open before [code]elapsed[/code] reaches this.
-var hits_from := 0
-## Nor from this on.
-var hits_until := 0
-
 var _packer: RigPacker
+# No hitbox is open before `elapsed` reaches this, nor from this on.
+var _hits_from := 0
+var _hits_until := 0
 # Until `elapsed` reaches this, a tick has nothing to do but count.
 var _calm := 0
-# Nor, until it has reached this, does a tick have a start or a fade to settle.
+# Nor, until it has reached this, does a tick have a fade to settle.
 var _unsettled := 0
+var _has_fresh_state := false
 var _has_guards := false
 # The base's moves in the last advance, from which the root delta is worked out if it is asked for:
 # a stack, how long after its time the move ended, and the move's length.
@@ -73,8 +73,8 @@ var _moved_stack: RigStack
 var _moved_blend := Vector2i.ZERO
 
 
-## [param character] is a [RigtoolCharacter]. It starts on tick 0 of the first state.
-func _init(character: RefCounted) -> void:
+## It starts on tick 0 of the first state.
+func _init(character: RigCharacter) -> void:
 	rules = character.rules
 	_packer = character.packer
 	for _layer in rules.layer_names:
@@ -232,25 +232,40 @@ func advance(time_scale := 1.0) -> void:
 		_forget_last_tick()
 	_moved_blend = blend_steps
 	_moved_stack = null
-	if elapsed >= _unsettled:
-		_own_stacks()
-		for stack in stacks:
-			stack.settle()
+	if elapsed >= _unsettled or (step == 0 and _has_fresh_state):
+		_settle()
 		_look_ahead()
 	if elapsed + step < _calm and not (set_bits and _has_guards):
 		elapsed += step
 		_moved_stack = stacks[RigUnits.BASE]
 	elif step:
-		_own_stacks()
+		_settle()
 		_run_layers(set_bits)
 		_look_ahead()
 
 
-## The index of the track that shows, if the pose is just one of its keys; or -1.
-func baked_track() -> int:
-	if lone == null or aim_steps or (stacks[RigUnits.BASE].time + elapsed) % RigUnits.SUBTICKS:
-		return -1
-	return lone.tracks[0].index
+## What a [RigtoolArena] keeps of its fighter on this tick. [code]note.gd[/code] names the places.
+func note(hero: RigCharacter, feet: Vector3, yaw_rad: float, team: Variant) -> Array:
+	return [
+		hero,
+		feet,
+		yaw_rad,
+		team,
+		hero.girth_m(lone.tracks[0].index) if is_on_a_key() else hero.reach_m,
+		elapsed - step < _hits_until,
+		elapsed - step < _hits_until and elapsed >= _hits_from,
+		stacks,
+		elapsed,
+		speed_steps,
+		step,
+		frozen,
+		aim_steps,
+		blend_steps,
+		set_conditions() if conditions else 0,
+		lone,
+		null,
+		null,
+	]
 
 
 ## A bit for each of the [member conditions] that is set. An unknown name is an error.
@@ -276,39 +291,47 @@ func _note_calm_move() -> void:
 	_moved_stack = null
 
 
-# Before any change: an arena may hold the stacks as they are.
+# Before any change: an arena may hold the stacks as they are. An empty one is left to _start().
 func _own_stacks() -> void:
 	if _moved_stack:
 		_note_calm_move()
 	stacks = stacks.duplicate()
 	for layer in stacks.size():
-		var stack := stacks[layer].copy()
-		if stack.playable or stack.outgoing:
-			stack.time += elapsed
-		stacks[layer] = stack
+		if stacks[layer].playable or stacks[layer].outgoing:
+			stacks[layer] = stacks[layer].later(elapsed)
 	elapsed = 0
+
+
+func _settle() -> void:
+	_own_stacks()
+	for layer in stacks.size():
+		if stacks[layer].playable or stacks[layer].outgoing:
+			stacks[layer].settle()
+		elif stacks[layer].unsettled() == 0:
+			stacks[layer] = RigStack.new()
 
 
 # After any change.
 func _look_ahead() -> void:
 	_calm = RigUnits.NEVER
 	_unsettled = RigUnits.NEVER
+	_has_fresh_state = false
 	_has_guards = false
-	hits_from = RigUnits.NEVER
-	hits_until = -RigUnits.NEVER
+	_hits_from = RigUnits.NEVER
+	_hits_until = -RigUnits.NEVER
 	var base := stacks[RigUnits.BASE]
 	var is_lone := base.playable.space == null
 	for stack in stacks:
 		_calm = mini(_calm, stack.calm())
 		_unsettled = mini(_unsettled, stack.unsettled())
-		is_lone = (
-			is_lone and stack.outgoing.is_empty() and (stack == base or stack.playable == null)
-		)
+		_has_fresh_state = _has_fresh_state or stack.is_fresh
 		var current := stack.playable
+		if stack.outgoing or (current and stack != base):
+			is_lone = false
 		if current:
 			_has_guards = _has_guards or not current.guards.is_empty()
-			hits_from = mini(hits_from, current.hits_from - stack.time)
-			hits_until = maxi(hits_until, current.hits_until - stack.time)
+			_hits_from = mini(_hits_from, current.hits_from - stack.time)
+			_hits_until = maxi(_hits_until, current.hits_until - stack.time)
 	lone = base.playable if is_lone else null
 
 
@@ -318,9 +341,13 @@ func _first_step() -> int:
 
 
 func _run_layers(set_bits: int) -> void:
+	if set_bits == 0:
+		for layer in stacks.size():
+			_run(layer, true)
+		return
 	var wanted: Array[RigPlayable] = []
 	for stack in stacks:
-		wanted.append(_guarded_target(stack, set_bits) if set_bits and stack.playable else null)
+		wanted.append(_guarded_target(stack, set_bits) if stack.playable else null)
 	for layer in stacks.size():
 		_run(layer, wanted[layer] == null or wanted[layer].layer != layer)
 	for target in wanted:
@@ -343,9 +370,9 @@ func _guarded_target(stack: RigStack, set_bits: int) -> RigPlayable:
 
 # Moves a layer by the step. If it `goes_on`, a state that ends hands over what is left.
 func _run(layer: int, goes_on: bool) -> void:
-	var stack := stacks[layer]
 	var left := step
-	while stack.playable or stack.outgoing:
+	while not stacks[layer].is_idle():
+		var stack := stacks[layer]
 		var current := stack.playable
 		if not (goes_on and current and current.leads_on and stack.time + left >= current.length):
 			_move(layer, left)
@@ -367,16 +394,18 @@ func _move(layer: int, subticks: int) -> void:
 			stack.playable.crossed_events(blend_steps, stack.time - subticks, stack.time)
 		)
 	if layer == RigUnits.BASE:
-		_moves.append([stack.copy(), 0, subticks])
+		_moves.append([stack, 0, subticks])
 
 
 # `lead` is how many subticks of the fade show at once.
 func _start(layer: int, playable: RigPlayable, lead: int) -> void:
-	var stack := stacks[layer]
+	var stack := stacks[layer].later(0)  # the old one may be an arena's, or among the moves
+	stacks[layer] = stack
 	if not stack.is_fresh:
 		stack.retire(blend_steps, mini(lead, step))
 	stack.start(rules, layer, playable)
 	_make_room()
+	stack = stacks[layer]
 	stack.lead = mini(maxi(stack.lead, lead), stack.fade)
 	if playable:
 		events.append_array(playable.crossed_events(blend_steps, -1, 0))
@@ -393,4 +422,4 @@ func _make_room() -> void:
 			for index in stacks[layer].outgoing.size():
 				shown.append(Vector3i(stacks[layer].shown_share(index), layer, index))
 		var faintest: Vector3i = shown.min()
-		stacks[faintest.y].drop(faintest.z)
+		stacks[faintest.y] = stacks[faintest.y].without(faintest.z)

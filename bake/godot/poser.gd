@@ -9,8 +9,11 @@ const RigJoints := preload("joints.gd")
 const RigMoment := preload("moment.gd")
 const RigUnits := preload("units.gd")
 ## A lone track's poses are kept at these times, which are those of a sweep at normal speed.
-const _KEPT_EVERY := RigUnits.SUBTICKS / 4
+const _KEPT_EVERY := RigUnits.SUBTICKS / 16
 const _SAME_SCALE := 1e-6
+
+## For a sweep to keep what it has worked out from a window's poses.
+var swept_bounds: Dictionary[Vector4i, AABB] = {}
 
 var _joints: RigJoints
 var _points: PackedInt32Array

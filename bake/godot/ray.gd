@@ -2,6 +2,7 @@
 extends RefCounted
 ## A ray against capsules. A moving sphere is a ray against capsules that are that much thicker.
 
+const RigNote := preload("note.gd")
 const RigPlacement := preload("placement.gd")
 const RigRayHit := preload("ray_hit.gd")
 const RigShape := preload("shape.gd")
@@ -23,12 +24,13 @@ func _init(origin: Vector3, direction: Vector3, metres: float, radius: float) ->
 	_radius = radius
 
 
-## Whether it passes over a fighter's footprint.
-func passes(footprint: Vector3) -> bool:
-	var offset := Vector2(footprint.x - _origin.x, footprint.y - _origin.z)
+## Whether it passes over the ground that a fighter's hurtboxes may cover.
+func passes(note: Array) -> bool:
+	var feet: Vector3 = note[RigNote.FEET]
+	var offset := Vector2(feet.x - _origin.x, feet.z - _origin.z)
 	var heading := Vector2(_heading.x, _heading.z)
 	var along_m := clampf(offset.dot(heading) / maxf(heading.length_squared(), 1e-18), 0.0, _most_m)
-	return offset.distance_to(heading * along_m) <= footprint.z + _radius
+	return offset.distance_to(heading * along_m) <= note[RigNote.GIRTH_M] + _radius
 
 
 func try(id: Variant, target: RigPlacement) -> void:

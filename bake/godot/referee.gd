@@ -23,7 +23,9 @@ var _heroes: Dictionary[String, RigCharacter] = {}
 
 
 class RigEntrant:
+	var id: Variant
 	var fighter: Node3D
+	var playhead: RefCounted
 	var hero: RigCharacter
 	var is_foreign: bool
 	var has_teleported := false
@@ -54,7 +56,9 @@ func join(fighter: Node3D, wanted_id: Variant) -> Variant:
 		id += "+"
 	var entrant := RigEntrant.new()
 	var character: RefCounted = fighter.character
+	entrant.id = id
 	entrant.fighter = fighter
+	entrant.playhead = fighter.playhead
 	entrant.is_foreign = character is not RigCharacter
 	if entrant.is_foreign and not _heroes.has(character.hash):
 		_heroes[character.hash] = RigCharacter.open(character.path)
@@ -120,23 +124,16 @@ func restore(id: Variant, saved: Dictionary) -> bool:
 
 # Returns the automatic fighters' hits if `delivers`; the rest wait to be taken.
 func _judge(delivers: bool) -> Array[Dictionary]:
-	for id: Variant in _entrants:
-		var entrant := _entrants[id]
-		var fighter := entrant.fighter
-		var place := fighter.global_transform
-		var playhead: RefCounted = fighter.playhead
+	for entrant: RigEntrant in _entrants.values():
+		var hero := entrant.hero
+		var place := entrant.fighter.global_transform
+		var ahead := place.basis.z
+		var yaw_rad := atan2(ahead.x, ahead.z)
+		var playhead := entrant.playhead
 		if entrant.is_foreign:
-			playhead = entrant.hero.playhead(playhead.to_bytes())
-		var yaw_rad := atan2(place.basis.z.x, place.basis.z.z)
-		arena.put(
-			id,
-			entrant.hero,
-			playhead,
-			place.origin,
-			yaw_rad,
-			_team(fighter),
-			entrant.has_teleported
-		)
+			playhead = hero.playhead(playhead.to_bytes())
+		var team: Variant = _team(entrant.fighter)
+		arena.put(entrant.id, hero, playhead, place.origin, yaw_rad, team, entrant.has_teleported)
 		entrant.has_teleported = false
 		if delivers and entrant.hits:  # a whole physics tick has passed them by
 			entrant.hits = []

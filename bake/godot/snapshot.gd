@@ -27,9 +27,11 @@ static func plain_id(id: Variant) -> Variant:
 
 
 static func of_tick(tick: RigTick) -> Array:
-	return tick.ids_in_order().map(
-		func(id: Variant) -> Array: return [id] + tick.placement(id).saved()
-	)
+	return tick.ids_in_order().map(func(id: Variant) -> Array: return of_fighter(tick, id))
+
+
+static func of_fighter(tick: RigTick, id: Variant) -> Array:
+	return [id] + tick.placement(id).saved()
 
 
 static func of_landed(attacker: Variant, by_swing: Dictionary) -> Array:
@@ -71,9 +73,8 @@ func _read_fighter(row: Variant, heroes: Dictionary[String, RigCharacter]) -> St
 	var playhead := hero.playhead(row[2].hex_decode())
 	if playhead == null:
 		return "a playhead is damaged"
-	ticks[-1].put(
-		plain_id(row[0]), hero, playhead, RigUnits.vector(row[3]), row[4], plain_id(row[5])
-	)
+	var note := playhead.note(hero, RigUnits.vector(row[3]), row[4], plain_id(row[5]))
+	ticks[-1].put(plain_id(row[0]), note)
 	return ""
 
 

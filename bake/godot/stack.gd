@@ -1,7 +1,7 @@
 @tool
 extends RefCounted
 ## What one layer shows: a state, fading in over whatever the layer showed before.
-## Times are subticks. `later` is how far from `time` to look, and may be negative.
+## Times are subticks. `offset` is how far from `time` to look, and may be negative.
 
 @warning_ignore_start("integer_division")
 
@@ -17,7 +17,8 @@ var playable: RigPlayable
 var time := 0
 ## Counts the starts, so that a state that restarts can be told from one that goes on.
 var serial := 0
-## It started after the last tick was shown, so the next to start takes its place.
+## It started after the last tick was shown, so the next to start takes its place. That ends once
+## any time has elapsed.
 var is_fresh := false
 ## Newest first. Copies share the array, so it is replaced and never changed.
 var outgoing: Array[RigOutgoing] = []
@@ -26,12 +27,13 @@ var fade := 0
 var lead := 0
 
 
-func copy() -> RigStack:
+## A copy, after that many subticks in which nothing happens.
+func later(subticks: int) -> RigStack:
 	var twin := RigStack.new()
 	twin.playable = playable
-	twin.time = time
+	twin.time = time + subticks
 	twin.serial = serial
-	twin.is_fresh = is_fresh
+	twin.is_fresh = is_fresh and subticks == 0
 	twin.outgoing = outgoing
 	twin.fade = fade
 	twin.lead = lead
@@ -43,8 +45,8 @@ func is_idle() -> bool:
 
 
 ## Adds what it shows to a packed recipe, in the order in which Godot blends.
-func add_slots(recipe: PackedFloat64Array, later: int, blend: Vector2i) -> void:
-	var now := time + later
+func add_slots(recipe: PackedFloat64Array, offset: int, blend: Vector2i) -> void:
+	var now := time + offset
 	var weight := _weight(now) if outgoing else 1.0
 	if playable and weight > 0.0:
 		playable.add_slots(recipe, maxi(now, 0), blend, weight)
@@ -56,11 +58,11 @@ func add_slots(recipe: PackedFloat64Array, later: int, blend: Vector2i) -> void:
 				each.playable.add_slots(recipe, own_time, each.blend, each.share * per_share)
 
 
-## The root motion of the `step` subticks that end `later`. Loops count by their weights, as their
-## feet do. A state that travels and ends counts alone, so a roll goes as far from any fade.
-func root_delta(later: int, step: int, blend: Vector2i) -> RigRootDelta:
+## The root motion of the `step` subticks that end at `offset`. Loops count by their weights, as
+## their feet do. A state that travels and ends counts alone, so a roll goes as far from any fade.
+func root_delta(offset: int, step: int, blend: Vector2i) -> RigRootDelta:
 	var found := RigRootDelta.new()
-	var now := time + later
+	var now := time + offset
 	var weight := 1.0 if playable.travels_alone or outgoing.is_empty() else _weight(now)
 	_add_delta(found, playable, now - step, now, blend, weight)
 	if weight < 1.0:
@@ -73,9 +75,9 @@ func root_delta(later: int, step: int, blend: Vector2i) -> RigRootDelta:
 
 ## How much later [method settle] will have work to do.
 func unsettled() -> int:
-	if outgoing and not is_fresh:
+	if outgoing:
 		return fade - lead - time
-	return 0 if is_fresh or (playable == null and (time or serial)) else RigUnits.NEVER
+	return 0 if playable == null and (is_fresh or time or serial) else RigUnits.NEVER
 
 
 ## How far it can move with nothing to do but count.
@@ -95,7 +97,7 @@ func retire(blend: Vector2i, back: int) -> void:
 	older.push_front(
 		RigOutgoing.new(playable, 0, RigUnits.ALL_SHARES - _total_share(older), left_at)
 	)
-	_keep(older)
+	keep(older)
 
 
 ## Puts a state on time 0, in place of the current one. Its `lead` is left at 0.
@@ -117,7 +119,7 @@ func start(rules: RigRules, layer: int, state: RigPlayable) -> void:
 func settle() -> void:
 	is_fresh = false
 	if outgoing and lead + time >= fade:
-		_keep([])
+		keep([])
 	if playable == null and outgoing.is_empty():
 		time = 0
 		serial = 0
@@ -137,12 +139,22 @@ func shown_share(index: int) -> int:
 	return outgoing[index].share * _fade_left(0) / maxi(fade, 1)
 
 
-## Makes room. The current state takes the weight, so that no other state's changes.
-func drop(index: int) -> void:
-	lead += shown_share(index) * fade / RigUnits.ALL_SHARES
+## A copy with more room. The current state takes the weight, so that no other state's changes.
+func without(index: int) -> RigStack:
 	var others := outgoing.duplicate()
 	others.remove_at(index)
-	_keep(others)
+	var twin := later(0)
+	twin.lead += shown_share(index) * fade / RigUnits.ALL_SHARES
+	twin.keep(others)
+	return twin
+
+
+## Leaves it with these outgoing states, in the same proportions.
+func keep(kept: Array[RigOutgoing]) -> void:
+	outgoing = _sharing(kept, RigUnits.ALL_SHARES)
+	if kept.is_empty():
+		fade = 0
+		lead = 0
 
 
 func _weight(now: int) -> float:
@@ -151,13 +163,6 @@ func _weight(now: int) -> float:
 
 func _fade_left(back: int) -> int:
 	return clampi(fade - lead - time + back, 0, fade)
-
-
-func _keep(kept: Array[RigOutgoing]) -> void:
-	outgoing = _sharing(kept, RigUnits.ALL_SHARES)
-	if kept.is_empty():
-		fade = 0
-		lead = 0
 
 
 func _wind_back() -> void:
@@ -201,12 +206,5 @@ static func _sharing(states: Array[RigOutgoing], total: int) -> Array[RigOutgoin
 	for each in states:
 		var share := each.share * total / before
 		if share > 0:
-			var is_same_share := share == each.share
-			scaled.append(
-				(
-					each
-					if is_same_share
-					else RigOutgoing.new(each.playable, each.ahead, share, each.blend)
-				)
-			)
+			scaled.append(each.with_share(share))
 	return scaled

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Follows a swing along its arc, to where it first touches a target.
+## Follows a swing along its arc, to where it first touches a target. An arena has one for them all.
 
 @warning_ignore_start("integer_division")
 
@@ -19,7 +19,8 @@ const _OVERSHOOT := 2.21
 const _STILL_M := 1e-4
 const _SAME_DEPTH_M := 1e-5
 
-var _swing: RigSwing
+var _swing: Array
+var _hitboxes: Array[RigShape]
 var _now: RigPlacement
 var _earlier: RigPlacement
 var _poser: RigPoser
@@ -29,15 +30,27 @@ var _poses: Array[PackedVector3Array] = []
 var _bounds: AABB
 
 
-func _init(swing: RigSwing, now: RigPlacement, earlier: RigPlacement) -> void:
+## Turns to another swing, and poses nothing yet. Returns a circle on the ground that the hitboxes
+## stay within: x, z and its radius.
+func begin(swing: Array, now: RigPlacement, earlier: RigPlacement) -> Vector3:
 	_swing = swing
+	_hitboxes = swing[RigSwing.HITBOXES]
 	_now = now
 	_earlier = earlier
-
-
-## How far from the attacker's feet, across the ground, the hitboxes can get. It poses nothing.
-func reach_m() -> float:
-	return _now.hero.reach_m + (_now.feet.distance_to(_earlier.feet) if _earlier else 0.0)
+	_poses.clear()
+	var hero := now.hero
+	var feet := now.feet
+	_poser = hero.window_poser(_hitboxes)
+	var moved_m := feet.distance_to(earlier.feet) if earlier else 0.0
+	var is_plain_tick := now.step == RigUnits.SUBTICKS or now.step == 0
+	var was_aiming := earlier != null and earlier.aim_steps != 0
+	if not (is_plain_tick and now.is_on_a_key()) or was_aiming:
+		return Vector3(feet.x, feet.z, hero.reach_m + moved_m)
+	var own := _own_bounds()
+	var centre := feet + own.get_center().rotated(Vector3.UP, now.yaw_rad)
+	var turned_m := absf(now.turn_rad(earlier)) * hero.reach_m if earlier else 0.0
+	var radius := Vector2(own.size.x, own.size.z).length() / 2
+	return Vector3(centre.x, centre.z, radius + (moved_m + turned_m) * _OVERSHOOT)
 
 
 ## Whether the hitboxes may pass over a circle on the ground: x, z and its radius.
@@ -67,13 +80,12 @@ func contact(target: RigPlacement, earlier: RigPlacement) -> RigHit:
 		return null
 	var samples := (_poses.size() - 1) / _POSES * _SAMPLES
 	for sample in samples + 1:
-		var share := (
-			lerpf(_swing.first, _swing.last, float(sample) / samples) if samples else _swing.last
-		)
+		var along := float(sample) / samples if samples else 1.0
+		var share := lerpf(_swing[RigSwing.FIRST], _swing[RigSwing.LAST], along)
 		var hit := _touch(_sampled_ends(sample), near, from, to, share)
 		if hit:
-			hit.move = _swing.playable.name
-			hit.state = _swing.playable.entry
+			hit.move = _swing[RigSwing.PLAYABLE].name
+			hit.state = _swing[RigSwing.PLAYABLE].entry
 			if hit.direction.length() < _STILL_M:
 				hit.direction = target.feet - _now.feet
 			hit.direction = (
@@ -84,32 +96,46 @@ func contact(target: RigPlacement, earlier: RigPlacement) -> RigHit:
 
 
 func _pose() -> void:
-	_poser = _now.hero.window_poser(_swing.hitboxes)
-	var span := _swing.last - _swing.first
+	var first: float = _swing[RigSwing.FIRST]
+	var last: float = _swing[RigSwing.LAST]
+	var span := last - first
 	var pieces := maxi(1, ceili(_now.step * span / RigUnits.SUBTICKS - 1e-6)) if span > 0.0 else 0
 	for pose in pieces * _POSES:
-		_poses.append(_ends_at(_swing.first + span * pose / (pieces * _POSES)))
-	_poses.append(_ends_at(_swing.last))
-	_find_bounds()
+		_poses.append(_ends_at(first + span * pose / (pieces * _POSES)))
+	_poses.append(_ends_at(last))
+	_bounds = _bounds_of(_poses)
 
 
 func _ends_at(share: float) -> PackedVector3Array:
 	return _now.points_since(_earlier, share, _poser)
 
 
-func _find_bounds() -> void:
-	var last := _poses.size() - 1
-	for end in _poses[0].size():
-		var from := _poses[0][end]
-		var to := _poses[last][end]
+# In the attacker's own space, through a whole tick of a lone track. It is the same each time.
+func _own_bounds() -> AABB:
+	var track := _now.lone.tracks[0].index
+	var step := _now.step
+	var key := Vector4i(track, _now.lone_time(step), _now.lone_time(0), step)
+	if key not in _poser.swept_bounds:
+		var poses: Array[PackedVector3Array] = []
+		for pose in _POSES + 1:
+			poses.append(_poser.pose_track(track, _now.lone_time(step - step * pose / _POSES)))
+		_poser.swept_bounds[key] = _bounds_of(poses)
+	return _poser.swept_bounds[key]
+
+
+func _bounds_of(poses: Array[PackedVector3Array]) -> AABB:
+	var bounds: AABB
+	var last := poses.size() - 1
+	for end in poses[0].size():
+		var from := poses[0][end]
+		var to := poses[last][end]
 		var stray_m := 0.0
 		for pose in range(1, last):
-			stray_m = maxf(
-				stray_m, _poses[pose][end].distance_to(from.lerp(to, float(pose) / last))
-			)
-		var margin_m := stray_m * _OVERSHOOT + _swing.hitboxes[end / 2].radius + _SAME_DEPTH_M
+			stray_m = maxf(stray_m, poses[pose][end].distance_to(from.lerp(to, float(pose) / last)))
+		var margin_m := stray_m * _OVERSHOOT + _hitboxes[end / 2].radius + _SAME_DEPTH_M
 		var path := AABB(from, Vector3.ZERO).expand(to).grow(margin_m)
-		_bounds = _bounds.merge(path) if end else path
+		bounds = bounds.merge(path) if end else path
+	return bounds
 
 
 func _sampled_ends(sample: int) -> PackedVector3Array:
@@ -145,7 +171,7 @@ func _touch(
 	var struck_end := 0
 	var along := 0.0
 	for end in range(0, ends.size(), 2):
-		var hitbox := _swing.hitboxes[end / 2]
+		var hitbox := _hitboxes[end / 2]
 		var a := ends[end]
 		var b := ends[end + 1]
 		for box in hurtboxes:

@@ -1,20 +1,16 @@
 @tool
 extends RefCounted
-## The fighters that were put on one tick, by id.
+## The fighters that were put on one tick.
 
-const RigCharacter := preload("baked_character.gd")
+const RigNote := preload("note.gd")
 const RigPlacement := preload("placement.gd")
-const RigPlayhead := preload("playhead.gd")
-const RigTick := preload("tick.gd")
 
-## For each fighter, its feet's x and z, and how far from them its hurtboxes reach.
-var footprints: Dictionary[Variant, Vector3] = {}
-## The stacks of those whose states have hitboxes that are yet to close.
-var armed: Dictionary[Variant, Array] = {}
+## By id.
+var notes := {}
+## The ids of those whose states have hitboxes that are yet to close.
+var armed := []
 ## Those of them whose hitboxes may be open.
 var swinging := []
-
-var _fighters := {}
 
 
 ## Numbers come before names.
@@ -22,52 +18,33 @@ static func is_before(first: Variant, second: Variant) -> bool:
 	return first < second if typeof(first) == typeof(second) else first is int
 
 
-func put(
-	id: Variant,
-	hero: RigCharacter,
-	playhead: RigPlayhead,
-	feet: Vector3,
-	yaw_rad: float,
-	team: Variant
-) -> void:
-	if _fighters.has(id):
+func put(id: Variant, note: Array) -> void:
+	if id in notes:
 		remove(id)
-	_fighters[id] = RigPlacement.note(hero, playhead, feet, yaw_rad, team)
-	var elapsed := playhead.elapsed
-	var track := playhead.baked_track()
-	var girth_m := hero.girth_m(track) if track >= 0 else hero.reach_m
-	footprints[id] = Vector3(feet.x, feet.z, girth_m)
-	if elapsed - playhead.step < playhead.hits_until:
-		armed[id] = playhead.stacks
-		if elapsed >= playhead.hits_from:
+	notes[id] = note
+	if note[RigNote.IS_ARMED]:
+		armed.append(id)
+		if note[RigNote.IS_SWINGING]:
 			swinging.append(id)
 
 
-## Takes a fighter over from another tick.
-func adopt(id: Variant, other: RigTick, other_id: Variant) -> void:
-	_fighters[id] = other.placement(other_id)
-	footprints[id] = other.footprints[other_id]
-	if other.armed.has(other_id):
-		armed[id] = other.armed[other_id]
-
-
 func remove(id: Variant) -> void:
-	_fighters.erase(id)
-	footprints.erase(id)
+	notes.erase(id)
 	armed.erase(id)
 	swinging.erase(id)
 
 
-## Null if it wasn't put.
+func clear() -> void:
+	notes.clear()
+	armed.clear()
+	swinging.clear()
+
+
 func placement(id: Variant) -> RigPlacement:
-	var found: Variant = _fighters.get(id)
-	if found is Array:
-		found = RigPlacement.new(found)
-		_fighters[id] = found
-	return found
+	return RigPlacement.new().read(notes[id])
 
 
 func ids_in_order() -> Array:
-	var ids := _fighters.keys()
+	var ids := notes.keys()
 	ids.sort_custom(is_before)
 	return ids
