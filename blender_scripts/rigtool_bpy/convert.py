@@ -12,15 +12,15 @@ from . import Refusal
 from .eulers import key_objects_with_quaternions
 from .side_files import SideFiles
 from .snapshot import write_snapshot
-from .stage import set_for_now, staged
+from .studio import open_studio, set_for_now
 from .takes import (
     Take,
     armatures,
     find_takes,
     frames_per_second,
-    named_parts,
+    named_uses,
     owners,
-    parts_for,
+    uses_for,
 )
 
 _OLDEST = (4, 2)
@@ -55,8 +55,8 @@ def _convert(job: dict[str, Any], folder: Path, batch: dict[str, Any]) -> dict[s
     side_files = SideFiles(Path(job["source"]), project, batch["texture_folders"])
     side_files.check_libraries()
     side_files.find_textures(opened.parent)
-    with staged(keep_pose=is_fbx) as stage:
-        write_snapshot(folder, stage, takes, batch["tick_rate"], export_apply=not is_fbx)
+    with open_studio(keep_pose=is_fbx) as studio:
+        write_snapshot(folder, studio, takes, batch["tick_rate"], export_apply=not is_fbx)
         _refuse_blocked_drivers()
     return {"notes": side_files.notes, "side_files": sorted(side_files.tried)}
 
@@ -80,15 +80,15 @@ def _open_fbx(source: Path, spans_s: dict[str, list[float]]) -> list[Take]:
     everything = owners()
     for action in bpy.data.actions:
         if is_native:
-            label, parts = action.name, named_parts(action, everything)
+            label, uses = action.name, named_uses(action, everything)
         else:  # the older importer makes an action for each owner: `owner|take|layer`
             named = [each for each in everything if action.name.startswith(each.name + "|")]
             if (owner := max(named, key=lambda each: len(each.name), default=None)) is None:
                 continue
-            label, parts = action.name[len(owner.name) + 1 :], parts_for(owner, action)[:1]
+            label, uses = action.name[len(owner.name) + 1 :], uses_for(owner, action)[:1]
         fitting = (name for name in spans_s if (label + "|").startswith(name + "|"))
         name = max(fitting, key=len, default=label)
-        takes.setdefault(name, Take(name)).parts += parts
+        takes.setdefault(name, Take(name)).uses += uses
 
     keyed = []
     for name in dict.fromkeys([*spans_s, *takes]):

@@ -10,23 +10,23 @@ import numpy as np
 from mathutils import Euler
 
 from .keys import fill_curves
-from .takes import Part, Take
+from .takes import ActionUse, Take
 
 
 def key_objects_with_quaternions(takes: list[Take]) -> None:
     modes: dict[Any, str] = {}
-    for part in (part for take in takes for part in take.parts):
-        if curves := [curve for curve in part.curves() if curve.data_path == "rotation_euler"]:
-            _rekey(part, curves, modes.setdefault(part.owner, part.owner.rotation_mode))
+    for use in (use for take in takes for use in take.uses):
+        if curves := [curve for curve in use.curves() if curve.data_path == "rotation_euler"]:
+            _rekey(use, curves, modes.setdefault(use.owner, use.owner.rotation_mode))
     for owner in modes:
         owner.rotation_mode = "QUATERNION"
 
 
-def _rekey(part: Part, curves: list[Any], mode: str) -> None:
+def _rekey(use: ActionUse, curves: list[Any], mode: str) -> None:
     keys = np.unique([point.co.x for curve in curves for point in curve.keyframe_points])
     angles: list[Any] = []
     for frame in keys:
-        euler = Euler(part.owner.rotation_euler, mode)
+        euler = Euler(use.owner.rotation_euler, mode)
         for curve in curves:
             euler[curve.array_index] = curve.evaluate(frame)
         angles.append(euler.to_quaternion().to_euler(mode, *angles[-1:]))
@@ -39,7 +39,7 @@ def _rekey(part: Part, curves: list[Any], mode: str) -> None:
         if turn.dot(before) < 0:
             turn.negate()
     for curve in curves:
-        part.curves().remove(curve)
+        use.curves().remove(curve)
     for index in range(4):
-        part.curves().new("rotation_quaternion", index=index)
-    fill_curves(part, "rotation_quaternion", frames, np.array(turns))
+        use.curves().new("rotation_quaternion", index=index)
+    fill_curves(use, "rotation_quaternion", frames, np.array(turns))

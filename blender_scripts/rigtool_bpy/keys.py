@@ -7,19 +7,19 @@ import numpy as np
 from mathutils import Matrix
 
 from . import Refusal
-from .stage import Stage
-from .takes import Part, Take
+from .studio import Studio
+from .takes import ActionUse, Take
 
 _SAME = 2e-5
 _CLOSE_ENOUGH = 1e-3
 """Both are relative to the scene's size."""
 
 
-def parents_of(stage: Stage) -> list[int]:
+def parents_of(studio: Studio) -> list[int]:
     """Each thing's parent thing, or -1."""
-    index = {thing: row for row, thing in enumerate(stage.things)}
+    index = {thing: row for row, thing in enumerate(studio.things)}
     parents = []
-    for name, bone in stage.things:
+    for name, bone in studio.things:
         each = bpy.data.objects[name]
         if bone:
             above = each.pose.bones[bone].parent
@@ -30,37 +30,37 @@ def parents_of(stage: Stage) -> list[int]:
     return parents
 
 
-def reach(stage: Stage, take: Take, frames: Any, wanted: Any) -> bool:
+def key_to_match(studio: Studio, take: Take, frames: Any, wanted: Any) -> bool:
     """Key `take` until it plays as the (F, things, 4, 4) `wanted`. Returns whether it changed."""
     size = float(np.abs(wanted[..., :3, 3]).max()) or 1.0
-    now, _ = stage.sample(take, frames)
+    now, _ = studio.sample(take, frames)
     if _errors(now, wanted, size).max() <= _SAME:
         return False
     # Free bones go first, since those with constraints may then follow with no keys of their own.
     for constrained in (False, True):
-        _key_strays(stage, take, frames, now, wanted, size, constrained)
-        now, _ = stage.sample(take, frames)
+        _key_strays(studio, take, frames, now, wanted, size, constrained)
+        now, _ = studio.sample(take, frames)
         if (errors := _errors(now, wanted, size)).max() <= _CLOSE_ENOUGH:
             return True
-    name, bone = stage.things[int(errors.argmax())]
+    name, bone = studio.things[int(errors.argmax())]
     cause = f"{bone or name!r} doesn't follow its keys in {take.name!r}"
     raise Refusal(f"{cause}. Bake its constraints first (Pose > Animation > Bake Action).")
 
 
 def _key_strays(
-    stage: Stage, take: Take, frames: Any, now: Any, wanted: Any, size: float, constrained: bool
+    studio: Studio, take: Take, frames: Any, now: Any, wanted: Any, size: float, constrained: bool
 ) -> None:
     """Key the things that their parents won't carry to the right place."""
-    parents = parents_of(stage)
+    parents = parents_of(studio)
     above_now, above_wanted = (_with_world(poses)[:, parents] for poses in (now, wanted))
     carried = above_wanted @ np.linalg.pinv(above_now) @ now
     for thing in np.flatnonzero(_errors(carried, wanted, size) > _SAME):
-        name, bone = stage.things[thing]
+        name, bone = studio.things[thing]
         each = bpy.data.objects[name]
         holder = each.pose.bones[bone] if bone else each
         if constrained or not holder.constraints:
-            before = _bases(holder, now[:, thing], above_now[:, thing], now, stage)
-            after = _bases(holder, wanted[:, thing], above_wanted[:, thing], wanted, stage)
+            before = _bases(holder, now[:, thing], above_now[:, thing], now, studio)
+            after = _bases(holder, wanted[:, thing], above_wanted[:, thing], wanted, studio)
             _key(take, holder, frames, before, after)
 
 
@@ -73,17 +73,16 @@ def _errors(poses: Any, wanted: Any, size: float) -> Any:
     """Each thing's worst, of place and of axes."""
     gaps = np.abs(poses - wanted)[..., :3, :]
     scales = np.maximum(np.abs(wanted[..., :3, :3]).max(axis=(2, 3)), 1e-9)
-    return np.maximum(gaps[..., 3].max(axis=2) / size, gaps[..., :3].max(axis=(2, 3)) / scales).max(
-        0
-    )
+    of_place, of_axes = gaps[..., 3].max(axis=2) / size, gaps[..., :3].max(axis=(2, 3)) / scales
+    return np.maximum(of_place, of_axes).max(axis=0)
 
 
-def _bases(holder: Any, world: Any, above: Any, poses: Any, stage: Stage) -> list[Any]:
+def _bases(holder: Any, world: Any, above: Any, poses: Any, studio: Studio) -> list[Any]:
     """For each frame, the `matrix_basis` that puts a bone or an object at `world`."""
     if isinstance(holder, bpy.types.Object):
         space = above @ np.array(holder.matrix_parent_inverse) if holder.parent else above
         return [Matrix(matrix) for matrix in np.linalg.pinv(space) @ world]
-    into_rig = np.linalg.pinv(poses[:, stage.objects.index(holder.id_data)])
+    into_rig = np.linalg.pinv(poses[:, studio.objects.index(holder.id_data)])
     bone, bases = holder.bone, []
     for matrix, parent in zip(into_rig @ world, into_rig @ above, strict=True):
         chain = (
@@ -118,22 +117,22 @@ def _channels(holder: Any, bases: list[Any]) -> dict[str, Any]:
 
 def _key(take: Take, holder: Any, frames: Any, before: list[Any], after: list[Any]) -> None:
     owner = holder.id_data
-    part = next((part for part in take.parts if part.owner == owner), None)
+    use = next((use for use in take.uses if use.owner == owner), None)
     old = _channels(holder, before)
     for name, values in _channels(holder, after).items():
         if np.abs(values - old[name]).max() <= _SAME / 4 * max(1.0, np.abs(values).max()):
             continue
-        if part is None:
+        if use is None:
             raise Refusal(f"{take.name!r} doesn't animate {owner.name!r}. Key it there once.")
-        part.play()
+        use.play()
         group = {} if holder == owner else {"group": holder.name}
         holder.keyframe_insert(name, frame=frames[0], **group)  # makes the curves that are missing
-        fill_curves(part, holder.path_from_id(name), frames, values)
+        fill_curves(use, holder.path_from_id(name), frames, values)
 
 
-def fill_curves(part: Part, data_path: str, frames: Any, values: Any) -> None:
+def fill_curves(use: ActionUse, data_path: str, frames: Any, values: Any) -> None:
     linear = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["LINEAR"].value
-    for curve in (curve for curve in part.curves() if curve.data_path == data_path):
+    for curve in (curve for curve in use.curves() if curve.data_path == data_path):
         column, points = values[:, curve.array_index], curve.keyframe_points
         kept = [0, -1][: len(frames)] if np.ptp(column) < 1e-7 else slice(None)
         keys = np.column_stack([frames[kept], column[kept]]).astype(np.float32)

@@ -16,12 +16,12 @@ def rename_bones(names: dict[tuple[str, str], str]) -> list[str]:
     bones = {key: bpy.data.objects[key[0]].pose.bones[key[1]] for key in names}
     paths = {(rig, bone.path_from_id()): bone for (rig, _), bone in bones.items()}
     curves = [
-        (curve, paths[part.owner.name, path], channel)
+        (curve, paths[use.owner.name, path], channel)
         for take in find_takes()
-        for part in take.parts
-        for curve in part.curves()
+        for use in take.uses
+        for curve in use.curves()
         for path, channel in [_split(curve.data_path)]
-        if (part.owner.name, path) in paths
+        if (use.owner.name, path) in paths
     ]
     for number, bone in enumerate(bones.values()):  # two steps, so that names can be swapped
         bone.name = f"rigtool {number}"

@@ -15,35 +15,34 @@ import numpy as np
 from mathutils import Matrix
 
 from . import Refusal
-from .keys import parents_of, reach
+from .keys import key_to_match, parents_of
 from .snapshot import write_snapshot
-from .stage import Stage, staged
+from .studio import Studio, open_studio
 from .takes import Take, armatures, find_takes
 
 
 def repair(repairs: dict[str, Any], rigtool: str | None, only: list[str]) -> list[str]:
     """`repairs` has the keys of a manifest; `only` names actions. Returns what was done."""
     takes = chosen_takes(only)
-    with staged() as stage, _solved(stage, takes, repairs, rigtool) as (answer, folder):
-        parents, things = parents_of(stage), answer["things"]
-        plays = [
-            (take, frames := stage.frames(take), stage.sample(take, frames)[0]) for take in takes
-        ]
-        with stage.at_rest():
-            rest = stage.matrices()[None]
+    with open_studio() as studio, _solved(studio, takes, repairs, rigtool) as (answer, folder):
+        parents, things = parents_of(studio), answer["things"]
+        plays = [studio.record(take) for take in takes]
+        with studio.at_rest():
+            rest = studio.matrices()[None]
         moves = np.load(folder / "rest_moves.npy")
-        set_rest(stage, (_spread(moves, things, parents) @ rest)[0])
+        set_rest(studio, (_spread(moves, things, parents) @ rest)[0])
         for index, (take, frames, poses) in enumerate(plays):
             moves = _spread(np.load(folder / f"{index}_moves.npy"), things, parents)
-            reach(stage, take, frames, _through_controls(stage, moves, answer["body"]) @ poses)
+            wanted = _through_controls(studio, moves, answer["body"]) @ poses
+            key_to_match(studio, take, frames, wanted)
     lines: list[str] = answer["lines"]
     return lines
 
 
 def new_names(repairs: dict[str, Any], rigtool: str | None) -> dict[tuple[str, str], str]:
     """By armature and bone."""
-    with staged() as stage, _solved(stage, [], repairs, rigtool) as (answer, _):
-        return {stage.things[int(thing)]: name for thing, name in answer["names"].items()}
+    with open_studio() as studio, _solved(studio, [], repairs, rigtool) as (answer, _):
+        return {studio.things[int(thing)]: name for thing, name in answer["names"].items()}
 
 
 def chosen_takes(only: list[str]) -> list[Take]:
@@ -54,24 +53,24 @@ def chosen_takes(only: list[str]) -> list[Take]:
     return [take for name, take in takes.items() if name in only or not only]
 
 
-def set_rest(stage: Stage, wanted: Any) -> None:
+def set_rest(studio: Studio, wanted: Any) -> None:
     """Give the top objects, and the bones at rest, these (things, 4, 4) world transforms."""
-    with stage.at_rest():
-        for each, matrix in zip(stage.objects, wanted, strict=False):
+    with studio.at_rest():
+        for each, matrix in zip(studio.objects, wanted, strict=False):
             if each.parent is None and not np.allclose(each.matrix_world, matrix, atol=1e-6):
                 each.matrix_world = Matrix(matrix)
-                stage.keep_place(each)
+                studio.keep_place(each)
         bpy.context.view_layer.update()
-        now = stage.matrices()
+        now = studio.matrices()
     moved = ~np.isclose(now, wanted, atol=2e-5 * np.abs(wanted[:, :3]).max()).all(axis=(1, 2))
-    for rig in stage.rigs:
+    for rig in studio.rigs:
         rows = {
-            bone: row for row, (name, bone) in enumerate(stage.things) if name == rig.name and bone
+            bone: row for row, (name, bone) in enumerate(studio.things) if name == rig.name and bone
         }
         if moved[list(rows.values())].any():
-            into_rig = np.linalg.inv(now[stage.objects.index(rig)])
+            into_rig = np.linalg.inv(now[studio.objects.index(rig)])
             _edit_bones(rig, {bone: into_rig @ wanted[row] for bone, row in rows.items()})
-            stage.forget_pose()
+            studio.forget_pose()
 
 
 def _edit_bones(rig: Any, matrices: dict[str, Any]) -> None:
@@ -104,14 +103,14 @@ def _spread(moves: Any, things: list[int], parents: list[int]) -> Any:
     return spread
 
 
-def _through_controls(stage: Stage, moves: Any, body: int) -> Any:
+def _through_controls(studio: Studio, moves: Any, body: int) -> Any:
     """Keys can't move bones that constraints drive, so such a rig moves whole, as its body does."""
-    rig = bpy.data.objects[stage.things[body][0]]
+    rig = bpy.data.objects[studio.things[body][0]]
     if rig.pose and any(bone.constraints for bone in rig.pose.bones):
         inside = {each.name for each in rig.children_recursive if each.parent_type == "BONE"}
         rows = [
             row
-            for row, (name, bone) in enumerate(stage.things)
+            for row, (name, bone) in enumerate(studio.things)
             if (name == rig.name and bone) or name in inside
         ]
         moves[:, rows] = moves[:, [body]]
@@ -120,7 +119,7 @@ def _through_controls(stage: Stage, moves: Any, body: int) -> Any:
 
 @contextmanager
 def _solved(
-    stage: Stage, takes: list[Take], repairs: dict[str, Any], rigtool: str | None
+    studio: Studio, takes: list[Take], repairs: dict[str, Any], rigtool: str | None
 ) -> Iterator[tuple[dict[str, Any], Path]]:
     if not armatures():
         raise Refusal("The scene has no armature. Open the character's file.")
@@ -131,7 +130,7 @@ def _solved(
     with TemporaryDirectory(prefix="rigtool-") as scratch:
         folder = Path(scratch)
         plain = {"export_materials": "NONE", "export_def_bones": False, "export_apply": False}
-        write_snapshot(folder, stage, takes, None, **plain)
+        write_snapshot(folder, studio, takes, None, **plain)
         request = {"file": bpy.data.filepath or "untitled.blend", "repairs": repairs}
         (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
         # Blender's own Python must not leak into rigtool's.

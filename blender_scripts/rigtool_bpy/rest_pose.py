@@ -6,42 +6,40 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .keys import reach
+from .keys import key_to_match
 from .repairs import chosen_takes, set_rest
-from .stage import Stage, go_to, set_for_now, staged
+from .studio import Studio, go_to, open_studio, set_for_now
 
 
 def rest_from_pose(action: str | None, frame: float | None) -> list[str]:
     """The pose is that of an action's frame (by default its first), or else the present one."""
     takes, wanted = chosen_takes([]), chosen_takes([action]) if action else []
-    with staged() as stage:
-        plays = [
-            (take, frames := stage.frames(take), stage.sample(take, frames)[0]) for take in takes
-        ]
-        with stage.at_rest():
-            rest = stage.matrices()
-        stage.clear(keep_pose=True)
+    with open_studio() as studio:
+        plays = [studio.record(take) for take in takes]
+        with studio.at_rest():
+            rest = studio.matrices()
+        studio.clear(keep_pose=True)
         for take in wanted:
-            stage.play(take)
-            go_to(stage.frames(take)[0] if frame is None else frame)
+            studio.play(take)
+            go_to(studio.frames(take)[0] if frame is None else frame)
         bpy.context.view_layer.update()
 
-        posed = stage.matrices()
-        for row, (name, bone) in enumerate(stage.things):
+        posed = studio.matrices()
+        for row, (name, bone) in enumerate(studio.things):
             if bone:  # the pose within its armature, wherever the action puts that
-                rig = stage.things.index((name, ""))
+                rig = studio.things.index((name, ""))
                 rest[row] = rest[rig] @ np.linalg.inv(posed[rig]) @ posed[row]
-        _bake_meshes(stage)
-        set_rest(stage, rest)
-        changed = sum(reach(stage, *play) for play in plays)
+        _bake_meshes(studio)
+        set_rest(studio, rest)
+        changed = sum(key_to_match(studio, *play) for play in plays)
     return [f"made the pose the rest pose, and rewrote {changed} actions to play as before"]
 
 
-def _bake_meshes(stage: Stage) -> None:
+def _bake_meshes(studio: Studio) -> None:
     """Move the vertices of skinned meshes, and of their shape keys, to where they are posed."""
     skinned = [
         each
-        for each in stage.objects
+        for each in studio.objects
         if each.type == "MESH" and any(m.type == "ARMATURE" for m in each.modifiers)
     ]
     for each in {each.data: each for each in skinned}.values():

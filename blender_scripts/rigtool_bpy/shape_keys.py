@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from . import Refusal
-from .stage import read_floats, set_for_now
+from .studio import read_floats, set_for_now
 from .takes import LAYERED, scene_objects
 
 

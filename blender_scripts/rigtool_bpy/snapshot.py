@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from .shape_keys import modifiers_applied
-from .stage import Stage
+from .studio import Studio
 from .takes import Take, armatures, frames_per_second, is_rigify
 
 
@@ -34,19 +34,19 @@ def export_gltf(path: Path, **settings: Any) -> None:
 
 
 def write_snapshot(
-    folder: Path, stage: Stage, takes: list[Take], tick_rate: int | None, **settings: Any
+    folder: Path, studio: Studio, takes: list[Take], tick_rate: int | None, **settings: Any
 ) -> None:
-    with stage.at_rest():
-        np.save(folder / "rest.npy", stage.matrices())
+    with studio.at_rest():
+        np.save(folder / "rest.npy", studio.matrices())
         export_gltf(folder / "model.glb", export_animations=False, **settings)
     fps = frames_per_second()
     for index, take in enumerate(takes):
-        frames = stage.frames(take, tick_rate)
-        poses, weights = stage.sample(take, frames)
+        frames = studio.frames(take, tick_rate)
+        poses, weights = studio.sample(take, frames)
         np.savez(folder / f"{index}.npz", *weights, times_s=(frames - frames[0]) / fps, poses=poses)
     contents = {
-        "things": stage.things,
-        "morphs": {each.name: each.data.shape_keys.key_blocks.keys() for each in stage.morphs},
+        "things": studio.things,
+        "morphs": {each.name: each.data.shape_keys.key_blocks.keys() for each in studio.morphs},
         "takes": [take.name for take in takes],
         "fps": fps,
     }

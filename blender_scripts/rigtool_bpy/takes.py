@@ -11,7 +11,7 @@ LAYERED = bpy.app.version >= (4, 4)
 
 
 @dataclass
-class Part:
+class ActionUse:
     """What one object, or one set of shape keys, plays in a take."""
 
     owner: Any
@@ -41,22 +41,19 @@ class Part:
 @dataclass
 class Take:
     name: str
-    parts: list[Part] = field(default_factory=list)
+    uses: list[ActionUse] = field(default_factory=list)
     span: tuple[float, float] | None = None
     """The first and last frame, if something other than the keys sets them."""
 
     def key_frames(self) -> Any:
         """The distinct frames of the keys. Curves of one key count only if all are such."""
         columns = []
-        for curve in (curve for part in self.parts for curve in part.curves()):
+        for curve in (curve for use in self.uses for curve in use.curves()):
             points = np.empty(2 * len(curve.keyframe_points), np.float32)
             curve.keyframe_points.foreach_get("co", points)
             columns.append(points[::2])
-        return np.unique(
-            np.concatenate(
-                [c for c in columns if len(c) > 1] or [np.empty(0, np.float32), *columns]
-            )
-        )
+        counted = [column for column in columns if len(column) > 1] or columns
+        return np.unique(np.concatenate([np.empty(0, np.float32), *counted]))
 
 
 def frames_per_second() -> float:
@@ -85,58 +82,58 @@ def owners() -> list[Any]:
     return [*objects, *dict.fromkeys(filter(None, keys))]
 
 
-def parts_for(owner: Any, action: Any) -> list[Part]:
+def uses_for(owner: Any, action: Any) -> list[ActionUse]:
     """The owner with each slot of the action."""
-    return [Part(owner, action, slot) for slot in (action.slots if LAYERED else [None])]
+    return [ActionUse(owner, action, slot) for slot in (action.slots if LAYERED else [None])]
 
 
-def named_parts(action: Any, candidates: Iterable[Any]) -> list[Part]:
+def named_uses(action: Any, candidates: Iterable[Any]) -> list[ActionUse]:
     """The slots of a layered action, each with the owner that it is named after."""
     return [
-        part
+        use
         for owner in (candidates if LAYERED else [])
-        for part in parts_for(owner, action)
-        if (part.slot.name_display, part.slot.target_id_type) == (owner.name, owner.id_type)
+        for use in uses_for(owner, action)
+        if (use.slot.name_display, use.slot.target_id_type) == (owner.name, owner.id_type)
     ]
 
 
 def find_takes() -> list[Take]:
     """A take for each action that something in the scene plays, has stashed, or could play."""
     everything, rigs = owners(), armatures()
-    used = [pair for owner in everything for pair in _uses(owner)]
+    used = [pair for owner in everything for pair in _tracked_uses(owner)]
     takes = []
     for action in bpy.data.actions:
-        parts = [part for _, part in used if part.action == action]
-        parts += named_parts(action, everything)
-        if not any(part.owner in rigs for part in parts):
-            loose = [part for rig in rigs for part in parts_for(rig, action)]
-            best = max(loose, key=Part.fitting_curves, default=None)
-            parts += [best] if best and best.fitting_curves() else []
+        uses = [use for _, use in used if use.action == action]
+        uses += named_uses(action, everything)
+        if not any(use.owner in rigs for use in uses):
+            loose = [use for rig in rigs for use in uses_for(rig, action)]
+            best = max(loose, key=ActionUse.fitting_curves, default=None)
+            uses += [best] if best and best.fitting_curves() else []
         span = tuple(action.frame_range) if action.use_frame_range else None
-        takes.append(Take(action.name, parts, span))
+        takes.append(Take(action.name, uses, span))
     _join_tracks(takes, used, rigs)
     for take in takes:
-        take.parts = list({part.owner: part for part in reversed(take.parts)}.values())
+        take.uses = list({use.owner: use for use in reversed(take.uses)}.values())
     return [take for take in takes if len(take.key_frames())]
 
 
-def _uses(owner: Any) -> Iterator[tuple[str, Part]]:
-    """(NLA track's name, part) for the active action, then for each strip."""
+def _tracked_uses(owner: Any) -> Iterator[tuple[str, ActionUse]]:
+    """(NLA track's name, use) for the active action, then for each strip."""
     if animation := owner.animation_data:
         tracks = animation.nla_tracks
         for track, user in [("", animation), *((t.name, s) for t in tracks for s in t.strips)]:
             slot = getattr(user, "action_slot", None)
             if user.action and (slot or not LAYERED):
-                yield track, Part(owner, user.action, slot)
+                yield track, ActionUse(owner, user.action, slot)
 
 
-def _join_tracks(takes: list[Take], used: list[tuple[str, Part]], rigs: list[Any]) -> None:
+def _join_tracks(takes: list[Take], used: list[tuple[str, ActionUse]], rigs: list[Any]) -> None:
     """Shape keys and props join the armature's take if their NLA tracks have the same name."""
     by_action = {take.name: take for take in takes}
-    named = [(track, part) for track, part in used if track and not track.startswith("[")]
-    leaders = {track: by_action[part.action.name] for track, part in named if part.owner in rigs}
-    for track, part in named:
-        own = by_action[part.action.name]
-        if track in leaders and not any(other.owner in rigs for other in own.parts):
-            leaders[track].parts.append(part)
-            own.parts = [other for other in own.parts if other.owner != part.owner]
+    named = [(track, use) for track, use in used if track and not track.startswith("[")]
+    leaders = {track: by_action[use.action.name] for track, use in named if use.owner in rigs}
+    for track, use in named:
+        own = by_action[use.action.name]
+        if track in leaders and not any(other.owner in rigs for other in own.uses):
+            leaders[track].uses.append(use)
+            own.uses = [other for other in own.uses if other.owner != use.owner]

@@ -92,30 +92,17 @@ def _entry(source: Path, key: str, side_names: list[str]) -> tuple[Path, list[Pa
     present = {name: home / name for name in side_names if os.path.isfile(home / name)}  # noqa: PTH113
     digests = {name: _digest(read_bytes(path)) for name, path in present.items()}
     name = _digest(json.dumps([key, digests]).encode())
-    return cache_folder() / f"{name}.glb", [
-        Path(os.path.normpath(home / each)) for each in side_names
-    ]
+    sought = [Path(os.path.normpath(home / each)) for each in side_names]
+    return cache_folder() / f"{name}.glb", sought
 
 
 @cache
 def _converter_digest() -> str:
-    inside = files("rigtool.blender_scripts") / "rigtool_bpy"
-    scripts = (
-        "convert",
-        "eulers",
-        "keys",
-        "shape_keys",
-        "side_files",
-        "snapshot",
-        "stage",
-        "takes",
-    )
-    modules = ("convert", "headers", "joints", "records", "snapshot")
-    code = [inside / f"{name}.py" for name in scripts]
-    code += [files("rigtool.blender") / f"{name}.py" for name in modules]
+    folders = files("rigtool.blender_scripts") / "rigtool_bpy", files("rigtool.blender")
+    code = [file for folder in folders for file in sorted(folder.iterdir(), key=str)]
     code.append(files("rigtool.rig") / "posed.py")
-    text = b"".join(file.read_bytes() for file in code).replace(b"\r\n", b"\n")
-    return _digest(__version__.encode() + text)
+    text = b"".join(file.read_bytes() for file in code if file.name.endswith(".py"))
+    return _digest(__version__.encode() + text.replace(b"\r\n", b"\n"))
 
 
 def _digest(data: bytes) -> str:

@@ -23,7 +23,8 @@ def convert_missing(paths: Iterable[Path], blender: StrPath | None) -> dict[Path
     for path in paths:
         try:
             data = read_bytes(path)
-            if cache.find(path, key := cache.source_key(path, data)) is None:
+            key = cache.source_key(path, data)
+            if cache.find(path, key) is None:
                 takes = read_takes(path, data)
                 mended = None if takes is None else with_joints_as_bones(path, data)
                 missing[path] = key, takes, mended

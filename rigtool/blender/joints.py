@@ -16,7 +16,7 @@ _BONE_KINDS = (_BONE, b"Limb", b"Root")
 _TEXT_OBJECT = re.compile(rb'^([ \t]*(\w+): (-?\d+), "(?:\w*::)?([^"\n]*)", ")(\w*)"', re.MULTILINE)
 _TEXT_LINK = re.compile(rb'^[ \t]*C: "OO", ?(-?\d+), ?(-?\d+)', re.MULTILINE)
 
-Link = tuple[int, int]
+_Connection = tuple[int, int]
 """The ids of a child and its parent."""
 
 
@@ -31,7 +31,7 @@ class _Object(Struct):
 class _Rewiring(Struct):
     attributes: dict[int, int]
     """For each node that becomes a bone, the id of its new attribute."""
-    cut: set[Link]
+    cut: set[_Connection]
     """To their old attributes."""
 
 
@@ -43,7 +43,7 @@ def with_joints_as_bones(path: Path, data: bytes) -> bytes | None:
         raise InputError(path, "this FBX file is damaged", "Export or download it again.") from None
 
 
-def _plan(path: Path, objects: dict[int, _Object], links: list[Link]) -> _Rewiring | None:
+def _plan(path: Path, objects: dict[int, _Object], links: list[_Connection]) -> _Rewiring | None:
     links = [link for link in links if link[0] in objects and link[1] in objects]
     children: dict[int, list[int]] = {}
     joints = []

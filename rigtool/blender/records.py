@@ -52,7 +52,8 @@ class FbxRecord(NamedTuple):
             kind, at = self.data[at : at + 1], at + 1
             if kind == b"S":
                 (size,) = struct.unpack_from("<I", self.data, at)
-                values.append(self.data[at + 4 : (at := at + 4 + size)])
+                values.append(self.data[at + 4 : at + 4 + size])
+                at += 4 + size
             elif kind in _NUMBERS:
                 values += struct.unpack_from(_NUMBERS[kind], self.data, at)
                 at += struct.calcsize(_NUMBERS[kind])

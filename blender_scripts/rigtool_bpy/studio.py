@@ -10,7 +10,7 @@ import numpy as np
 from . import Refusal
 from .takes import (
     LAYERED,
-    Part,
+    ActionUse,
     Take,
     armatures,
     frames_per_second,
@@ -38,7 +38,7 @@ def read_floats(items: Any, name: str, width: int) -> Any:
     return values
 
 
-class Stage:
+class Studio:
     """The scene with nothing playing. Things are the objects, then each armature's bones."""
 
     def __init__(self, keep_pose: bool) -> None:
@@ -80,8 +80,8 @@ class Stage:
 
     def play(self, take: Take) -> None:
         self.clear(self._keep_pose)
-        for part in take.parts:
-            part.play()
+        for use in take.uses:
+            use.play()
 
     @contextmanager
     def at_rest(self) -> Iterator[None]:
@@ -115,6 +115,11 @@ class Stage:
         inner = np.sort(frames[(frames > first) & (frames < last - _SAME_FRAME)])
         inner = inner[np.diff(inner, prepend=first) > _SAME_FRAME]
         return np.unique([first, *inner, last])
+
+    def record(self, take: Take) -> tuple[Take, Any, Any]:
+        """The take, its frames, and its world transforms on them, before anything is changed."""
+        frames = self.frames(take)
+        return take, frames, self.sample(take, frames)[0]
 
     def sample(self, take: Take, frames: Any) -> tuple[Any, list[Any]]:
         """(F, things, 4, 4) world transforms, and each morphing mesh's (F, keys) weights."""
@@ -161,8 +166,8 @@ def _show_rigs(undo: ExitStack) -> None:
 
 
 @contextmanager
-def staged(keep_pose: bool = False) -> Iterator[Stage]:
-    """A stage; afterwards the file plays what it played before.
+def open_studio(keep_pose: bool = False) -> Iterator[Studio]:
+    """A studio; afterwards the file plays what it played before.
 
     A bone that a take doesn't key is at rest, or with `keep_pose` stays as it is posed now.
     """
@@ -174,10 +179,10 @@ def staged(keep_pose: bool = False) -> Iterator[Stage]:
             if animation := owner.animation_data:
                 animation.use_tweak_mode = False
                 slot = animation.action_slot if LAYERED else None
-                undo.callback(Part(owner, animation.action, slot).play)
+                undo.callback(ActionUse(owner, animation.action, slot).play)
                 set_for_now(undo, animation, "use_nla", False)
                 set_for_now(undo, animation, "action_influence", 1.0)
         _show_rigs(undo)
-        stage = Stage(keep_pose)
-        undo.callback(stage.clear, keep_pose=True)
-        yield stage
+        studio = Studio(keep_pose)
+        undo.callback(studio.clear, keep_pose=True)
+        yield studio
