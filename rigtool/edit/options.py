@@ -65,6 +65,7 @@ class Repairs(Table, kw_only=True):
 
     def retargets_contacts(self, clip: str) -> bool:
         """Whether retargeting holds the feet and hands of the clip of that name."""
-        names = [clip] if clip in self.clips else [g for g in self.clips if fnmatchcase(clip, g)]
+        globs = [glob for glob in self.clips if fnmatchcase(clip.lower(), glob.lower())]
+        names = [clip] if clip in self.clips else globs
         own = self.clips[names[-1]].contacts if names else None
         return self.contacts != "none" if own is None else own
