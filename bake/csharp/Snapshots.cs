@@ -131,11 +131,15 @@ namespace Rigtool.Internal
         void WriteId(ArenaId? optional)
         {
             var writer = new ByteWriter(buffer.GetSpan(RecordBytes));
-            string? name = optional?.Name;
-            writer.Byte((byte)(optional == null ? Tag.None : name == null ? Tag.Number : Tag.Name));
-            if (optional is ArenaId id && name == null) writer.Long(id.Number);
+            if (!(optional is ArenaId id)) writer.Byte((byte)Tag.None);
+            else if (id.Name != null) writer.Byte((byte)Tag.Name);
+            else
+            {
+                writer.Byte((byte)Tag.Number);
+                writer.Long(id.Number);
+            }
             buffer.Advance(writer.Count);
-            if (name != null) WriteName(name);
+            if (optional?.Name is string name) WriteName(name);
         }
 
         ArenaId ReadId(ref ByteReader reader) => ReadOptionalId(ref reader) ?? throw new InvalidDataException(Refusal);

@@ -108,10 +108,10 @@ namespace Rigtool.Internal
 
         int FindNear(Placement attacker, Placement target)
         {
+            if (target.Playhead.Invulnerable) return 0;
             Placement earlier = target.Earlier ?? target;
             Vector3 startFeet = (earlier.Feet - attacker.Feet).Rounded();
             Vector3 endFeet = (target.Feet - attacker.Feet).Rounded();
-            if (target.Playhead.Invulnerable) return 0;
             Vector3[] starts = earlier.Points, ends = target.Points;
             int count = 0;
             foreach (Shape shape in target.Hero.Hurtboxes)

@@ -73,15 +73,16 @@ def drop_nodes(model: Model, gone: set[int]) -> None:
     # Node numbers never change, so the nodes stay behind as empty ones outside the scene.
     for index, node in enumerate(nodes):
         if index in gone or ("skin" in node and node["skin"] not in kept):
-            for key in ("mesh", "skin", "weights", *(["children"] if index in gone else [])):
+            for key in ("mesh", "skin", "weights"):
                 node.pop(key, None)
+            if index in gone:
+                node.pop("children", None)
         elif "skin" in node:
             node["skin"] = kept.index(node["skin"])
-    for holder, key in [(n, "children") for n in nodes] + [
-        (s, "nodes") for s in document.items("scenes")
-    ]:
-        if remaining := [node for node in holder.pop(key, []) if node not in gone]:
-            holder[key] = remaining
+    for holders, key in ((nodes, "children"), (document.items("scenes"), "nodes")):
+        for holder in holders:
+            if remaining := [node for node in holder.pop(key, []) if node not in gone]:
+                holder[key] = remaining
     skins[:] = [skins[index] for index in kept]
     skeleton.order = [node for node in skeleton.order if node not in gone]
     skeleton.parents = [-1 if n in gone else parent for n, parent in enumerate(skeleton.parents)]

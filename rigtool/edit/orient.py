@@ -41,12 +41,10 @@ class Orientation(Struct):
 
     def advice(self, facing: str) -> str | None:
         """Why the model was left alone though it may not face `facing`, and what settles that."""
-        what, cues = (
-            ("up", self.up_cues)
-            if self.up is None and self.up_cues
-            else ("forward", self.forward_cues)
-        )
-        wanted = "+Y" if what == "up" else facing
+        if self.up is None and self.up_cues:
+            what, cues, wanted = "up", self.up_cues, "+Y"
+        else:
+            what, cues, wanted = "forward", self.forward_cues, facing
         if self.confidence not in ("conflicting", "likely") or set(cues.values()) == {wanted}:
             return None
         said = ", ".join(f"{cue} {axis}" for cue, axis in cues.items())
@@ -93,7 +91,10 @@ def find_orientation(
     cues = _trusted(model, body, votes, upward)
     agreed = _agreed(cues)
     confidence = ("unknown", "likely", "sure")[min(len(cues), 2)]
-    confidence = "given" if forward else "conflicting" if cues and not agreed else confidence
+    if forward:
+        confidence = "given"
+    elif cues and not agreed:
+        confidence = "conflicting"
     skew_degrees = float(np.degrees(skew_rad)) if confidence == "sure" else 0.0
     swapped = _SIDES_CUE in votes and _SIDES_CUE not in cues
     return Orientation(up, forward or agreed, confidence, up_cues, cues, skew_degrees, swapped)

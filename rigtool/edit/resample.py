@@ -11,7 +11,7 @@ from rigtool.rig.curves import sample_curve, sample_curves
 from rigtool.rig.model import TRS, Clip, Curve, Model, keep_length
 from rigtool.rig.sampler import parent_scales, tick_times
 
-_SAME_TIME_S = 2e-5
+SAME_TIME_S = 2e-5
 _SAME_VALUE = 2e-6
 """Exporters' rounding noise, relative to the value."""
 
@@ -21,10 +21,8 @@ def dense_times(clip: Clip, tick_rate: int, curves: Iterable[Curve] = ()) -> Flo
     start_s, end_s = clip.lead_in_s, clip.duration_s
     ticks_s = tick_times(end_s, tick_rate)
     times_s = np.concatenate([ticks_s, *(curve.times_s for curve in curves)]).astype(np.float32)
-    times_s = np.sort(
-        times_s[(times_s > start_s + _SAME_TIME_S) & (times_s < end_s - _SAME_TIME_S)]
-    )
-    inner_s = times_s[np.diff(times_s, prepend=-1) > _SAME_TIME_S]
+    times_s = np.sort(times_s[(times_s > start_s + SAME_TIME_S) & (times_s < end_s - SAME_TIME_S)])
+    inner_s = times_s[np.diff(times_s, prepend=-1) > SAME_TIME_S]
     return np.array([start_s, *inner_s, end_s] if end_s > start_s else [end_s], np.float32)
 
 

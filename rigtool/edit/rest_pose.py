@@ -12,7 +12,7 @@ from rigtool.rig.model import TRS, Clip, Model, Skeleton, constant_curve
 from rigtool.rig.posed import follow
 from rigtool.rig.reference_pose import bind_poses, bind_spaces, legs_of, standing_clip
 from rigtool.rig.sampler import START, local_poses, pose_matrices
-from rigtool.rig.surface import inverse_binds, load_surface, store_inverse_binds
+from rigtool.rig.surface import Part, inverse_binds, load_surface, store_inverse_binds
 
 _SAME = 1e-5
 
@@ -133,12 +133,18 @@ def _rebase_keys(model: Model, bone: int, earlier: Model, old_bone: int) -> bool
     return True
 
 
+def _unmorphed(model: Model, part: Part) -> Part:
+    """Two exports have the morph weights of two moments."""
+    base = model.document.read_floats(part.primitive["attributes"]["POSITION"])
+    return replace(part, positions=base)
+
+
 def _same_shape(model: Model, matrices: Floats, earlier: Model, earlier_matrices: Floats) -> bool:
     """Whether both meshes look alike at rest. Exports order and split vertices differently."""
     directions = unit(np.random.default_rng(0).normal(size=(3, 64)).T).T
     outlines = []
     for each, pose in ((model, matrices), (earlier, earlier_matrices)):
-        parts = [part for part in load_surface(each) if part.bones != [part.node]]
+        parts = [_unmorphed(each, part) for part in load_surface(each) if part.bones != [part.node]]
         if not parts:
             return True  # Blender's default: applying a pose leaves the mesh alone
         outlines.append(np.max([(p.posed(pose) @ directions).max(axis=0) for p in parts], axis=0))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rigtool.edit.root_motion import RootPath
 from rigtool.errors import InputError
 from rigtool.maths import affine, quat
-from rigtool.rig.model import TRS, Clip, Curve, Model
+from rigtool.rig.model import Clip, Curve, Model
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.surface import inverse_binds, store_inverse_binds
 
@@ -25,20 +25,19 @@ def add_root_bone(model: Model) -> int:
         cause = "a root bone needs a skinned model with one armature"
         raise InputError(model.path, cause, "Leave root_bone off; the JSON has the path anyway.")
 
-    bone, parent, nodes = len(skeleton.names), skeleton.parents[tops[0]], document.items("nodes")
+    parent, nodes = skeleton.parents[tops[0]], document.items("nodes")
+    bone = skeleton.append(ROOT_BONE, parent, (np.zeros(3), quat.IDENTITY, np.ones(3)))
+    for top in tops:
+        skeleton.parents[top] = bone
+    skeleton.order.insert(skeleton.order.index(tops[0]), bone)
+    skeleton.joints.add(bone)
+
     scenes = document.items("scenes")
-    for holder, key in (
-        [(nodes[parent], "children")] if parent >= 0 else [(s, "nodes") for s in scenes]
-    ):
+    holders, key = ([nodes[parent]], "children") if parent >= 0 else (scenes, "nodes")
+    for holder in holders:
         if tops[0] in holder.get(key, []):
             holder[key] = [*(node for node in holder[key] if node not in tops), bone]
     nodes.append({"name": ROOT_BONE, "children": tops})
-    skeleton.names.append(ROOT_BONE)
-    skeleton.parents = [bone if n in tops else p for n, p in enumerate(skeleton.parents)] + [parent]
-    skeleton.order.insert(skeleton.order.index(tops[0]), bone)
-    skeleton.joints.add(bone)
-    for path, value in zip(TRS, (np.zeros(3), quat.IDENTITY, np.ones(3)), strict=True):
-        skeleton.rest[path] = np.vstack([skeleton.rest[path], value])
 
     bind = affine.invert(pose_matrices(skeleton)[bone])
     for skin in document.items("skins"):

@@ -104,7 +104,7 @@ def remove_root_motion(
     home = _home(model, body, [positions[0] for _, positions in paths])
     for clip, choice, (times_s, positions) in zip(model.clips, choices, paths, strict=True):
         motions = {"horizontal", "lock"} if set(choice) == {"lock"} else set(choice)
-        path = _measure(model, body, clip, body.centre, motions, times_s, positions, (home, leash))
+        path = _measure(model, body, clip, body.centre, motions, times_s, positions, home, leash)
         if path is not None:
             deforming = deforming_nodes(body.surface) if deforming is None else deforming
             _subtract(model, clip, _plan(model, body, clip, motions, path, deforming), tick_rate)
@@ -143,18 +143,18 @@ def _measure(
     motions: set[str],
     times_s: Floats,
     positions: Floats,
-    tether: tuple[Floats | float, float] = (0.0, 0.0),
+    home: Floats | float = 0.0,
+    leash: float = 0.0,
 ) -> RootPath | None:
     """The motion to take from a node that has these (F, 3) positions, if any.
 
-    Unless it is locked, `tether` is where it belongs, and its leash.
+    Unless it is locked, it may stray by `leash` from `home`.
     """
     moved, lock = positions - positions[0], "lock" in motions
     offsets = np.zeros_like(moved)
     yaws_rad: Floats = np.zeros(len(moved))
     travel = moved * _FLAT
     if not lock:
-        home, leash = tether
         start = positions[0] * _FLAT - home
         in_place = IN_PLACE * body.height
         travel = find_travel(times_s, travel, in_place=in_place, leash=leash, start=start)

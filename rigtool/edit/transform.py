@@ -69,11 +69,12 @@ def respell_mirrors(model: Model) -> int:
     signs = np.where(scales < 0, -1.0, 1.0)
     flips = signs * signs.prod(axis=1, keepdims=True)
     mirrored = np.flatnonzero((flips < 0).any(axis=1)).tolist()
-    nodes = [
-        n
-        for n in mirrored
-        if any((n, p) in c.curves for c in model.clips for p in ("rotation", "scale"))
-    ]
+
+    def is_keyed(node: int) -> bool:
+        keys = (node, "rotation"), (node, "scale")
+        return any(key in clip.curves for clip in model.clips for key in keys)
+
+    nodes = list(filter(is_keyed, mirrored))
     for node in nodes:
         half_turn = np.append(flips[node] > 0, 0.0)
         _map_node(model, node, "rotation", partial(quat.multiply, b=half_turn))
@@ -154,8 +155,12 @@ def _move_meshes(model: Model, moves: dict[int, Floats]) -> None:
         key = index, move.round(6).tobytes()
         if key not in done:
             primitives = [_moved(model, p, move[:3, :3]) for p in originals[index]["primitives"]]
-            done[key] = index if meshes[index] is originals[index] else len(meshes)
-            meshes[done[key] : done[key] + 1] = [originals[index] | {"primitives": primitives}]
+            moved = originals[index] | {"primitives": primitives}
+            if meshes[index] is originals[index]:
+                done[key], meshes[index] = index, moved
+            else:
+                done[key] = len(meshes)
+                meshes.append(moved)
         nodes[node]["mesh"] = done[key]
 
 

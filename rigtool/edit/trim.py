@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigtool.edit.options import ClipEdit
-from rigtool.edit.resample import dense_times
+from rigtool.edit.resample import SAME_TIME_S, dense_times
 from rigtool.errors import InputError
 from rigtool.maths.arrays import Floats
 from rigtool.rig.curves import sample_curve
@@ -12,7 +12,8 @@ from rigtool.rig.model import Clip, Curve, Model
 
 def trim_clip(model: Model, clip: Clip, edit: ClipEdit, lead_in: bool, tick_rate: int) -> bool:
     """Keep the part that `edit` asks for, starting at time 0. Returns whether that was a cut."""
-    start_s = edit.start if edit.start is not None else clip.lead_in_s if lead_in else 0.0
+    first_s = clip.lead_in_s if lead_in else 0.0
+    start_s = first_s if edit.start is None else edit.start
     end_s = clip.duration_s if edit.end is None else min(edit.end, clip.duration_s)
     if start_s > end_s:
         cause = f"clip {clip.name!r} can't start at {start_s:g} s and end at {end_s:g} s"
@@ -20,20 +21,20 @@ def trim_clip(model: Model, clip: Clip, edit: ClipEdit, lead_in: bool, tick_rate
     if start_s == 0 and end_s == clip.duration_s:
         return False
 
-    shifted: dict[int, tuple[Curve, Floats, Floats]] = {}
+    curves, shifted = {}, dict[tuple[int, bool], tuple[Floats, Floats]]()
     for (node, path), curve in clip.curves.items():
         is_cubic = curve.tangents is not None
-        key = -id(curve.times_s) if is_cubic else id(curve.times_s)
-        if key not in shifted:  # curves that shared their times still do
+        timing = id(curve.times_s), is_cubic
+        if timing not in shifted:  # curves that shared their times still do
             keys_s = dense_times(clip, tick_rate, [curve]) if is_cubic else curve.times_s
-            inner_s = keys_s[(keys_s > start_s + 2e-5) & (keys_s < end_s - 2e-5)]
+            inner_s = keys_s[(keys_s > start_s + SAME_TIME_S) & (keys_s < end_s - SAME_TIME_S)]
             source_s = np.unique([start_s, *inner_s, end_s])
-            shifted[key] = curve, source_s, _rounded(source_s - start_s, tick_rate)
-        _, source_s, times_s = shifted[key]
+            shifted[timing] = source_s, _rounded(source_s - start_s, tick_rate)
+        source_s, times_s = shifted[timing]
         values = sample_curve(curve, path, source_s)
-        clip.curves[node, path] = Curve(
-            times_s, values, "LINEAR" if is_cubic else curve.interpolation, None, curve.origin
-        )
+        interpolation = "LINEAR" if is_cubic else curve.interpolation
+        curves[node, path] = Curve(times_s, values, interpolation, None, curve.origin)
+    clip.curves = curves
     clip.duration_s = float(_rounded(np.array([end_s - start_s]), tick_rate)[0])
     return True
 

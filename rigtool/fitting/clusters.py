@@ -1,5 +1,7 @@
 """One capsule round one part of the surface, along its longest axis."""
 
+import math
+
 import numpy as np
 from msgspec import Struct
 
@@ -29,7 +31,7 @@ class Cluster(Struct, frozen=True, eq=False):
 def fit_cluster(target: FitTarget, members: Ints, spheres: bool) -> Cluster:
     """The cheapest capsule along the members' longest axis, as their main bone sees them."""
     bone = int(np.bincount(target.bones[members]).argmax())
-    some = members[:: -(-len(members) // _MOST_POINTS)]
+    some = members[:: math.ceil(len(members) / _MOST_POINTS)]
     # Each point is seen in another pose, so parts that move apart make a poor capsule.
     some = np.tile(some, min(_POSES, _MOST_POINTS // len(some)))
     poses = np.arange(len(some)) % len(target.points)
@@ -48,7 +50,7 @@ def fit_cluster(target: FitTarget, members: Ints, spheres: bool) -> Cluster:
     costs[:, : len(some) // 2] = np.inf  # a capsule holds at least half of its part
     best = np.unravel_index(costs.argmin(), costs.shape)
     ends = centre + stops[best[0], :, None] * axes[0]
-    path = target.points[:: -(-len(target.points) // _POSES), some[:50]].mean(axis=1).ravel()
+    path = target.points[:: math.ceil(len(target.points) / _POSES), some[:50]].mean(axis=1).ravel()
     return Cluster(members, bone, ends, float(radii[best]), float(costs[best]), path)
 
 

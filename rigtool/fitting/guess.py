@@ -62,11 +62,11 @@ class _Layout:
         ]
         if not options:
             return False
-        group = min(options, key=lambda g: _cost(sum(map(self._halves, g), ()), g) / len(g))
+        group = min(options, key=lambda each: _cost(self._all_halves(each), each) / len(each))
         if len(group) == 2:
             for twins in zip(*map(self._halves, group), strict=True):
                 self._pair(*twins)
-        self._swap(group, sum(map(self._halves, group), ()))
+        self._swap(group, self._all_halves(group))
         return True
 
     def merge_cheapest(self, excess: int) -> None:
@@ -86,12 +86,17 @@ class _Layout:
         nearest = np.argsort(length(paths[:, None] - paths), axis=1)[:, : _NEIGHBOURS + 1]
         near = {(min(i, j), max(i, j)) for i, row in enumerate(nearest.tolist()) for j in row}
         for i, j in sorted(near):
+            if i == j:
+                continue
             pair = self.clusters[i], self.clusters[j]
             everyone = self._with_twins(*pair)
-            if i != j and len(everyone) == 4:
+            if len(everyone) == 4:
                 yield pair, everyone[2:]
-            elif i != j:
+            else:
                 yield (everyone,)
+
+    def _all_halves(self, group: _Group) -> _Group:
+        return tuple(half for cluster in group for half in self._halves(cluster))
 
     def _with_twins(self, *clusters: Cluster) -> _Group:
         return tuple(dict.fromkeys([*clusters, *(self._twins.get(c, c) for c in clusters)]))

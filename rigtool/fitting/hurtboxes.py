@@ -80,10 +80,11 @@ def fit_hurtboxes(
         if not (samples := sample_surface(model, sitter.parts, matrices, wanted, seed)):
             return []
         draws.append((samples, matrices))
-    carriers = _carriers(model.skeleton, draws[0][0].bones, _SMALLEST_PART / count)
+    fitted_on, _ = draws[0]
+    carriers = _carriers(model.skeleton, fitted_on.bones, _SMALLEST_PART / count)
     nodes = [n for n in model.skeleton.order if carriers.get(n) == n or n in anchors]
     bone_of = {node: nodes.index(carrier) for node, carrier in carriers.items()}
-    unit_m = math.sqrt(draws[0][0].area_m2)
+    unit_m = math.sqrt(fitted_on.area_m2)
     axes = _metre_axes(sitter, nodes)
     target, unseen = (_target(*draw, nodes, axes, bone_of, unit_m) for draw in draws)
 
@@ -100,10 +101,8 @@ def fit_hurtboxes(
         )
     capsules = hold_share(unseen, without_spares(unseen, capsules, kept=len(held)), share)
 
-    manifest = sitter.project.manifest
-    writer = _Writer(
-        model, nodes, unit_m * height_to_fit_for(manifest, sitter.height_m) / sitter.height_m
-    )
+    written_height_m = height_to_fit_for(sitter.project.manifest, sitter.height_m)
+    writer = _Writer(model, nodes, unit_m * written_height_m / sitter.height_m)
     first = [
         writer.anchored(capsules, held.index(bone))
         if bone in held

@@ -47,12 +47,10 @@ def inherit(manifest: Manifest, model: Model, fitted: list[HurtboxTable]) -> lis
     # A switch that names a kept one must not catch a new one too.
     reserved = {_name(model, old) for old in kept}
     taken = reserved | {box.name or "" for box in boxes}
-    return [
-        replace(box, name=unique_name(box.name, taken, "_"))
-        if box.name and box.name in reserved
-        else box
-        for box in boxes
-    ] + kept
+    for index, box in enumerate(boxes):
+        if box.name and box.name in reserved:
+            boxes[index] = replace(box, name=unique_name(box.name, taken, "_"))
+    return boxes + kept
 
 
 def _name(model: Model, box: HurtboxTable) -> str:

@@ -37,9 +37,8 @@ def pick_source_poses(manifest: Manifest, model: Model, count: int, phase: float
     """Likewise, from the clips of a model that is repaired but not yet built."""
     roles, index_of = state_roles(manifest), clips_by_name(model.clips)
     groups: dict[str, list[str]] = {}
-    for asker, clip in manifest.clip_requests():
-        table, name = asker.split(".", 1)
-        group = "moves" if table == "moves" else _GROUP_OF_ROLE.get(roles[name], "other")
+    for name, clip in manifest.clips_asked_for():
+        group = "moves" if name in manifest.moves else _GROUP_OF_ROLE.get(roles[name], "other")
         groups.setdefault(group, []).append(clip)
     shares = _shares(groups)
     clips = {name: model.clips[index_of[name]] for name in shares}
@@ -53,9 +52,10 @@ def _spread(
     tracks = list(shares)
     edges = np.cumsum([0, *shares.values()])
     places = np.interp((np.arange(count) + phase) / count * edges[-1], edges, range(len(edges)))
+    indices, along = np.divmod(places, 1)
     return {
-        tracks[index]: (places[places // 1 == index] % 1 * lengths[tracks[index]]).astype(np.intp)
-        for index in np.unique(places.astype(int))
+        tracks[index]: (along[indices == index] * lengths[tracks[index]]).astype(np.intp)
+        for index in np.unique(indices).astype(int)
     }
 
 
@@ -81,9 +81,9 @@ def _track_shares(character: Built) -> dict[str, float]:
         group = "moves" if state.is_move else _GROUP_OF_ROLE.get(role or "idle", "other")
         groups.setdefault(group, []).extend(state.tracks)
     # A manifest may list a few states and leave the other clips to the game's own code.
-    sidecar, listed = character.sidecar.tracks, set(groups)
-    played = {sidecar[track].source_clip for tracks in groups.values() for track in tracks}
-    for track in (track for track in sidecar if sidecar[track].source_clip not in played):
+    built, listed = character.sidecar.tracks, set(groups)
+    played = {built[track].source_clip for tracks in groups.values() for track in tracks}
+    for track in (track for track in built if built[track].source_clip not in played):
         role = role_of(track)
         group = _GROUP_OF_ROLE.get(role, "other") if role else "moves"
         groups.setdefault("other" if group in listed else group, []).append(track)

@@ -34,16 +34,16 @@ def refine(
         ends = affine.transform_points(frames, capsules.offsets).astype(np.float32)
         first = random.integers(max(1, len(target.bones) - _BATCH_POINTS))
         batch = poses, slice(first, first + _BATCH_POINTS)
-        held, *misses = _miss_slopes(
+        held, miss_by_end, miss_by_radius = _miss_slopes(
             target.points[batch], target.weights[batch], ends, capsules.radii, 0.0015 + 2 * stride
         )
         price = float(np.clip(price * np.exp(np.clip(2.5 * (share - held), -0.1, 0.1)), 0.005, 20))
         by_end, by_radius = _volume_slopes(ends[0], capsules.radii, random)
-        by_offset = np.einsum("pkeij,pkei->kej", frames[..., :3, :3], misses[0]) * price
+        by_offset = np.einsum("pkeij,pkei->kej", frames[..., :3, :3], miss_by_end) * price
         by_offset += np.einsum("keij,kei->kej", frames[0, ..., :3, :3], by_end)
         if spheres:
             by_offset[:] = by_offset.sum(axis=1, keepdims=True)
-        slopes = np.column_stack([by_offset.reshape(count, 6), by_radius + misses[1] * price])
+        slopes = np.column_stack([by_offset.reshape(count, 6), by_radius + miss_by_radius * price])
         slopes[:kept, :3] = 0
 
         # Adam, so that a finger's capsule moves as readily as the trunk's.

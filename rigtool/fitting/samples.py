@@ -1,8 +1,9 @@
 """Points spread over the meshes by area, and followed through each pose."""
 
+import math
+
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rigtool.errors import InputError
 from rigtool.maths.arrays import Floats, Ints, length
@@ -31,13 +32,9 @@ def sample_surface(
     if not parts:
         return None
     starts = np.cumsum([0, *(len(part.positions) for part in parts)])
-    faces = np.concatenate(
-        [
-            triangles(model.document, part) + start
-            for part, start in zip(parts, starts, strict=False)
-        ]
-    )
-    some_poses = matrices[:: -(-len(matrices) // _AREA_POSES)]
+    own_faces = (triangles(model.document, part) for part in parts)
+    faces = np.concatenate([own + start for own, start in zip(own_faces, starts, strict=False)])
+    some_poses = matrices[:: math.ceil(len(matrices) / _AREA_POSES)]
     areas_m2 = np.mean([_face_areas(_posed(parts, pose), faces) for pose in some_poses], axis=0)
     if not areas_m2.sum() > 0:
         return None
@@ -47,9 +44,8 @@ def sample_surface(
     used, corners = np.unique(faces[hit].ravel(), return_inverse=True)
     corners = corners.reshape(-1, 3)
     rows: list[Ints] = np.split(used, np.searchsorted(used, starts[1:-1]))
-    parts = [
-        _only(p, r - start) for p, r, start in zip(parts, rows, starts, strict=False) if len(r)
-    ]
+    by_part = zip(parts, rows, starts, strict=False)
+    parts = [part.only(own - start) for part, own, start in by_part if len(own)]
     positions_m = np.empty((len(matrices), count, 3), np.float32)
     weights = np.empty((len(matrices), count))
     for index, pose in enumerate(matrices):  # one at a time, to keep memory flat
@@ -62,7 +58,7 @@ def sample_surface(
     return Samples(
         positions_m,
         weights.astype(np.float32),
-        _carriers(model)[strongest[nearest_corners]],
+        _wearers(model)[strongest[nearest_corners]],
         float(areas_m2.sum()),
     )
 
@@ -98,13 +94,7 @@ def _areas(corners: Floats) -> Floats:
     return areas
 
 
-def _only(part: Part, rows: Ints) -> Part:
-    return replace(
-        part, positions=part.positions[rows], slots=part.slots[rows], weights=part.weights[rows]
-    )
-
-
-def _carriers(model: Model) -> Ints:
+def _wearers(model: Model) -> Ints:
     """For each node, the one to hang a hurtbox from: a helmet's is the head that wears it."""
     skeleton = model.skeleton
     moved = {
@@ -118,10 +108,11 @@ def _carriers(model: Model) -> Ints:
     }
     # Offsets are measured at rest, so a node that has no size there can't hold one.
     is_flat = length(pose_matrices(skeleton)[:, :3, :3].swapaxes(1, 2)).min(axis=1) < 1e-9
-    carriers, is_carried = np.arange(len(skeleton.names)), set(skeleton.joints) | moved
+    wearers, posed = np.arange(len(skeleton.names)), set(skeleton.joints) | moved
     for node in skeleton.order:
         parent = skeleton.parents[node]
-        if parent >= 0 and (is_flat[node] or (node not in is_carried and parent in is_carried)):
-            carriers[node] = carriers[parent]
-            is_carried.add(node)
-    return carriers
+        only_rides = node not in posed and parent in posed
+        if parent >= 0 and (is_flat[node] or only_rides):
+            wearers[node] = wearers[parent]
+            posed.add(node)
+    return wearers

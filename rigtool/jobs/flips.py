@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from rigtool.character.assemble import prepare
+from rigtool.character.prepare import prepare
 from rigtool.character.shapes import PointSet
 from rigtool.files import StrPath
 from rigtool.godot.names import distinct_node_names, imported_nodes

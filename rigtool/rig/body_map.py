@@ -21,11 +21,12 @@ ROLES = (
 """The standard names, which are Mixamo's."""
 
 BodyKind = Literal["humanoid", "creature", "unknown"]
+LimbKind = Literal["arm", "leg", "wing"]
 Confidence = Literal["sure", "likely", "unsure"]
 
 
 class Limb(Struct):
-    kind: Literal["arm", "leg", "wing"]
+    kind: LimbKind
     """All four of a quadruped's are legs."""
     side: str
     joints: list[int]

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from rigtool.maths.arrays import Floats, length, unit
-from rigtool.rig.body_map import ARM, LEG, SIDES, TOES, Anatomy, Confidence, Limb
+from rigtool.maths.arrays import Floats, cross, length, unit
+from rigtool.maths.axes import AXES
+from rigtool.rig.body_map import ARM, LEG, SIDES, TOES, Anatomy, Confidence, Limb, LimbKind
 from rigtool.rig.figure import BoneTree, Figure
 from rigtool.rig.limbs import Strand, fit_leg, pick_head, tip_of
 from rigtool.rig.symmetry import Symmetry
 
-_UP = np.array([0.0, 1.0, 0.0])
+_UP = AXES["+Y"]
 _SHORTEST_LIMB = 0.12
 """Of the figure's size. Ears and fangs are shorter."""
 _NEAR_HIPS = 0.15
@@ -95,18 +96,23 @@ def creature_of(
         elif neck[0] != roles["Head"]:
             roles["Neck"] = neck[0]
 
-    limbs, leftward = [], np.cross(up, forward)
+    limbs, leftward = [], cross(up, forward)
     for strand in pairs:
         fit, is_leg = fit_leg(figure, strand), strand in legs
         bones = [fit.joints, fit.beyond()[:2] if is_leg else []]
         twins = [[symmetry.twins[bone] for bone in each] for each in bones]
         is_left = (figure.rest[bones[0]] - figure.rest[twins[0]]).sum(axis=0) @ leftward > 0
-        is_wing = not legs or strand.length > 0.8 * legs[0].length
+        kind: LimbKind = "leg"
+        if not is_leg:
+            kind = "wing" if not legs or strand.length > 0.8 * legs[0].length else "arm"
+        names: tuple[str, ...] = ()
+        if strand in fore:
+            names = ARM
+        elif strand is pairs[0]:
+            names = (*LEG, *TOES)
         left, right = (bones, twins) if is_left else (twins, bones)
         for side, (joints, toes) in zip(SIDES, (left, right), strict=True):
-            limb = Limb("leg" if is_leg else "wing" if is_wing else "arm", side, joints, toes)
-            limbs.append(limb)
-            names = ARM if strand in fore else (*LEG, *TOES) if strand is pairs[0] else ()
+            limbs.append(Limb(kind, side, joints, toes))
             roles |= {side + name: bone for name, bone in zip(names, joints + toes, strict=False)}
     is_plain = abs(lead) > 1
     evidence = "shape" if is_plain else "shape, with little to tell head from tail"

@@ -99,6 +99,14 @@ class Skeleton(Struct):
         below = set(self.subtree(*self.joints))
         return [node for node in self.order if node in below and self.parents[node] not in below]
 
+    def append(self, name: str, parent: int, rest: Iterable[Floats]) -> int:
+        """A new node that rests at these values of TRS. The caller gives it a place in `order`."""
+        self.names.append(name)
+        self.parents.append(parent)
+        for path, value in zip(TRS, rest, strict=True):
+            self.rest[path] = np.vstack([self.rest[path], value])
+        return len(self.names) - 1
+
     def label(self, node: int) -> str:
         return self.names[node] or f"#{node}"
 

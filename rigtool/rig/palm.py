@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.axes import AXES
 from rigtool.rig.anatomy import SIDES, find_bone, find_roles, match_bone, parse_name
 from rigtool.rig.body import Body
 from rigtool.rig.model import Model, Skeleton
 
-_UP = np.array([0.0, 1.0, 0.0])
+_UP = AXES["+Y"]
 _TO_THE_FIST = 1.6
 """From an arm's joint, as a multiple of the way to its middle."""
 

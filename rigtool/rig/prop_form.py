@@ -153,7 +153,8 @@ def _weapon(spots: Floats, vertices: Floats, axes: Floats, *, is_held: bool) -> 
     origin_is_grip = origin_tells and (is_held or not is_at_end)
 
     widths = _widths(spots @ axes.T)
-    if origin_share > 0.5 if origin_is_grip else _handle_is_last(widths):
+    is_upside_down = origin_share > 0.5 if origin_is_grip else _handle_is_last(widths)
+    if is_upside_down:
         axes, widths = axes * np.array([[-1], [-1], [1]]), widths[::-1]
     local = spots @ axes.T
     start, end = float((vertices @ axes[1]).min()), float((vertices @ axes[1]).max())

@@ -1,6 +1,7 @@
 """The base colour of each material, and its texture, shrunk."""
 
 import io
+import math
 import warnings
 
 import msgspec
@@ -13,7 +14,7 @@ from rigtool.gltf.schema import Index, Json, Real
 from rigtool.gltf.uris import read_image
 from rigtool.maths.arrays import Floats
 
-REPEAT, CLAMP, MIRROR, NEAREST = 10497, 33071, 33648, 9728
+REPEAT, CLAMP, MIRROR = 10497, 33071, 33648
 _FORMATS = ("PNG", "JPEG", "WEBP")
 _SIDE_PIXELS = 1024
 _ALL_PIXELS = 6 * _SIDE_PIXELS**2
@@ -124,7 +125,7 @@ def _shrunk(data: bytes, side_pixels: int) -> Image.Image:
     image.draft(None, (side_pixels, side_pixels))  # a JPEG can be decoded small
     mode = "RGBA" if image.has_transparency_data else "RGB"
     image = image if image.mode == mode else image.convert(mode)
-    factor = -(-max(image.size) // side_pixels)
+    factor = math.ceil(max(image.size) / side_pixels)
     # Band by band: Pillow would blacken clear pixels, which an opaque material still shows.
     bands = [band.reduce(factor) for band in image.split()]
     if mode == "RGBA" and bands[3].getextrema() == (255, 255):

@@ -36,9 +36,8 @@ def load_look(model: Model, exclude: list[str], notes: list[str]) -> Look:
     rest = pose_matrices(model.skeleton)
     meshes = [_mesh(model, part, rest) for part in parts_without(model, exclude)]
     meshes = [mesh for mesh in meshes if len(mesh.triangles)]
-    wanted = {
-        m.material.image for m in meshes if m.material.image is not None and m.uvs is not None
-    }
+    mapped = [mesh.material for mesh in meshes if mesh.uvs is not None]
+    wanted = {material.image for material in mapped if material.image is not None}
     images = load_images(model.document, wanted, notes)
     for mesh in meshes:
         if mesh.uvs is None or mesh.material.image not in images:

@@ -44,8 +44,7 @@ def pack_poses(blob: Blob, skeleton: Skeleton, shot: Shot, nodes: list[int]) -> 
     rows = np.concatenate([pose[path].swapaxes(1, 2) for path in TRS], axis=1, dtype=np.float32)
     rows = rows.reshape(-1, len(shot[1]))
     lows, spans = rows.min(axis=1), np.ptp(rows, axis=1)
-    moves = spans > _STILL * np.abs(lows)
-    steps = np.where(moves, spans / _LEVELS, 0).astype(np.float32)
+    steps = np.where(spans > _STILL * np.abs(lows), spans / _LEVELS, 0).astype(np.float32)
     moves = steps > 0
     codes = np.rint((rows[moves] - lows[moves, None]) / steps[moves, None]).clip(0, _LEVELS)
     changes = np.diff(codes.astype(np.uint16), axis=1, prepend=np.uint16(0))

@@ -110,9 +110,9 @@ class Canvas:
         ends, size = np.array([a[:2], b[:2]], np.float32), (self.width, self.height)
         left, top = (ends.min(axis=0) - radius - 1).clip(0, size).astype(int)
         right, bottom = (ends.max(axis=0) + radius + 2).clip(0, size).astype(int)
-        centres = np.meshgrid(
-            *(np.arange(*span, dtype=np.float32) + 0.5 for span in ((left, right), (top, bottom)))
-        )
+        xs = np.arange(left, right, dtype=np.float32) + 0.5
+        ys = np.arange(top, bottom, dtype=np.float32) + 0.5
+        centres = np.meshgrid(xs, ys)
         inside = radius - point_distance(np.stack(centres, axis=-1), *ends)
         alpha = (inside + 0.5).clip(0, 1) * np.maximum((1.6 - inside).clip(0, 1), fill)
         patch = self.pixels[top:bottom, left:right]
@@ -161,8 +161,11 @@ def _runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 
 def _sample(texels: Ints, uvs: Floats, material: Material) -> Ints:
     def nearest(at: Floats, wrap: int, count: int) -> Ints:
-        wrapped = at if wrap == CLAMP else 1 - np.abs(at % 2 - 1) if wrap == MIRROR else at % 1
-        return (wrapped * count).clip(0, count - 1).astype(int)
+        if wrap == MIRROR:
+            at = 1 - np.abs(at % 2 - 1)
+        elif wrap != CLAMP:
+            at = at % 1
+        return (at * count).clip(0, count - 1).astype(int)
 
     height, width, _ = texels.shape
     rows = nearest(uvs[1], material.sampler.wrap_t, height)

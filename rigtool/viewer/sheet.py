@@ -1,6 +1,7 @@
 """The contact sheet: how its pictures are laid out and labelled."""
 
 import io
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
@@ -8,12 +9,13 @@ from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
 from rigtool.formats.sidecar import GENERATOR, Cue, Data, Hitbox, State, Window
+from rigtool.playback.windows import is_open
 from rigtool.viewer.lettering import Phrase, wrap, write
 from rigtool.viewer.meshes import Look
 from rigtool.viewer.raster import Colour
 from rigtool.viewer.stage import Entry, Stage
-from rigtool.viewer.stills import GROUND, HIT, HURT, INVULNERABLE, Stills, is_open
-from rigtool.viewer.takes import CELLS_IN_A_ROW, Take
+from rigtool.viewer.stills import GROUND, HIT, HURT, INVULNERABLE, Stills
+from rigtool.viewer.takes import CELLS_IN_A_ROW, Strip
 
 BANNER, CANCEL, EVENT, PLANT = (74, 59, 18), (79, 209, 197), (255, 166, 77), (184, 150, 255)
 _PAPER, _INK, _FAINT, _BANNER_INK = (22, 25, 32), (232, 236, 243), (150, 160, 178), (255, 233, 173)
@@ -24,18 +26,18 @@ _Lines = list[list[Phrase]]
 
 
 def render_sheet(
-    stage: Stage, look: Look, takes: list[Take], view: str, summaries: Mapping[str, str]
+    stage: Stage, look: Look, strips: list[Strip], view: str, summaries: Mapping[str, str]
 ) -> bytes:
     """A PNG. `summaries` gives the frame data of each move, in words."""
-    stills = Stills(stage, look, takes, view)
-    most = max(len(ticks) for _, ticks in takes)
+    stills = Stills(stage, look, strips, view)
+    most = max(len(ticks) for _, ticks in strips)
     columns = max(min(most, max(CELLS_IN_A_ROW, round(most**0.5))), 4)
     step_x = stills.width + _GAP
     width = columns * step_x - _GAP
 
     # All the words first: they decide the height.
     notes = [line for note in stage.notes for line in wrap([Phrase(note, _BANNER_INK, 14)], width)]
-    rows = [_Row(stage, take, summaries, width, stills) for take in takes]
+    rows = [_Row(stage, strip, summaries, width, stills) for strip in strips]
     footer = wrap(_legend(stage, view), width)
     top = _height(notes) + _GAP if notes else 0
     height = top + sum(row.height(columns) for row in rows) + _height(footer) + _GAP
@@ -44,13 +46,13 @@ def render_sheet(
     sheet.paste(BANNER, (0, 0, sheet.width, top))
     pen = ImageDraw.Draw(sheet)
     _write_lines(pen, _GAP, 0, notes, width)
-    for take, row in zip(takes, rows, strict=True):
+    for strip, row in zip(strips, rows, strict=True):
         _write_lines(pen, _GAP, top + 2 * _GAP, row.heading, width)
-        for cell, picture in enumerate(stills.draw(take)):
+        for cell, picture in enumerate(stills.draw(strip)):
             x, y = _GAP + cell % columns * step_x, top + row.head + cell // columns * row.step_y
             sheet.paste(picture, (x, y))
             y += stills.height
-            _draw_bars(pen, take[0].state, row.plants, take[1][cell], (x, y, stills.width))
+            _draw_bars(pen, strip.entry.state, row.plants, strip.ticks[cell], (x, y, stills.width))
             _write_lines(pen, x + 2, y + _BARS, row.captions[cell], stills.width - 2)
         top += row.height(columns)
     _write_lines(pen, _GAP, top, footer, width)
@@ -62,12 +64,12 @@ def render_sheet(
 
 
 class _Row:
-    """The words of one take, and the room that it needs."""
+    """The words of one strip, and the room that it needs."""
 
     def __init__(
-        self, stage: Stage, take: Take, summaries: Mapping[str, str], width: int, stills: Stills
+        self, stage: Stage, strip: Strip, summaries: Mapping[str, str], width: int, stills: Stills
     ) -> None:
-        entry, ticks = take
+        entry, ticks = strip
         self.plants = stage.sidecar.tracks[entry.state.tracks[0]].events
         lines = wrap(_title(entry, summaries), width) + wrap(list(_details(entry.state)), width)
         self.heading = _at_most(lines, _MOST_HEADING_LINES)
@@ -79,7 +81,7 @@ class _Row:
         self.step_y: int = stills.height + _BARS + max(map(_height, self.captions)) + _GAP
 
     def height(self, columns: int) -> int:
-        return self.head + -(-len(self.captions) // columns) * self.step_y
+        return self.head + math.ceil(len(self.captions) / columns) * self.step_y
 
 
 def _title(entry: Entry, summaries: Mapping[str, str]) -> list[Phrase]:
@@ -88,7 +90,9 @@ def _title(entry: Entry, summaries: Mapping[str, str]) -> list[Phrase]:
     if state.blend:
         position = ", ".join(f"{x:g}" for x in state.blend.positions[0][: state.blend.dimensions])
         title.append(Phrase(f"{track} ({position})", _INK, 14))
-    plain = f"{track}, " * (track != entry.name and not state.blend) + f"{state.ticks} ticks"
+    plain = f"{state.ticks} ticks"
+    if track != entry.name and not state.blend:
+        plain = f"{track}, {plain}"
     return [*title, Phrase(summaries[entry.name] if state.reach else plain, _FAINT, 13)]
 
 

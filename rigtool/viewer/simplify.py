@@ -53,12 +53,7 @@ def _merged(mesh: DrawnMesh, rest: Floats, step: float) -> DrawnMesh:
     arrays = {name: getattr(mesh, name) for name in ("normals", "uvs", "colours")}
     return replace(
         mesh,
-        part=replace(
-            part,
-            positions=part.positions[placed],
-            slots=part.slots[placed],
-            weights=part.weights[placed],
-        ),
+        part=part.only(placed),
         triangles=corners.reshape(-1, 3),
         **{name: values[painted] for name, values in arrays.items() if values is not None},
     )

@@ -58,9 +58,9 @@ class Stage(Built, dict=True):
     def entries(self) -> list[Entry]:
         states = self.sidecar.states
         played = {track for state in states.values() for track in state.tracks}
-        return [Entry(n, "move" if s.is_move else "state", s) for n, s in states.items()] + [
-            self.clip_entry(track) for track in self.sidecar.tracks if track not in played
-        ]
+        listed = [Entry(name, "move" if s.is_move else "state", s) for name, s in states.items()]
+        unplayed = [track for track in self.sidecar.tracks if track not in played]
+        return listed + [self.clip_entry(track) for track in unplayed]
 
     def clip_entry(self, track: str) -> Entry:
         built = self.sidecar.tracks[track]
@@ -160,16 +160,16 @@ def _existing(project: Project) -> Stage:
         return stage
     fresh, on_disk = bake_existing(project), read_bake(project.bin)
     read_m, shared = fresh.as_read(on_disk), min(len(on_disk.points), len(fresh.points))
-    built, stage.bake.tracks, stage.is_built = stage.bake.tracks, {}, True
+    built = stage.bake.tracks
+    stage.bake.tracks, stage.is_built = {}, True
     for name, track in stage.sidecar.tracks.items():
         if (frames_m := read_m.get(track.source_clip)) is None:
             stage.notes.append(
                 f"{project.bin.name} lacks {track.source_clip}. Run `rigtool build`."
             )
             continue
-        stage.bake.tracks[name] = (
-            frames_m + np.array([0, fresh.lift_m, 0])
-        ) / fresh.numbers.visual_scale
+        lifted_m = frames_m + np.array([0, fresh.lift_m, 0])
+        stage.bake.tracks[name] = lifted_m / fresh.numbers.visual_scale
         # Hitboxes have points of their own, which the game's .bin doesn't hold.
         built[name][:, :shared] = stage.points(name)[:, :shared]
         stage.bake.tracks[name] = built[name]
@@ -177,11 +177,8 @@ def _existing(project: Project) -> Stage:
 
 
 def _on_disk(project: Project) -> Stage:
-    sidecar, model, bake = (
-        read_sidecar(project.json),
-        load_gltf(project.glb),
-        read_bake(project.bin),
-    )
+    sidecar, model = read_sidecar(project.json), load_gltf(project.glb)
+    bake = read_bake(project.bin)
     stale, clips = staleness(project, sidecar), {clip.name for clip in model.clips}
     faults = {
         "Changed since the build": [path.name for path in stale.inputs],

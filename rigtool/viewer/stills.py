@@ -7,15 +7,16 @@ import numpy as np
 from msgspec import Struct
 from PIL import Image
 
-from rigtool.formats.sidecar import Hitbox, Shape, Window
+from rigtool.formats.sidecar import Hitbox, Shape
 from rigtool.maths.arrays import Floats
 from rigtool.maths.axes import facing_turn
+from rigtool.playback.windows import is_open, switched_on
 from rigtool.rig.sampler import scene_matrices
 from rigtool.viewer.arcs import swept_arc
 from rigtool.viewer.meshes import DrawnMesh, Look
 from rigtool.viewer.raster import Canvas, Placed
 from rigtool.viewer.stage import Entry, Stage, has_points
-from rigtool.viewer.takes import Take
+from rigtool.viewer.takes import Strip
 
 BACKGROUND, GROUND, BONE = (46, 52, 64), (96, 105, 122), (226, 222, 210)
 HURT, HIT, INVULNERABLE = (84, 200, 255), (255, 84, 96), (255, 214, 102)
@@ -32,10 +33,6 @@ _MARGIN_PIXELS = 10
 _FRAMING_VERTICES = 500
 
 
-def is_open(window: Window | Hitbox, tick: int) -> bool:
-    return 0 <= tick - window.start < window.ticks
-
-
 class _Camera(Struct, frozen=True):
     """Orthographic."""
 
@@ -48,15 +45,15 @@ class _Camera(Struct, frozen=True):
 
 
 class Stills:
-    """All pictures have one size. Takes share a scale too, but for those that need more room."""
+    """All pictures have one size. Strips share a scale too, but for those that need more room."""
 
-    def __init__(self, stage: Stage, look: Look, takes: list[Take], view: str) -> None:
+    def __init__(self, stage: Stage, look: Look, strips: list[Strip], view: str) -> None:
         self._stage, self._meshes, self._view = stage, look.meshes, view
         self._texels = {i: np.asarray(image.convert("RGBA")) for i, image in look.images.items()}
         self._axes = np.array(_AXES[view], float) @ facing_turn(stage.sidecar.facing).T
         spots_of: dict[str, list[Floats]] = {}  # the points of a blend state share a camera
-        for take in takes:
-            spots_of.setdefault(take[0].name, []).extend(self._extremes(take))
+        for strip in strips:
+            spots_of.setdefault(strip.entry.name, []).extend(self._extremes(strip))
         seen = [np.concatenate(spots) for spots in spots_of.values()]
         lows, highs = (np.array([end(spots, axis=0) for spots in seen]) for end in (np.min, np.max))
         spans_m = np.maximum(highs - lows, 1e-6)[:, :2]
@@ -72,17 +69,17 @@ class Stills:
                 origin[1] = self.height - _MARGIN_PIXELS - high[1] * scale
             self.cameras[name] = _Camera(scale, origin)
 
-    def draw(self, take: Take) -> Iterator[Image.Image]:
-        camera = self.cameras[take[0].name]
-        meshes, arcs = self._shown(take[0]), self._arcs(take[0])
-        for tick, matrices, points_m in self._moments(take):
+    def draw(self, strip: Strip) -> Iterator[Image.Image]:
+        camera = self.cameras[strip.entry.name]
+        meshes, arcs = self._shown(strip.entry), self._arcs(strip.entry)
+        for tick, matrices, points_m in self._moments(strip):
             canvas = self._body(meshes, matrices, camera)
             for ticks, ends_m in arcs:
                 if ticks[0] <= tick <= ticks[-1]:
                     _draw_arc(canvas, camera.pixels(ends_m[ticks <= tick]))
-            ends, state = camera.pixels(points_m @ self._axes.T), take[0].state
+            ends, state = camera.pixels(points_m @ self._axes.T), strip.entry.state
             is_safe = any(is_open(window, tick) for window in state.invulnerable)
-            for shape in self._shapes(take[0], tick, points_m):
+            for shape in self._shapes(strip.entry, tick, points_m):
                 a, b, radius = ends[shape.a], ends[shape.b], shape.radius * camera.pixels_per_m
                 if isinstance(shape, Hitbox):
                     _draw_hitbox(canvas, a, b, radius)
@@ -103,9 +100,9 @@ class Stills:
         arcs = (swept_arc(self._stage, entry.state.tracks[0], hit) for hit in entry.state.hits)
         return [(ticks, ends_m @ self._axes.T) for ticks, ends_m in arcs if len(ticks)]
 
-    def _moments(self, take: Take) -> Iterator[tuple[int, Floats, Floats]]:
+    def _moments(self, strip: Strip) -> Iterator[tuple[int, Floats, Floats]]:
         """Each tick, every node's transform into view metres, and the points in game metres."""
-        (entry, ticks), stage = take, self._stage
+        entry, ticks, stage = strip.entry, strip.ticks, self._stage
         skeleton, track = stage.model.skeleton, entry.state.tracks[0]
         clip, times_s = stage.shot(track)
         to_view = np.eye(4)
@@ -116,24 +113,19 @@ class Stills:
 
     def _shapes(self, entry: Entry, tick: int, points: Floats) -> list[Shape]:
         hits = [hit for hit in entry.state.hits if is_open(hit, tick)]
-        switched: dict[int, bool] = {}
-        for switch in entry.state.switches:
-            if 0 <= tick - switch.start < (switch.ticks or entry.state.ticks):
-                switched |= dict.fromkeys(switch.off, False) | dict.fromkeys(switch.on, True)
-        boxes = enumerate(self._stage.sidecar.hurtboxes)
-        live = [box for index, box in boxes if switched.get(index, box.enabled)]
+        live = switched_on(self._stage.sidecar.hurtboxes, [(entry.state, tick)])
         return [shape for shape in (*live, *hits) if has_points(shape, points)]
 
-    def _extremes(self, take: Take) -> Iterator[Floats]:
+    def _extremes(self, strip: Strip) -> Iterator[Floats]:
         """(N, 3) spots in view metres that the pictures must hold."""
-        parts = [mesh.part.thinned(_FRAMING_VERTICES) for mesh in self._shown(take[0])]
+        parts = [mesh.part.thinned(_FRAMING_VERTICES) for mesh in self._shown(strip.entry)]
         yield np.zeros((1, 3))
-        yield from (ends_m.reshape(-1, 3) for _, ends_m in self._arcs(take[0]))
-        for tick, matrices, points_m in self._moments(take):
-            yield from [p.posed(matrices) for p in parts] or [
-                matrices[self._stage.model.bones(), :3, 3]
-            ]
-            for shape in self._shapes(take[0], tick, points_m):
+        yield from (ends_m.reshape(-1, 3) for _, ends_m in self._arcs(strip.entry))
+        for tick, matrices, points_m in self._moments(strip):
+            yield from (part.posed(matrices) for part in parts)
+            if not parts:
+                yield matrices[self._stage.model.bones(), :3, 3]
+            for shape in self._shapes(strip.entry, tick, points_m):
                 ends = points_m[[shape.a, shape.b]] @ self._axes.T
                 yield from (ends - shape.radius, ends + shape.radius)
 

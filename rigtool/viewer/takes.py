@@ -1,5 +1,7 @@
 """Which states, tracks and ticks a contact sheet shows."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -8,14 +10,19 @@ from rigtool.formats.sidecar import State
 from rigtool.viewer import MOST_CELLS
 from rigtool.viewer.stage import Entry, Stage
 
-Take = tuple[Entry, list[int]]
-"""An entry cut down to one track, and the ticks to show."""
-
 CELLS_IN_A_ROW = 6
 _CELLS_ALONE = 12
 
 
-def plan_sheet(stage: Stage, move: str | None, cells: int | None) -> list[Take]:
+class Strip(NamedTuple):
+    """One row of pictures, or several if it wraps."""
+
+    entry: Entry
+    """Cut down to one track."""
+    ticks: list[int]
+
+
+def plan_sheet(stage: Stage, move: str | None, cells: int | None) -> list[Strip]:
     """One move, state or clip; with none named, a row for each move, or else for each state."""
     if cells is not None and not 1 <= cells <= MOST_CELLS:
         fix = f"Ask for 1 to {MOST_CELLS}."
@@ -26,7 +33,7 @@ def plan_sheet(stage: Stage, move: str | None, cells: int | None) -> list[Take]:
     if len(rows) > (most := MOST_CELLS // cells):
         fix = "Name one to see it" if move is None else "Ask for fewer cells to see more"
         stage.notes.append(f"The sheet holds the first {most} of {len(rows)}. {fix}.")
-    return [(row, choose_ticks(row.state, cells)) for row in rows[:most]]
+    return [Strip(row, choose_ticks(row.state, cells)) for row in rows[:most]]
 
 
 def _all_moves(stage: Stage) -> list[Entry]:

@@ -10,7 +10,7 @@ from rigtool.manifest.load import load_project
 from rigtool.viewer.meshes import load_look
 from rigtool.viewer.stage import load_stage
 from rigtool.viewer.stills import Stills
-from rigtool.viewer.takes import plan_sheet
+from rigtool.viewer.takes import Strip, plan_sheet
 
 KIT = """
 [states.Move]
@@ -49,7 +49,7 @@ def test_its_sheet_shows_it_from_the_same_side(manifest, turned, view):
     def picture(path):
         stage = load_stage(load_project(path), None)
         [(entry, _)] = plan_sheet(stage, "kick", 1)
-        stills = Stills(stage, load_look(stage.model, [], []), [(entry, [12])], view)
-        return np.asarray(next(stills.draw((entry, [12]))), float)
+        stills = Stills(stage, load_look(stage.model, [], []), [Strip(entry, [12])], view)
+        return np.asarray(next(stills.draw(Strip(entry, [12]))), float)
 
     assert np.abs(picture(turned) - picture(manifest(KIT))).mean() < 0.5

@@ -17,15 +17,15 @@ from rigtool.viewer.sheet import BANNER
 from rigtool.viewer.simplify import SHEET_DETAIL, simplify
 from rigtool.viewer.stage import load_stage
 from rigtool.viewer.stills import BACKGROUND, HIT, HURT, INVULNERABLE, Stills
-from rigtool.viewer.takes import choose_ticks, plan_sheet
+from rigtool.viewer.takes import Strip, choose_ticks, plan_sheet
 
 
 def still(manifest, move, tick, view):
     """One picture, and a function from game metres to its pixels."""
     stage = load_stage(load_project(manifest), None)
     [(entry, _)] = plan_sheet(stage, move, 1)
-    stills = Stills(stage, load_look(stage.model, [], []), [(entry, [tick])], view)
-    [picture] = stills.draw((entry, [tick]))
+    stills = Stills(stage, load_look(stage.model, [], []), [Strip(entry, [tick])], view)
+    [picture] = stills.draw(Strip(entry, [tick]))
     axes = {"side": [2, 1, 0], "front": [0, 1, 2]}[view]
     camera = stills.cameras[entry.name]
     return np.asarray(picture).astype(int), lambda m: camera.pixels(
@@ -186,9 +186,9 @@ def test_a_simplified_body_looks_the_same(reviewed):
     fine = [finer(mesh, 12) for mesh in look.meshes]
     coarse = simplify(fine, rest, SHEET_DETAIL)
     assert sum(len(mesh.triangles) for mesh in coarse) < SHEET_DETAIL.most_triangles
-    [take] = plan_sheet(stage, "kick", 1)
-    stills = Stills(stage, look, [take], "side")
-    whole = np.asarray(next(stills.draw(take))).astype(int)
+    [strip] = plan_sheet(stage, "kick", 1)
+    stills = Stills(stage, look, [strip], "side")
+    whole = np.asarray(next(stills.draw(strip))).astype(int)
     look.meshes[:] = coarse  # with the same camera
-    merged = np.asarray(next(stills.draw(take)))
+    merged = np.asarray(next(stills.draw(strip)))
     assert 0 < (np.abs(whole - merged).max(axis=2) > 40).mean() < 0.01
