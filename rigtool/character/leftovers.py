@@ -97,7 +97,7 @@ def _remove_former_build(project: Project, json: Path) -> str:
     """All of it or none: a scene that was edited needs the rest. Returns a note."""
     recorded, model = recorded_outputs(json), json.with_suffix(".glb")
     rewritten = _places([json, *project.own_outputs(), *character_scripts(project)])
-    # A link's target is the user's, so the names are followed no further than their folders.
+    # Not resolved: a link goes, and the file that it leads to stays.
     named = (json.parent / name for name in read_record(json).outputs)
     files = unclaimed((p for p in named if p.resolve() not in rewritten), json.parent, json)
 
@@ -115,7 +115,7 @@ def _remove_former_build(project: Project, json: Path) -> str:
         if read_text(settings).encode() == first_import_file(read_sidecar(json)):
             files.append(settings)
     remove_outputs([*files, json])
-    return f"removed {what}: point your scenes and code at {project.playable_scene.name}"
+    return f"removed {what}: point your scenes and code at {project.playable_scene}"
 
 
 def _is_taken_over(json: Path, owner: Project) -> bool:

@@ -12,7 +12,7 @@ from rigtool.edit.options import Axis
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_on_disk, as_paths, read_bytes, relative_path
 from rigtool.godot.project import PROJECT_FILE
-from rigtool.jobs.build import BuildReport, build_project
+from rigtool.jobs.build import BuildReport, build_project, tidy_up
 from rigtool.jobs.drafting import draft_character
 from rigtool.manifest.draft import draft_keys
 from rigtool.manifest.layout import Layout
@@ -93,6 +93,7 @@ def add(
     except InputError as error:
         _leave_to_correct(bare, text, error)
         raise
+    tidy_up([project], [report])
     report.notes += _imported_twice(project.inputs()) + _far_sources(project)
     return AddReport(path, guesses, report)
 

@@ -79,9 +79,9 @@ def build(
         if not force and len(stale) > 1:
             found = attempt_all(partial(_obstacles, sources), stale, Batch(batch.workers))
             refuse_obstacles(merged_obstacles(found))
-        built = attempt_all(partial(_build, sources, force=force), stale, batch)
+        built = attempt_all(partial(build_project, sources, force=force), stale, batch)
         outcomes |= {project.path: each for project, each in zip(stale, built, strict=True)}
-        _tidy_up(stale, [each for each in built if isinstance(each, BuildReport)])
+        tidy_up(stale, [each for each in built if isinstance(each, BuildReport)])
     outputs = chain(*map(Project.own_outputs, projects), *scripts.values())
     sweep(path.parent for path in outputs)
     return settle([outcomes[each.path] if isinstance(each, Project) else each for each in loaded])
@@ -96,28 +96,6 @@ def build_project(
     force: bool,
 ) -> BuildReport:
     """Build one character. `also` is written with its files, or not at all."""
-    report = _build(sources, project, also, prepared, force=force)
-    _tidy_up([project], [report])
-    return report
-
-
-def _tidy_up(projects: list[Project], reports: list[BuildReport]) -> None:
-    """After those of the projects that have a report."""
-    built = {report.manifest: report for report in reports}
-    for manifest, notes in remove_leftovers(
-        [each for each in projects if each.path in built]
-    ).items():
-        built[manifest].notes += notes
-
-
-def _build(
-    sources: "Sources",
-    project: Project,
-    also: dict[Path, bytes] | None = None,
-    prepared: "Prepared | None" = None,
-    *,
-    force: bool,
-) -> BuildReport:
     if project.manifest.existing:
         from rigtool.jobs.build_existing import build_existing
 
@@ -130,6 +108,14 @@ def _build(
     report.notes += unplayed
     report.copies = written.copies
     return report
+
+
+def tidy_up(projects: list[Project], reports: list[BuildReport]) -> None:
+    """Remove the leftovers of the projects that have a report, and say so in it."""
+    report_of = {report.manifest: report for report in reports}
+    built = [project for project in projects if project.path in report_of]
+    for manifest, notes in remove_leftovers(built).items():
+        report_of[manifest].notes += notes
 
 
 def _render(

@@ -89,6 +89,10 @@ def edit_manifest(
     if changes and not dry_run:
         report.written = save_edits(changes, draft.as_read).files
         report.version = ManifestDraft(path).version()
+    if report.build:  # only now, so that a failed save leaves the files of its old name
+        from rigtool.jobs.build import tidy_up
+
+        tidy_up([project], [report.build])
     return report
 
 

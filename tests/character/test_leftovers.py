@@ -53,6 +53,12 @@ def test_a_new_name_leaves_only_its_own_files(build, tmp_path):
     assert rigtool.check(tmp_path).passed()
 
 
+def test_an_edit_of_the_name_that_builds_does_the_same(build, tmp_path):
+    rename = {"op": "set", "key": "name", "value": "new"}
+    rigtool.edit_manifest(build("old").manifest, [rename], build=True)
+    assert not list(tmp_path.glob("a/old*"))
+
+
 def test_a_new_out_clears_the_manifests_folder_but_for_what_godot_wrote(build, tmp_path):
     build("hero")
     with (tmp_path / "a/hero.glb.import").open("a") as settings:
