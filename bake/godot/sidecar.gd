@@ -1,19 +1,64 @@
 @tool
 extends RefCounted
-## Reads NAME.json, and checks its names and indices against one another.
+## Reads NAME.json. It checks the keys that the reader needs, and their names and indices against
+## one another.
 
 const FORMAT_VERSION := 1
-const _KEYS := {
-	name = TYPE_STRING,
-	tick_rate = TYPE_INT,
-	first_state = TYPE_STRING,
-	points = TYPE_ARRAY,
-	hurtboxes = TYPE_ARRAY,
-	tracks = TYPE_DICTIONARY,
-	states = TYPE_DICTIONARY,
-	transitions = TYPE_ARRAY,
-	joints = TYPE_ARRAY,
-	outputs = TYPE_DICTIONARY,
+
+# Layouts. One is a type, [the layouts that each item has], or {each key's layout}. The key "*"
+# stands for all, and one that ends in "?" may be missing or null.
+const _SHAPE := {"name": TYPE_STRING, "a": TYPE_INT, "b": TYPE_INT, "radius": TYPE_FLOAT}
+const _WINDOW := {"start": TYPE_INT, "ticks?": TYPE_INT}
+const _CUE := {"tick": TYPE_INT, "name": TYPE_STRING}
+const _TRACK := {
+	"frames": TYPE_INT,
+	"loop": TYPE_STRING,
+	"root_motion?": {"offsets": TYPE_ARRAY, "yaws": TYPE_ARRAY},
+	"events?": [_CUE],
+}
+const _BLEND := {
+	"dimensions": TYPE_INT,
+	"positions": [[TYPE_FLOAT]],
+	"bounds": [[TYPE_FLOAT]],
+	"discrete": TYPE_BOOL,
+	"triangles": [[TYPE_INT]],
+}
+const _STATE := {
+	"tracks": [TYPE_STRING],
+	"ticks": TYPE_INT,
+	"loop": TYPE_STRING,
+	"blend?": _BLEND,
+	"hits?": [_SHAPE, _WINDOW],
+	"invulnerable?": [_WINDOW],
+	"switches?": [_WINDOW],
+	"cancel?": [_WINDOW, {"into": [TYPE_STRING]}],
+	"events?": [_CUE],
+}
+const _JOINT := {
+	"name": TYPE_STRING,
+	"parent": TYPE_INT,
+	"translation": [TYPE_FLOAT],
+	"rotation": [TYPE_FLOAT],
+	"scale": [TYPE_FLOAT],
+	"channels": [TYPE_INT],
+}
+const _LAYER := {"name": TYPE_STRING, "fade": TYPE_FLOAT, "joints": [TYPE_INT], "bones": TYPE_ARRAY}
+const _SIDECAR := {
+	"name": TYPE_STRING,
+	"tick_rate": TYPE_INT,
+	"hurtbox_bone_scale": TYPE_FLOAT,
+	"fade": TYPE_FLOAT,
+	"first_state": TYPE_STRING,
+	"points": [{"bone": TYPE_STRING, "joint": TYPE_INT, "offset": [TYPE_FLOAT]}],
+	"hurtboxes": [_SHAPE],
+	"tracks": {"*": _TRACK},
+	"states": {"*": _STATE},
+	"transitions": [{"from": TYPE_STRING, "to": TYPE_STRING, "fade": TYPE_FLOAT}],
+	"joints": [_JOINT],
+	"layers?": [_LAYER],
+	"aim?": {"axis": [TYPE_FLOAT], "joints": [TYPE_INT]},
+	"props?": [{"name": TYPE_STRING, "nodes": [TYPE_STRING], "shown": TYPE_BOOL}],
+	"outputs": TYPE_DICTIONARY,
 }
 
 
@@ -24,10 +69,35 @@ static func parse(text: String) -> Dictionary:
 	var parsed: Variant = str_to_var(text) if JSON.new().parse(text) == OK else null
 	if parsed is not Dictionary or not is_same(parsed.get("format_version"), FORMAT_VERSION):
 		return {}
-	for key: String in _KEYS:
-		if typeof(parsed.get(key)) != _KEYS[key]:
-			return {}
-	return parsed if _has_its_states(parsed) and _has_its_points(parsed) else {}
+	var is_sound := _fits(parsed, _SIDECAR) and _has_its_states(parsed) and _has_its_points(parsed)
+	return parsed if is_sound else {}
+
+
+static func _fits(value: Variant, layout: Variant) -> bool:
+	if layout is Dictionary:
+		return value is Dictionary and _has_keys(value, layout)
+	if layout is Array:
+		return value is Array and _all_fit(value, layout)
+	return typeof(value) == layout or (value is int and layout == TYPE_FLOAT)
+
+
+static func _all_fit(items: Array, layouts: Array) -> bool:
+	for layout: Variant in layouts:
+		for item: Variant in items:
+			if not _fits(item, layout):
+				return false
+	return true
+
+
+static func _has_keys(table: Dictionary, layout: Dictionary) -> bool:
+	if layout.has("*"):
+		return _all_fit(table.values(), [layout["*"]])
+	for key: String in layout:
+		var value: Variant = table.get(key.trim_suffix("?"))
+		var is_left_out := value == null and key.ends_with("?")
+		if not (is_left_out or _fits(value, layout[key])):
+			return false
+	return true
 
 
 static func _has_its_states(sidecar: Dictionary) -> bool:

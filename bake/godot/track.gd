@@ -26,7 +26,7 @@ func _init(track_name: String, entry: Dictionary, place: int) -> void:
 	period = entry.frames * RigUnits.SUBTICKS
 	loops = entry.loop != "none"
 	cues = entry.get("events", [])
-	travels = entry.root_motion != null
+	travels = entry.get("root_motion") != null
 	if travels:
 		_offsets = entry.root_motion.offsets
 		_yaws = entry.root_motion.yaws

@@ -11,7 +11,7 @@ from support.tools import REPO, run_gdscript
 
 import rigtool
 from rigtool.verification.compare import first_difference
-from rigtool.verification.fight import Step
+from rigtool.verification.fight import Replay, Step
 
 READER = """
 const Character = preload("res://traced/rigtool_runtime/baked_character.gd")
@@ -28,8 +28,8 @@ func run():
         fighter.free()
     return results
 
-func reader():
-    return load("res://replay.gd").new(Character.open("res://traced/kit.json"), Arena.new(8), 8)
+func reader(count = 8):
+    return load("res://replay.gd").new(Character.open("res://traced/kit.json"), Arena.new(8), count)
 
 func drivers():
     for index in 8:
@@ -54,6 +54,32 @@ def test_the_traces_are_replayed(kit_project, player, trace):
     assert first_difference(steps, results, 1e-3) is None
     exact = [pair for pair in zip(steps, results, strict=True) if pair[0].call not in CONTACTS]
     assert first_difference(*zip(*exact, strict=True), 1e-4) is None
+
+
+def crowd_calls(fighters, ticks, chance):
+    """Over a wide field, some standing, some spinning and some dashing, all at normal speed."""
+    places = np.array([[chance.uniform(-7, 7) for _ in "xzy"] for _ in range(fighters)])
+    for tick in range(ticks):
+        for fighter, place in enumerate(places):
+            yield "advance", fighter, [1]
+            if (tick + fighter) % 6 == 0:
+                yield "seek", fighter, [chance.choice(['sló "w": [a,b]', "Spin", "Idle"]), 4]
+            dash_m, spin_rad = [(0, 0), (0, 2.3), (1.3, 0), (0.3, 0.5)][fighter % 4]
+            place += [chance.uniform(-most, most) for most in (dash_m, dash_m, spin_rad)]
+            x, z, yaw_rad = place.astype(np.float32).tolist()
+            yield "put", fighter, [[x, 0, z], yaw_rad, None, False]
+        yield "find_hits", -1, []
+
+
+def test_no_hit_in_a_crowd_is_lost_to_the_readers_short_cuts(kit_project, traced):
+    replay = Replay(traced, 100)
+    steps = [Step(*call, replay.run(*call)) for call in crowd_calls(100, 40, Random(3))]
+    assert sum(len(step.result) for step in steps if step.call == "find_hits") > 200
+    lines = msgspec.json.Encoder().encode_lines(steps)
+    (kit_project.root / "traced/crowd.jsonl").write_bytes(lines)
+    results, stderr = run_gdscript(kit_project, READER + REPLAY % ("reader(100)", "crowd"))
+    assert stderr == ""
+    assert first_difference(steps, results, 1e-3) is None
 
 
 def test_a_snapshot_goes_between_python_and_gdscript_as_json(kit_project, traced):
@@ -154,6 +180,9 @@ DAMAGE = {
     "json": ("hero.json", lambda data: data[: len(data) // 2]),
     "mixed": ("hero.json", lambda data: data.replace(b'"frames":20', b'"frames":21')),
     "unknown": ("hero.json", lambda data: data.replace(b'"to":"Idle"', b'"to":"Gone"')),
+    "no_radius": ("hero.json", lambda data: data.replace(b'"radius":', b'"size":')),
+    "no_loop": ("hero.json", lambda data: data.replace(b'"loop":', b'"loops":')),
+    "text": ("hero.json", lambda data: data.replace(b'"parent":0', b'"parent":"0"')),
 }
 
 
