@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
@@ -26,7 +26,8 @@ from rigtool.maths.arrays import Floats
 from rigtool.playback.reader import BakedCharacter
 from rigtool.rig.load import load_gltf
 from rigtool.verification.bare_tree import plan_bare_tree, played_links
-from rigtool.verification.compare import Gap, first_difference, worst_gaps
+from rigtool.verification.compare import Gap, Kind, Stretch, first_difference, worst_gaps
+from rigtool.verification.expected import expected_stretches
 from rigtool.verification.fight import Step
 from rigtool.verification.logs import import_errors
 from rigtool.verification.own_scene import OwnPlan, OwnScene
@@ -85,9 +86,11 @@ class _Trial(Struct):
     """One character on its way through Godot."""
 
     project: Project
-    hero: BakedCharacter
     plan: Plan
     fight: list[Step]
+    expected: list[Stretch]
+    bones: list[str]
+    """As the .bin names its points."""
     files: set[str]
     report: VerifyReport
 
@@ -176,7 +179,9 @@ class _VerifyRun(Struct):
             import_log = beside.submit(scratch.import_files, timeout_s, verbose=True)
             trials = [self._plan(each) if isinstance(each, _Copied) else each for each in copied]
             importing = list(import_errors(import_log.result()))
-        playing = play_plans(scratch, [trial.plan for trial in trials], timeout_s, self.workers)
+        # The longest go first, so that the Godots finish together.
+        plans = [trial.plan for trial in sorted(trials, key=lambda trial: -trial.report.ticks)]
+        playing = play_plans(scratch, plans, timeout_s, self.workers)
         for trial in trials:
             printed = [f"{_IMPORTING}: {e.text}" for e in importing if e.is_about(trial.files)]
             printed += [f"while playing: {text}" for text in playing.get(trial.plan.id, [])]
@@ -211,7 +216,8 @@ class _VerifyRun(Struct):
         plan = Plan(
             copied.id, *scenes, sidecar.tick_rate, sidecar.points, tree, skins, drives, calls
         )
-        return _Trial(project, hero, plan, fight, staged.files, report)
+        expected = expected_stretches(hero, plan, fight)
+        return _Trial(project, plan, fight, expected, hero.bake.points, staged.files, report)
 
     def _stage_own(self, scene: OwnScene) -> _OwnTrial:
         project, frames = scene.project, scene.plan.frames
@@ -249,20 +255,15 @@ class _VerifyRun(Struct):
             report.failures.append(f"the baked data is off by {gap}")
 
     def _judge_built(self, trial: _Trial, played: _Played, recorded: Floats) -> None:
-        plan, report = trial.plan, trial.report
-        pose_size = 3 * len(plan.points)
-        poses = recorded[: recorded.size // pose_size * pose_size].reshape(-1, len(plan.points), 3)
-        gaps = worst_gaps(trial.hero, plan, trial.fight, poses)
+        report, gaps = trial.report, worst_gaps(trial.expected, recorded, trial.bones)
         if played.has_whole_tree:
-            worst = gaps.plain, gaps.fade, gaps.blend, gaps.fight
+            worst = [gaps.worst.get(kind) for kind in get_args(Kind)]
             report.worst, report.worst_fade, report.worst_blend, report.worst_fight = worst
             wrong = (gap for gap in worst if gap and gap.mm > self.tolerance_mm)
             report.failures += [f"the baked data is off by {gap}" for gap in wrong]
-        if not (gaps.is_whole or played.faults):
-            report.failures.append(_STOPPED)
-        if gaps.is_whole and (
-            fault := first_difference(trial.fight, played.fight, self.tolerance_mm / 1000)
-        ):
+        if not gaps.is_whole:
+            report.failures += [] if played.faults else [_STOPPED]
+        elif fault := first_difference(trial.fight, played.fight, self.tolerance_mm / 1000):
             report.failures.append(
                 f"the driver leaves the server's rules in a random fight: {fault}"
             )

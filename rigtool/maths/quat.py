@@ -32,8 +32,9 @@ def rotate(q: Floats, vectors: Floats) -> Floats:
 
 def from_rotation_vector(vectors_rad: Floats) -> Floats:
     """From axis times angle."""
-    half_rad = length(vectors_rad)[..., None] / 2
-    return np.concatenate([unit(vectors_rad) * np.sin(half_rad), np.cos(half_rad)], axis=-1)
+    angles_rad = length(vectors_rad)[..., None]
+    axes, half_rad = vectors_rad / np.maximum(angles_rad, 1e-30), angles_rad / 2
+    return np.concatenate([axes * np.sin(half_rad), np.cos(half_rad)], axis=-1)
 
 
 def to_rotation_vector(q: Floats) -> Floats:
@@ -79,8 +80,8 @@ def write_basis(q: Floats, basis: Floats) -> None:
 def to_matrix(q: Floats) -> Floats:
     """(..., 3, 3) rotation matrices."""
     basis = np.empty((3, 3, *q.shape[:-1]))
-    write_basis(np.moveaxis(q, -1, 0), basis)
-    return np.moveaxis(basis, (0, 1), (-2, -1))
+    write_basis(q.transpose(-1, *range(q.ndim - 1)), basis)
+    return basis.transpose(*range(2, basis.ndim), 0, 1)
 
 
 def from_matrix(m: Floats) -> Floats:

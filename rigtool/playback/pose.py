@@ -1,6 +1,7 @@
 """From a recipe to points: blend each joint as Godot does, then follow the chain of joints."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -24,6 +25,7 @@ _SANDWICHES = quat.multiply(
 )
 _MATRICES = _SANDWICHES.swapaxes(2, 3).reshape(16, 16)
 """From the 16 products of a unit quaternion's own parts, to its 4 by 4 matrix."""
+_RECIPES_AT_ONCE = 128
 
 
 class Poser:
@@ -32,11 +34,12 @@ class Poser:
         joints = sidecar.joints
         self._parents = [joint.parent for joint in joints]
         self._channels = np.array([joint.channels for joint in joints]).T
-        self._translations = np.array([joint.translation for joint in joints])
-        self._rotations = np.array([joint.rotation for joint in joints])
-        self._scales = np.array([joint.scale for joint in joints])
-        self._point_joints = np.array([point.joint for point in sidecar.points])
-        self._point_offsets = np.array([(*point.offset, 1) for point in sidecar.points])[..., None]
+        # These have an axis for the recipes, after that of the joints or points.
+        self._translations = np.array([[joint.translation] for joint in joints])
+        self._rotations = np.array([[joint.rotation] for joint in joints])
+        self._scales = np.array([[joint.scale] for joint in joints])
+        self._point_offsets = np.array([[(*each.offset, 1)] for each in sidecar.points])[..., None]
+        self._point_joints = [point.joint for point in sidecar.points]
         self._masks = np.zeros((1 + len(sidecar.layers), len(joints)))
         self._masks[BASE] = 1
         for index, layer in enumerate(sidecar.layers, 1):
@@ -45,28 +48,53 @@ class Poser:
 
     def points(self, slots: Sequence[Slot], aim_pitch_rad: float = 0.0) -> Floats:
         """(points, 3) from the feet, in the model's units."""
+        baked = None if aim_pitch_rad else self._baked(slots)
+        return self._mix([slots], [aim_pitch_rad])[0] if baked is None else baked
+
+    def all_points(self, recipes: Sequence[Sequence[Slot]], aims_rad: Sequence[float]) -> Floats:
+        """(recipes, points, 3). Recipes of one length are mixed together, which is far quicker."""
+        points = np.empty((len(recipes), len(self._point_joints), 3))
+        by_length: defaultdict[int, list[int]] = defaultdict(list)
+        for row, (slots, aim_rad) in enumerate(zip(recipes, aims_rad, strict=True)):
+            baked = None if aim_rad else self._baked(slots)
+            if baked is None:
+                by_length[len(slots)].append(row)
+            else:
+                points[row] = baked
+        for rows in by_length.values():
+            for first in range(0, len(rows), _RECIPES_AT_ONCE):
+                some = rows[first : first + _RECIPES_AT_ONCE]
+                points[some] = self._mix([recipes[r] for r in some], [aims_rad[r] for r in some])
+        return points
+
+    def _baked(self, slots: Sequence[Slot]) -> Floats | None:
+        """The .bin's own frame, if that is all that the recipe asks for."""
         frames = self._bake.tracks[slots[0].track]
         frame, subticks = divmod(slots[0].time, SUBTICKS)
-        is_baked = len(slots) == 1 and not subticks and not aim_pitch_rad and frame < len(frames)
-        return frames[frame] if is_baked else self._mix(slots, aim_pitch_rad)
+        return frames[frame] if len(slots) == 1 and not subticks and frame < len(frames) else None
 
-    def _mix(self, slots: Sequence[Slot], aim_pitch_rad: float) -> Floats:
-        weighted = self._offsets(slots) * self._joint_weights(slots)[:, None, :, None]
+    def _mix(self, recipes: Sequence[Sequence[Slot]], aims_rad: Sequence[float]) -> Floats:
+        """(recipes, points, 3) for recipes of one length."""
+        offsets = self._offsets([slot for slots in recipes for slot in slots])
+        weighted = offsets.reshape(len(recipes), -1, *offsets.shape[1:])
+        for own, slots in zip(weighted, recipes, strict=True):
+            own *= self._joint_weights(slots)[:, None, :, None]
+        by_slot = weighted.transpose(1, 2, 3, 0, 4)  # (slots, 3, joints, recipes, 3)
         rotations = self._rotations
-        for turn in quat.from_rotation_vector(weighted[:, 1]):
-            rotations = _outer(rotations, turn) @ _PRODUCTS
-        moved, _, grown = weighted.sum(axis=0)
-        matrices = (_outer(rotations, rotations) @ _MATRICES).reshape(-1, 4, 4)
-        matrices[:, :3, :3] *= (self._scales + grown)[:, None]
-        matrices[:, :3, 3] = self._translations + moved
+        for turn in quat.from_rotation_vector(by_slot[:, 1]):
+            rotations = _by_table(rotations, turn, _PRODUCTS)
+        moved, _, grown = by_slot.sum(axis=0)
+        matrices = _by_table(rotations, rotations, _MATRICES).reshape(-1, len(recipes), 4, 4)
+        matrices[..., :3, :3] *= (self._scales + grown)[..., None, :]
+        matrices[..., :3, 3] = self._translations + moved
 
         placed, bends = list(matrices), {}
-        if aim_pitch_rad and (aim := self._sidecar.aim):
-            bend = partial(_bent, aim.axis, aim_pitch_rad / len(aim.joints))
+        if any(aims_rad) and (aim := self._sidecar.aim):
+            bend = partial(_bent, aim.axis, np.divide(aims_rad, len(aim.joints)))
             bends = dict.fromkeys(aim.joints, bend)
-        to_scene(placed, enumerate(self._parents), product=np.dot, adjust=bends)
-        points: Floats = np.array(placed)[self._point_joints, :3] @ self._point_offsets
-        return points[..., 0]
+        to_scene(placed, enumerate(self._parents), adjust=bends)
+        points: Floats = np.array([placed[j] for j in self._point_joints]) @ self._point_offsets
+        return points[..., :3, 0].swapaxes(0, 1)
 
     def _joint_weights(self, slots: Sequence[Slot]) -> Floats:
         """(slots, joints or 1). Each layer covers those before it, where its mask is."""
@@ -96,8 +124,8 @@ class Poser:
         after, along = np.array(following, np.float64), np.reshape(shares, (-1, 1, 1))
         offsets: Floats = before + (after - before) * along[..., None]
         start, end = quat.from_rotation_vector(np.array([before[:, 1], after[:, 1]]))
-        arc = quat.to_rotation_vector(_outer(quat.inverse(start), end) @ _PRODUCTS)
-        turned = _outer(start, quat.from_rotation_vector(arc * along)) @ _PRODUCTS
+        arc = quat.to_rotation_vector(_by_table(quat.inverse(start), end, _PRODUCTS))
+        turned = _by_table(start, quat.from_rotation_vector(arc * along), _PRODUCTS)
         offsets[:, 1] = np.where(along > 0, quat.to_rotation_vector(turned), before[:, 1])
         return offsets
 
@@ -118,14 +146,18 @@ def to_world(
     return world
 
 
-def _outer(a: Floats, b: Floats) -> Floats:
-    return (a[..., None] * b[..., None, :]).reshape(*a.shape[:-1], 16)
+def _by_table(a: Floats, b: Floats, table: Floats) -> Floats:
+    """Of (..., 4) quaternions: the 16 products of their parts, through `table`."""
+    parts = a[..., None] * b[..., None, :]
+    mapped: Floats = parts.reshape(-1, 16) @ table
+    return mapped.reshape(*parts.shape[:-2], -1)
 
 
-def _bent(axis: Vector, angle_rad: float, parent: Floats, local: Floats) -> Floats:
+def _bent(axis: Vector, angles_rad: Floats, parents: Floats, joints: Floats) -> Floats:
     """A joint turns in its parent's space, because a bone in Godot can hold no shear."""
-    basis = parent[:3, :3]
-    parents_axis = unit(np.dot(axis, basis)) * math.copysign(1, np.linalg.det(basis))
-    turn = quat.to_matrix(quat.from_rotation_vector(parents_axis * angle_rad))
-    local[:3, :3] = turn @ local[:3, :3]
-    return local
+    bases = parents[..., :3, :3]
+    signed_rad = angles_rad * np.copysign(1, np.linalg.det(bases))
+    turns = quat.from_rotation_vector(unit(np.asarray(axis) @ bases) * signed_rad[:, None])
+    turning = _by_table(turns, turns, _MATRICES).reshape(-1, 4, 4)[:, :3, :3]
+    joints[:, :3, :3] = turning @ joints[:, :3, :3]
+    return joints

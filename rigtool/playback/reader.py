@@ -70,6 +70,13 @@ class BakedCharacter:
         points = self._poser.points(recipe, aim_pitch_rad)
         return np.multiply(points, self.sidecar.hurtbox_bone_scale, dtype=np.float64)
 
+    def all_points(
+        self, recipes: Sequence[Sequence[Slot]], aims_rad: Sequence[float] = ()
+    ) -> Floats:
+        """(recipes, points, 3): `points` for many at once, each with its aim if any are given."""
+        points = self._poser.all_points(recipes, aims_rad or [0.0] * len(recipes))
+        return points * self.sidecar.hurtbox_bone_scale
+
     def pose(
         self, playhead: Playhead, feet: Sequence[float] = (0, 0, 0), yaw_rad: float = 0.0
     ) -> Floats:

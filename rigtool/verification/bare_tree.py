@@ -29,7 +29,9 @@ class TrackRun(Struct):
 
     @property
     def label(self) -> str:
-        return f"{self.state} ({self.track})" if self.at else self.state or f"clip {self.track}"
+        if self.state is None:
+            return f"clip {self.track}"
+        return f"{self.state} ({self.track})" if self.at else self.state
 
 
 class Crossing(Struct):
@@ -60,7 +62,8 @@ def plan_bare_tree(sidecar: Sidecar) -> BareTree:
     start = _settings(Link("Start", sidecar.first_state, 0.0)) | {"advance_mode": _AUTO}
     # Godot allows no transition from a state to itself: one that repeats loops its clip.
     links = [link for link in sidecar.transitions if link.source != link.to]
-    crossings = [_crossing(sidecar, e) for e in played_links(sidecar) if e.source != e.to]
+    played = played_links(sidecar)
+    crossings = [_crossing(sidecar, link) for link in played if link.source != link.to]
     return BareTree([start, *map(_settings, links)], crossings, _runs(sidecar))
 
 
@@ -83,16 +86,16 @@ def expected_crossings(character: BakedCharacter, tree: BareTree) -> Iterator[tu
     for crossing in tree.crossings:
         source, target = crossing.source, crossing.target
         state = character.sidecar.states[str(source.state)]
-        poses = [character.points([character.layer(source.track, source.ticks)])]
+        recipes = [[character.layer(source.track, source.ticks)]]
         for tick in range(target.ticks):
             weight = min((tick + 1) / crossing.fade_ticks, 1) if crossing.fade_ticks else 1
-            layers = [character.layer(target.track, tick, weight)]
+            recipe = [character.layer(target.track, tick, weight)]
             if weight < 1:
                 old_tick = source.ticks + 1 + tick
                 old_tick = old_tick % state.ticks if state.next == source.state else old_tick
-                layers.append(character.layer(source.track, old_tick, 1 - weight))
-            poses.append(character.points(layers))
-        yield f"the bare tree's {source.state} to {target.state}", np.array(poses)
+                recipe.append(character.layer(source.track, old_tick, 1 - weight))
+            recipes.append(recipe)
+        yield f"the bare tree's {source.state} to {target.state}", character.all_points(recipes)
 
 
 def expected_runs(character: BakedCharacter, tree: BareTree) -> Iterator[tuple[str, Floats]]:
@@ -113,9 +116,8 @@ def _runs(sidecar: Sidecar) -> list[TrackRun]:
             ticks = _SEAMS * frames + 2 if stays else frames
             runs.append(_run(name, state, index, ticks))
     played = {run.track for run in runs}
-    return runs + [
-        TrackRun(None, n, track.frames) for n, track in sidecar.tracks.items() if n not in played
-    ]
+    unplayed = [name for name in sidecar.tracks if name not in played]
+    return runs + [TrackRun(None, name, sidecar.tracks[name].frames) for name in unplayed]
 
 
 def _run(name: str, state: State, index: int, ticks: int) -> TrackRun:

@@ -1,17 +1,27 @@
 """Finding the worst gaps in what Godot recorded."""
 
-import math
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
 
 from rigtool.maths.arrays import Floats, length
-from rigtool.playback.reader import BakedCharacter
-from rigtool.verification.bare_tree import expected_crossings, expected_runs
 from rigtool.verification.fight import Step
-from rigtool.verification.plan import LOOK_EVERY, Drive, Plan
+
+Kind = Literal["plain", "fade", "blend", "fight"]
+
+_NOT_FINITE_M = 1e9
+
+
+class Stretch(Struct):
+    """A run of the recording, as it should be."""
+
+    kind: Kind
+    label: str
+    expected_m: Floats
+    """(poses, points, 3); or (poses, ways, points, 3) if each is recorded in several ways."""
+    ticks_per_pose: int = 1
 
 
 class Gap(Struct):
@@ -27,43 +37,33 @@ class Gap(Struct):
 
 
 class Gaps(Struct):
-    plain: Gap | None
-    fade: Gap | None
-    blend: Gap | None
-    fight: Gap | None
+    worst: dict[Kind, Gap]
     is_whole: bool
     """Whether Godot recorded all that was planned."""
 
 
-def worst_gaps(hero: BakedCharacter, plan: Plan, fight: list[Step], recorded: Floats) -> Gaps:
-    """`recorded` is (poses, points, 3), and may stop short. What is expected comes from Python."""
-    plain, fades, blends, fights = list[Gap](), list[Gap](), list[Gap](), list[Gap]()
-    stretches = [
-        *((fades, *each) for each in expected_crossings(hero, plan.tree)),
-        *((plain, *each) for each in expected_runs(hero, plan.tree)),
-        *(
-            (fades if drive.is_fade else blends, drive.label, _twice(expected))
-            for drive, expected in _expected_drives(hero, plan.drives)
-        ),
-    ]
-    if looks := [step.result["points"] for step in fight if step.call == "look"]:
-        stretches.append(
-            (fights, "the random fight", _twice(np.reshape(looks, (len(looks), -1, 3))))
-        )
+def worst_gaps(stretches: Iterable[Stretch], recorded_m: Floats, bones: Sequence[str]) -> Gaps:
+    """`recorded_m` is the stretches' numbers end to end, and may stop short."""
+    worst: dict[Kind, Gap] = {}
+    start = 0
+    for stretch in stretches:
+        end = start + stretch.expected_m.size
+        if end > len(recorded_m):
+            return Gaps(worst, is_whole=False)
+        gap = _worst_gap(stretch, recorded_m[start:end], bones)
+        if stretch.kind not in worst or gap.mm > worst[stretch.kind].mm:
+            worst[stretch.kind] = gap
+        start = end
+    return Gaps(worst, is_whole=True)
 
-    at, is_whole = 0, True
-    for gaps, label, expected in stretches:
-        count = math.prod(expected.shape[:-2])
-        shown = recorded[at : at + count]
-        at += count
-        if not (is_whole := len(shown) == count):
-            break
-        distances = length(shown.reshape(expected.shape).astype(np.float64) - expected)
-        distances = np.nan_to_num(distances, nan=1e9, posinf=1e9)
-        tick, *_, point = np.unravel_index(distances.argmax(), distances.shape)
-        tick *= LOOK_EVERY if gaps is fights else 1
-        gaps.append(Gap(float(distances.max()) * 1000, label, int(tick), hero.bake.points[point]))
-    return Gaps(_worst(plain), _worst(fades), _worst(blends), _worst(fights), is_whole)
+
+def _worst_gap(stretch: Stretch, shown_m: Floats, bones: Sequence[str]) -> Gap:
+    expected_m = stretch.expected_m
+    gaps_m = length(shown_m.reshape(expected_m.shape).astype(np.float64) - expected_m)
+    gaps_m = np.nan_to_num(gaps_m, nan=_NOT_FINITE_M, posinf=_NOT_FINITE_M)
+    pose, *_, point = np.unravel_index(gaps_m.argmax(), gaps_m.shape)
+    tick = int(pose) * stretch.ticks_per_pose
+    return Gap(float(gaps_m.max()) * 1000, stretch.label, tick, bones[int(point)])
 
 
 def first_difference(steps: list[Step], results: list[Any], tolerance: float) -> str | None:
@@ -89,26 +89,3 @@ def _difference(expected: Any, found: Any, tolerance: float) -> str | None:
         pairs = zip(expected, found, strict=True)
         return next(filter(None, (_difference(*pair, tolerance) for pair in pairs)), None)
     return f"{found!r}, not {expected!r}"
-
-
-def _expected_drives(hero: BakedCharacter, drives: list[Drive]) -> Iterator[tuple[Drive, Floats]]:
-    playhead = hero.playhead()
-    for drive in drives:
-        playhead.seek(drive.source, drive.start)
-        playhead.blend = drive.at
-        poses = []
-        for tick in range(drive.ticks):
-            playhead.advance()
-            if tick == 0 and drive.to is not None:
-                playhead.play(drive.to)
-            poses.append(hero.pose(playhead))
-        yield drive, np.array(poses)
-
-
-def _twice(poses: Floats) -> Floats:
-    """(ticks, 2, points, 3): the driver is recorded by its bones, and by its reader's points."""
-    return np.stack([poses, poses], axis=1)
-
-
-def _worst(gaps: Iterable[Gap]) -> Gap | None:
-    return max(gaps, key=lambda gap: gap.mm, default=None)

@@ -13,6 +13,7 @@ from msgspec import Struct
 from rigtool.maths.arrays import Floats
 from rigtool.playback.arena import Arena
 from rigtool.playback.reader import BakedCharacter
+from rigtool.playback.recipe import Slot
 
 _SPEEDS = (1, 1, 1, 0.5, 0.1, 1 / 3, 1.5, 2, 3.7, 0)
 _RING_M = 0.55
@@ -41,7 +42,7 @@ class Replay:
             return getattr(self, f"_{call}")(*arguments)
         playhead = self.playheads[fighter]
         if call == "look":
-            return self._look(fighter)
+            return self.describe(fighter) | {"points": _rounded(self.hero.pose(playhead))}
         if call == "put":
             feet, yaw_rad, team, teleported = arguments
             self.arena.put(fighter, self.hero, playhead, feet, yaw_rad, team, teleported=teleported)
@@ -55,7 +56,8 @@ class Replay:
         fired = playhead.events if call in ("advance", "play") else []
         return [playhead.to_bytes().hex(), [[e.name, e.state, e.tick] for e in fired]]
 
-    def _look(self, fighter: int) -> dict[str, Any]:
+    def describe(self, fighter: int) -> dict[str, Any]:
+        """All of a look but the points."""
         hero, playhead = self.hero, self.playheads[fighter]
         travel, turn_rad = playhead.root_delta()
         return {
@@ -65,7 +67,6 @@ class Replay:
             "can_play": "".join(str(int(playhead.can_play(name))) for name in hero.sidecar.states),
             "hurtboxes": [box.name for box in hero.live_hurtboxes(playhead)],
             "root_delta": [round(value, 6) for value in (*travel, turn_rad)],
-            "points": _rounded(hero.pose(playhead)),
         }
 
     def _find_hits(self) -> list[list[Any]]:
@@ -103,7 +104,8 @@ def random_fight(
     for tick in range(ticks):
         fight.tick()
         if tick % look_every == 0:
-            fight.do("look", tick // look_every % fighters)
+            fight.look(tick // look_every % fighters)
+    fight.pose_looks()
     return fight.steps
 
 
@@ -114,6 +116,8 @@ class _Fight:
         self._ring_m = _RING_M * math.sqrt(fighters) * hero.sidecar.height / 1.8
         self._places = [self._anywhere() for _ in range(fighters)]
         self._hurried_ticks = [0] * fighters
+        self._recipes: list[list[Slot]] = []
+        self._aims_rad: list[float] = []
         states = hero.sidecar.states
         # Attacks come up more often, so that a brawl has hits in it.
         self._names = [*states, *(name for name in states for _ in range(3) if states[name].hits)]
@@ -121,6 +125,19 @@ class _Fight:
     def do(self, call: str, fighter: int = -1, *arguments: Any) -> None:
         result = self._replay.run(call, fighter, list(arguments))
         self.steps.append(Step(call, fighter, list(arguments), result))
+
+    def look(self, fighter: int) -> None:
+        """Its points are left to `pose_looks`, since posing them all at once is quicker."""
+        playhead = self._replay.playheads[fighter]
+        self.steps.append(Step("look", fighter, [], self._replay.describe(fighter)))
+        self._recipes.append(playhead.recipe())
+        self._aims_rad.append(playhead.aim_pitch_rad)
+
+    def pose_looks(self) -> None:
+        looks = [step for step in self.steps if step.call == "look"]
+        poses = self._hero.all_points(self._recipes, self._aims_rad)
+        for step, points in zip(looks, poses, strict=True):
+            step.result["points"] = _rounded(points)
 
     def tick(self) -> None:
         if self._happens(0.01):

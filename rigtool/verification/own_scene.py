@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from msgspec import Struct
 
 from rigtool.character.existing import placement_of
@@ -20,8 +19,8 @@ from rigtool.godot.import_settings import import_path
 from rigtool.godot.resources import Files, TextFile
 from rigtool.godot.text import Section, format_sections, quote
 from rigtool.manifest.load import Project
-from rigtool.maths.arrays import Floats, length
-from rigtool.verification.compare import Gap
+from rigtool.maths.arrays import Floats
+from rigtool.verification.compare import Gap, Stretch, worst_gaps
 from rigtool.verification.staging import Staging
 
 _NO_SCRIPT, _NO_MODEL = Path("_rigtool_nothing.gd"), Path("_rigtool_nothing.tscn")
@@ -88,15 +87,10 @@ class OwnScene:
 
     def worst_gap(self, recorded: Floats) -> Gap | None:
         """None if Godot didn't record all that was planned."""
-        names, counts = [point.bone for point in self.plan.points], list(self.plan.frames.values())
-        if not recorded.size or recorded.size != sum(counts) * len(names) * 3:
-            return None
-        shown_m = recorded.reshape(-1, len(names), 3) * self._scale
-        gaps_m = length(shown_m - np.concatenate(list(self._expected_m.values())))
-        gaps_m = np.nan_to_num(gaps_m, nan=1e9, posinf=1e9)
-        row, point = np.unravel_index(gaps_m.argmax(), gaps_m.shape)
-        ticks = [(clip, tick) for clip, count in self.plan.frames.items() for tick in range(count)]
-        return Gap(float(gaps_m.max()) * 1000, *ticks[row], names[point])
+        stretches = [Stretch("plain", *each) for each in self._expected_m.items()]
+        bones = [point.bone for point in self.plan.points]
+        gaps = worst_gaps(stretches, recorded * self._scale, bones) if bones else None
+        return gaps.worst.get("plain") if gaps and gaps.is_whole else None
 
     def _place(self, path: Path) -> Path:
         """A file outside the project keeps its whole path, and so its neighbours."""

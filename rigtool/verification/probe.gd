@@ -135,7 +135,12 @@ func _record() -> void:
 		_recorded.append(reader[0].global_transform * point)
 
 
-# Records Godot's bones, then the reader's points, on each tick.
+# Godot's bones, then the reader's points.
+func _record_driver() -> void:
+	_record()
+	_recorded.append_array(_scene.points)
+
+
 func _drive(drives: Array) -> void:
 	for drive: Dictionary in drives:
 		_scene.seek(drive.source, drive.start)
@@ -144,8 +149,7 @@ func _drive(drives: Array) -> void:
 			_scene.advance()
 			if tick == 0 and drive.to != null:
 				_scene.play(drive.to)
-			_record()
-			_recorded.append_array(_scene.points)
+			_record_driver()
 
 
 # Returns each step's result. The poses are recorded as in a drive.
@@ -153,9 +157,9 @@ func _fight(steps: Array) -> Array:
 	var replay := DriverReplay.new([_scene])
 	var results := []
 	for step: Array in steps:
-		results.append(replay.run(step[0], step[1], step[2]))
 		if step[0] == "look":
-			results[-1].erase("points")
-			_record()
-			_recorded.append_array(_scene.points)
+			results.append(replay.describe(step[1]))
+			_record_driver()
+		else:
+			results.append(replay.run(step[0], step[1], step[2]))
 	return results

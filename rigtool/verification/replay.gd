@@ -38,6 +38,27 @@ func run(call_name: String, fighter: int, arguments: Array) -> Variant:
 	return [playheads[fighter].to_bytes().hex_encode(), fired]
 
 
+## All of a look but the points.
+func describe(fighter: int) -> Dictionary:
+	var playhead: RefCounted = playheads[fighter]
+	var player := _player(fighter)
+	var delta: RefCounted = player.root_delta()
+	var can_play := ""
+	for state: String in hero.sidecar.states:
+		can_play += str(int(player.can_play(state)))
+	var hurtboxes := []
+	for box: Dictionary in hero.hurtboxes(playhead):
+		hurtboxes.append(box.name)
+	return {
+		states = Array(hero.rules.layer_names).map(playhead.state_on),
+		tick = playhead.tick,
+		invulnerable = player.invulnerable,
+		can_play = can_play,
+		hurtboxes = hurtboxes,
+		root_delta = floats([delta.travel]) + [delta.turn_rad],
+	}
+
+
 static func floats(points: PackedVector3Array) -> Array:
 	var flat := []
 	for point in points:
@@ -59,24 +80,7 @@ func _set_blend(fighter: int, at: Vector2) -> void:
 
 
 func _look(fighter: int) -> Dictionary:
-	var playhead: RefCounted = playheads[fighter]
-	var player := _player(fighter)
-	var delta: RefCounted = player.root_delta()
-	var can_play := ""
-	for state: String in hero.sidecar.states:
-		can_play += str(int(player.can_play(state)))
-	var hurtboxes := []
-	for box: Dictionary in hero.hurtboxes(playhead):
-		hurtboxes.append(box.name)
-	return {
-		states = Array(hero.rules.layer_names).map(playhead.state_on),
-		tick = playhead.tick,
-		invulnerable = player.invulnerable,
-		can_play = can_play,
-		hurtboxes = hurtboxes,
-		root_delta = floats([delta.travel]) + [delta.turn_rad],
-		points = floats(hero.pose(playhead)),
-	}
+	return describe(fighter).merged({points = floats(hero.pose(playheads[fighter]))})
 
 
 func _put(fighter: int, feet: Array, yaw_rad: float, team: Variant, teleported: bool) -> Variant:

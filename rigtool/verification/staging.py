@@ -46,15 +46,14 @@ class Staging:
 
     def add(self, project: Project, spare_name: str) -> Staged:
         """`spare_name` is the folder for a character that is in no project."""
-        home = self.home
-        place = (home and home.place(project.out)) or self._spare_places.setdefault(
-            project.out.resolve(), Path(spare_name)
-        )
-        own = [path for path in project.own_outputs() if path not in project.constants()]
+        out, constants = project.out, project.constants()
+        place = self.home.place(out) if self.home else None
+        place = place or self._spare_places.setdefault(out.resolve(), Path(spare_name))
+        own = [path for path in project.own_outputs() if path not in constants]
         own = list(filter(Path.exists, own))  # a build of 0.1.0 has no export data
-        own += sorted((project.out / RUNTIME_FOLDER).glob("*.gd*"))
+        own += sorted((out / RUNTIME_FOLDER).glob("*.gd*"))
         own += filter(Path.exists, [import_path(project.glb)])
-        files = {place / path.relative_to(project.out): path for path in own}
+        files = {place / path.relative_to(out): path for path in own}
         scenes = [each for each in files if each.suffix in (".tscn", ".tres")]
         folder = "res://" + "".join(f"{part}/" for part in place.parts)
         return Staged(folder, self.add_files(files, place / project.glb.name, scenes))
