@@ -8,21 +8,17 @@ from rigtool.gltf.meshes import drop_unused_meshes
 from rigtool.gltf.schema import Json
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
-from rigtool.rig.model import TRS, Model, keep_length
+from rigtool.rig.model import Model, keep_length
 
 
 def add_node(model: Model, name: str, parent: int, local: Floats, item: Json) -> int:
     """With this (4, 4) transform and the glTF properties of `item`. -1 is no parent."""
     skeleton, nodes = model.skeleton, model.document.items("nodes")
-    node = len(nodes)
+    node = skeleton.append(name, parent, affine.decompose(local[None]))
+    skeleton.order.append(node)
     nodes.append(item | {"name": name})
     if parent >= 0:
         nodes[parent].setdefault("children", []).append(node)
-    skeleton.names.append(name)
-    skeleton.parents.append(parent)
-    skeleton.order.append(node)
-    for path, value in zip(TRS, affine.decompose(local[None]), strict=True):
-        skeleton.rest[path] = np.vstack([skeleton.rest[path], value])
     return node
 
 

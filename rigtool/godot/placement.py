@@ -158,12 +158,9 @@ def _drop_curves(model: Model, node: int, path: str) -> None:
 def _add_parent(model: Model, children: list[int], matrix: Floats) -> None:
     """A node between these siblings and their parent. Unlike theirs, its pose may be any."""
     skeleton = model.skeleton
-    node = len(skeleton.names)
+    name, parent = f"placement {len(skeleton.names)}", skeleton.parents[children[0]]
+    node = skeleton.append(name, parent, affine.decompose(matrix))
     model.document.items("nodes").append({"children": children})
-    skeleton.names.append(f"placement {node}")
-    skeleton.parents.append(skeleton.parents[children[0]])
     skeleton.order.insert(min(map(skeleton.order.index, children)), node)
     for child in children:
         skeleton.parents[child] = node
-    for path, value in zip(TRS, affine.decompose(matrix), strict=True):
-        skeleton.rest[path] = np.vstack([skeleton.rest[path], value])

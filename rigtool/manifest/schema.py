@@ -6,7 +6,7 @@ from msgspec import Meta, field
 
 from rigtool import limits
 from rigtool.edit.options import Name, Repairs, Seconds, Size, Table
-from rigtool.errors import Key, format_key
+from rigtool.errors import Key
 from rigtool.manifest.existing import Existing, Uses
 from rigtool.ticks import DEFAULT_TICK_RATE
 
@@ -235,9 +235,6 @@ class Manifest(Repairs, kw_only=True):
         timeline = self.moves[name] if name in self.moves else self.states[name]
         points = timeline.blend if isinstance(timeline, StateTable) else []
         return [point.clip for point in points] or [timeline.clip or name]
-
-    def clip_requests(self) -> list[tuple[str, str]]:
-        return [(format_key(self.key_of(name)), clip) for name, clip in self.clips_asked_for()]
 
     def clips_asked_for(self) -> list[tuple[str, str]]:
         """Each state or move with each clip that it asks for."""
