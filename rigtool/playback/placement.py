@@ -7,6 +7,7 @@ import numpy as np
 
 from rigtool.formats.sidecar import Hurtbox, Vector
 from rigtool.maths.arrays import Floats
+from rigtool.playback.bounds import Bounds
 from rigtool.playback.playhead import Playhead
 from rigtool.playback.pose import to_world
 from rigtool.playback.reader import BakedCharacter
@@ -32,6 +33,12 @@ class Placement:
     @cached_property
     def points(self) -> Floats:
         return self.hero.pose(self.playhead, self.feet, self.yaw_rad)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """They hold every hurtbox, on or off."""
+        radii = (box.radius for box in self.hero.sidecar.hurtboxes)
+        return Bounds.around(self.points, max(radii, default=0.0))
 
     @cached_property
     def hurtboxes(self) -> list[Hurtbox]:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from rigtool.formats.sidecar import Hitbox, Hurtbox
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.segments import nearest_points, share_along
+from rigtool.playback.bounds import Bounds
 from rigtool.playback.placement import Placement
 from rigtool.playback.swings import Swing
 from rigtool.playback.units import SUBTICKS
@@ -45,7 +46,7 @@ class Sweep:
     def contact(self, target: Placement, earlier: Placement | None) -> Contact | None:
         """The first touch. Of several at once, that of the highest priority, then the deepest."""
         hitboxes, hurtboxes = self._swing.hitboxes, target.hurtboxes
-        if not hurtboxes:
+        if not hurtboxes or not self._bounds.meets_path((earlier or target).bounds, target.bounds):
             return None
         # Hurtboxes move little, so straight lines serve for them.
         start = (earlier or target).points
@@ -84,6 +85,11 @@ class Sweep:
             ]
             points = np.concatenate([poses[:1], *pieces])
         return [points[:, ends] for ends in _ends(swing.hitboxes)]
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        widest_m = max(box.radius for box in self._swing.hitboxes)
+        return Bounds.around(np.array(self._arc), widest_m + _SAME_DEPTH_M)
 
     def _points(self, share: float) -> Floats:
         return self._now.points_since(self._earlier, share) if self._earlier else self._now.points
