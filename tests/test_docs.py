@@ -15,7 +15,11 @@ from rigtool.cli.main import COMMANDS
 from rigtool.edit.options import Table
 from rigtool.manifest.key_types import keys_of
 
-PAGES = sorted([*REPO.glob("*.md"), *REPO.glob("docs/*.md"), *REPO.glob("bake/*.md")])
+PAGES = [
+    page
+    for folder in (".", "docs", "bake", "examples/arena")
+    for page in sorted((REPO / folder).glob("*.md"))
+]
 # The walk-through needs two programs at once, so it has a test of its own.
 RUNNABLE = [p for p in PAGES if blocks(p, "sh", "python") and p.name != "walk-through.md"]
 
