@@ -64,8 +64,8 @@ def crowd_calls(fighters, ticks, chance):
             yield "advance", fighter, [1]
             if (tick + fighter) % 6 == 0:
                 yield "seek", fighter, [chance.choice(['sló "w": [a,b]', "Spin", "Idle"]), 4]
-            dash_m, spin_rad = [(0, 0), (0, 2.3), (1.3, 0), (0.3, 0.5)][fighter % 4]
-            place += [chance.uniform(-most, most) for most in (dash_m, dash_m, spin_rad)]
+            dash_m, spin_rad = [(0, 0), (0, 2.3), (1.4, 0), (0, 0)][fighter % 4]
+            place += [chance.choice((-step, step)) for step in (dash_m, dash_m, spin_rad)]
             x, z, yaw_rad = place.astype(np.float32).tolist()
             yield "put", fighter, [[x, 0, z], yaw_rad, None, False]
         yield "find_hits", -1, []
@@ -80,6 +80,25 @@ def test_no_hit_in_a_crowd_is_lost_to_the_readers_short_cuts(kit_project, traced
     results, stderr = run_gdscript(kit_project, READER + REPLAY % ("reader(100)", "crowd"))
     assert stderr == ""
     assert first_difference(steps, results, 1e-3) is None
+
+
+def test_a_long_dash_strikes_whom_it_passes_through(kit_project):
+    body = """
+func run():
+    var hero = Character.open("res://traced/kit.json")
+    var arena = Arena.new(8, 20.0)
+    var dasher = hero.playhead()
+    dasher.seek("Spin", 8)
+    var targets = []
+    for x in [-6, 6]:
+        dasher.advance()
+        arena.put("dasher", hero, dasher, Vector3(x, 0, 0), 0.0)
+        arena.put("in the way", hero, hero.playhead(), Vector3.ZERO, 0.0)
+        arena.put("aside", hero, hero.playhead(), Vector3(0, 0, 2), 0.0)
+        targets.append(arena.find_hits().map(func(hit): return hit.target))
+    return targets
+"""
+    assert run_gdscript(kit_project, READER + body) == ([[], ["in the way"]], "")
 
 
 def test_a_snapshot_goes_between_python_and_gdscript_as_json(kit_project, traced):
