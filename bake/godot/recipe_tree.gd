@@ -91,9 +91,12 @@ func _make_nodes(character: RigCharacter) -> void:
 	for track in character.rules.tracks:
 		clips.append(StringName(track))
 		lengths_s.append(_tree.get_animation(track).length if _tree.has_animation(track) else 0.0)
-	var subticks_per_s: float = character.sidecar.tick_rate * RigUnits.SUBTICKS
 	for _layer in character.rules.layer_names:
-		_nodes.append(RigSlotNode.new(clips, lengths_s, subticks_per_s))
+		var node := RigSlotNode.new()
+		node.clips = clips
+		node.lengths_s = lengths_s
+		node.subticks_per_s = character.sidecar.tick_rate * RigUnits.SUBTICKS
+		_nodes.append(node)
 
 
 func _add_cover(paths: Array) -> void:

@@ -9,21 +9,15 @@ const RigMoment := preload("moment.gd")
 var recipe := PackedFloat64Array()
 var amount := 1.0
 
-# By track.
-var _clips: Array[StringName]
-var _lengths_s: PackedFloat64Array
-var _subticks_per_second: float
-
-
-func _init(clips: Array[StringName], lengths_s: PackedFloat64Array, subticks_per_s: float) -> void:
-	_clips = clips
-	_lengths_s = lengths_s
-	_subticks_per_second = subticks_per_s
+## By track.
+var clips: Array[StringName]
+var lengths_s: PackedFloat64Array
+var subticks_per_s: float
 
 
 func _process(_time: float, _seek: bool, _is_external_seeking: bool, _test_only: bool) -> float:
 	for at in range(0, recipe.size(), RigMoment.SLOT_SIZE):
 		var track := int(recipe[at])
-		var time_s := minf(recipe[at + 1] / _subticks_per_second, _lengths_s[track])
-		blend_animation(_clips[track], time_s, 0.0, true, false, recipe[at + 2] / amount)
+		var time_s := minf(recipe[at + 1] / subticks_per_s, lengths_s[track])
+		blend_animation(clips[track], time_s, 0.0, true, false, recipe[at + 2] / amount)
 	return 0.0
