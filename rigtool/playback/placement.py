@@ -1,6 +1,7 @@
 """One fighter on one tick, and how it got there from the tick before."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -71,17 +72,20 @@ class Placement:
                 return False
         return True
 
-    def points_since(self, earlier: "Placement", share: float) -> Floats:
-        """The world points at that share of the way from `earlier`, which it follows."""
-        if share >= 1:
-            return self.points
+    def path_since(self, earlier: "Placement", shares: Sequence[float]) -> Floats:
+        """(shares, points, 3) in the world, on the way from `earlier`, which it follows."""
         now, then = self.playhead.dials, earlier.playhead.dials
-        back = math.floor(now.step * (1 - share) + 0.5)
-        x, y, aim = (
-            math.floor(old + (new - old) * share + 0.5)
-            for old, new in zip((*then.blend, then.aim), (*now.blend, now.aim), strict=True)
-        )
-        recipe = self.playhead.recipe(back, (x, y))
-        feet = np.add(earlier.feet, np.subtract(self.feet, earlier.feet) * share)
-        yaw_rad = earlier.yaw_rad + self.turn_rad(earlier) * share
-        return to_world(self.hero.points(recipe, aim / AIM_STEPS_PER_RAD), feet, yaw_rad)
+        recipes, aims_rad = [], []
+        for share in shares:
+            back = math.floor(now.step * (1 - share) + 0.5)
+            x, y, aim = (
+                math.floor(old + (new - old) * share + 0.5)
+                for old, new in zip((*then.blend, then.aim), (*now.blend, now.aim), strict=True)
+            )
+            recipes.append(self.playhead.recipe(back, (x, y)))
+            aims_rad.append(aim / AIM_STEPS_PER_RAD)
+        path = self.hero.all_points(recipes, aims_rad)
+        way, turn_rad = np.subtract(self.feet, earlier.feet), self.turn_rad(earlier)
+        for pose, share in zip(path, shares, strict=True):
+            pose[:] = to_world(pose, earlier.feet + way * share, earlier.yaw_rad + turn_rad * share)
+        return path

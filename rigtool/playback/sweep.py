@@ -75,10 +75,10 @@ class Sweep:
         """The two ends of the hitboxes, each (samples, hitboxes, 3)."""
         swing = self._swing
         if len(self._shares) == 1:
-            points = self._points(swing.last)[None]
+            points = self._path([swing.last])
         else:
             shares = np.linspace(swing.first, swing.last, self._pieces * POSES + 1)
-            poses = np.array([self._points(share) for share in shares])
+            poses = self._path(shares.tolist())
             pieces = [
                 np.tensordot(_CURVE[1:], poses[start : start + POSES + 1], 1)
                 for start in range(0, len(poses) - 1, POSES)
@@ -91,13 +91,17 @@ class Sweep:
         widest_m = max(box.radius for box in self._swing.hitboxes)
         return Bounds.around(np.array(self._arc), widest_m + _SAME_DEPTH_M)
 
-    def _points(self, share: float) -> Floats:
-        return self._now.points_since(self._earlier, share) if self._earlier else self._now.points
+    def _path(self, shares: list[float]) -> Floats:
+        """(shares, points, 3)"""
+        if self._earlier is None:
+            return np.array([self._now.points] * len(shares))
+        return self._now.path_since(self._earlier, shares)
 
     def _motion(self, hitbox: Hitbox, along: float, share: float) -> Floats:
         """How a point of the hitbox moved, over the sixteenth of the tick that led to `share`."""
         start = max(share - 1 / SAMPLES, 0.0)
-        moved = self._points(start + 1 / SAMPLES) - self._points(start)
+        before, after = self._path([start, start + 1 / SAMPLES])
+        moved = after - before
         motion: Floats = moved[hitbox.a] + (moved[hitbox.b] - moved[hitbox.a]) * along
         return motion
 
