@@ -125,9 +125,8 @@ def test_the_removed_path_in_the_json_gives_the_source_back(built):
         "visual_scale = 2\ntrim_lead_in = true\n[moves.dash]\nclip = 'run'\nticks = 21"
     )
     source, tracks = Oracle(FIGHTER).path("run", "Hips")[2:] * 2, character.sidecar.tracks
-    assert character.bake.tracks["run"][:, 2] * 2 + tracks[
-        "run"
-    ].root_motion.offsets == pytest.approx(source, abs=1e-4)
+    in_place = character.bake.tracks["run"][:, 2] * 2
+    assert in_place + tracks["run"].root_motion.offsets == pytest.approx(source, abs=1e-4)
     assert (tracks["run"].root_motion.mean_speed, tracks["dash"].root_motion.mean_speed) == (8, 16)
     assert tracks["idle"].root_motion is None
 
@@ -187,13 +186,8 @@ def test_the_tree_has_the_games_shape(tmp_path):
     assert len(fades) * 3 == len(links)
     assert fades.pop(("Start", "Idle")) is None
     assert set(fades.values()) == {0.15}
-    assert {
-        ("Idle", "Run"),
-        ("Run", "jab"),
-        ("Jump", "Fall"),
-        ("kick", "hit"),
-        ("hit", "Idle"),
-    } <= fades.keys()
+    wanted = {("Idle", "Run"), ("Run", "jab"), ("Jump", "Fall"), ("kick", "hit"), ("hit", "Idle")}
+    assert wanted <= fades.keys()
     assert "parameters/jab/TimeScale/scale = 1.0" in (tmp_path / "fighter.tscn").read_text()
     places = [value for key, value in machine.properties.items() if key.endswith("/position")]
     assert len(set(places)) == len(places) == 16

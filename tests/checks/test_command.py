@@ -115,7 +115,7 @@ def mutated(rng, data, is_text):
         "hero.json",
     ],
 )
-def test_mutated_files_never_give_a_traceback(game, cli, name):
+def test_mutated_files_never_give_a_traceback(game, name):
     game.scene()
     game.baked()
     game.manifest("[states.idle]\n[states.Mix]\nblend = [{clip='idle', at=0}, {clip='jab', at=1}]")

@@ -440,8 +440,8 @@ def test_a_planted_fault_is_found_once(game, rule, plant, measured, says, line):
     assert line in (None, finding.line)
 
 
-@pytest.mark.parametrize(("rule", "plant", "measured", "says", "line"), CASES)
-def test_its_innocent_twin_passes(game, rule, plant, measured, says, line):
+@pytest.mark.parametrize(("rule", "plant"), [pytest.param(*c.values[:2], id=c.id) for c in CASES])
+def test_its_innocent_twin_passes(game, rule, plant):
     findings = plant(game, False)
     assert [f for f in findings if f.rule == rule or f.severity == "error"] == []
 

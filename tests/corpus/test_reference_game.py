@@ -101,9 +101,8 @@ def test_full_kits_and_an_eight_way_blend_verify(godot, game, project):
     reports = rigtool.verify(game, godot=godot, tolerance_mm=0.1)
     print("FIGURES", *((r.name, r.worst, r.worst_fade, r.worst_blend) for r in reports), sep="\n")
     assert [report.failures for report in reports] == [[], [], []]
-    assert (
-        len(rigtool.BakedCharacter(game / "eight.json").sidecar.states["Move"].blend.triangles) >= 8
-    )
+    blend = rigtool.BakedCharacter(game / "eight.json").sidecar.states["Move"].blend
+    assert len(blend.triangles) >= 8
     assert project.import_errors == ""
 
 
@@ -114,10 +113,8 @@ def test_the_games_formulas_match_godot_for_two_moves_of_one_clip(game, project,
     setup = f'tree.set("parameters/{move}/TimeScale/scale", {len(frames) / ticks})'
     setup += f'; playback.start("{move}")'
     server = frames[np.arange(ticks) * len(frames) // ticks] * 0.022
-    assert (
-        np.linalg.norm(client(project, "bunny", bake.points, setup, ticks) - server, axis=2).max()
-        < 1e-5
-    )
+    shown = client(project, "bunny", bake.points, setup, ticks)
+    assert np.linalg.norm(shown - server, axis=2).max() < 1e-5
 
 
 def test_the_reader_follows_a_fade_from_run_into_each_attack(game, project):

@@ -20,15 +20,8 @@ def test_prefixes_and_renames(fixed):
 
 
 def test_clips_are_renamed_dropped_and_trimmed(cli, tmp_path):
-    edits = [
-        "--rename-clip",
-        "jab=poke",
-        "--drop-clip",
-        "fall",
-        "--trim",
-        "kick=0.25:0.75",
-        "--trim-lead-in",
-    ]
+    edits = ["--rename-clip", "jab=poke", "--drop-clip", "fall"]
+    edits += ["--trim", "kick=0.25:0.75", "--trim-lead-in"]
     cli("fix", FIGHTER, "--out", tmp_path, "--root-motion", "none", *edits)
     before, after = Oracle(FIGHTER), Oracle(tmp_path / "fighter.glb")
     assert set(after.clips) ^ set(before.clips) == {"jab", "poke", "fall"}

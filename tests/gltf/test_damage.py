@@ -218,25 +218,9 @@ def every_job(path):
 
 
 ODD_VALUES = [
-    None,
-    -1,
-    0,
-    1,
-    2,
-    7,
-    2**33,
-    0.5,
-    1e17,
-    "",
-    "x",
-    "VEC4",
-    "weights",
-    "CUBICSPLINE",
-    True,
-    [],
-    [0],
-    [0, 0, 0],
-    {},
+    *(None, -1, 0, 1, 2, 7, 2**33, 0.5, 1e17),
+    *("", "x", "VEC4", "weights", "CUBICSPLINE"),
+    *(True, [], [0], [0, 0, 0], {}),
 ]
 
 

@@ -90,12 +90,8 @@ def test_what_rigtool_does_not_know_is_kept_with_its_indices(tmp_path):
     ):
         assert item.items() >= mark.items()
     assert oracle.array(mark["extensions"]["ACME_x"]["accessor"]).tolist() == [[4, 2]]
-    assert oracle.array(oracle.animation("b").samplers[0].output).tolist() == [
-        [0],
-        [0.25],
-        [0.5],
-        [1],
-    ]
+    weights = oracle.array(oracle.animation("b").samplers[0].output)
+    assert weights.tolist() == [[0], [0.25], [0.5], [1]]
     assert copy.json["meshes"] == rig.json["meshes"]
     assert copy.json["images"][0]["mimeType"] == "image/png"
     assert PNG in copy.blob

@@ -78,10 +78,8 @@ def two_characters():
 
 def test_a_file_that_is_not_one_character_says_what_to_pass(cli, godot, tmp_path):
     path = two_characters().save(tmp_path / "two.glb")
-    assert (
-        "'A' (12 bones), 'B' (12 bones). Pass --armature"
-        in cli("add", path, "--out", tmp_path / "x", code=2).output
-    )
+    refusal = cli("add", path, "--out", tmp_path / "x", code=2).output
+    assert "'A' (12 bones), 'B' (12 bones). Pass --armature" in refusal
     crate = Rig().node("Head").clip("spin", STILL).save(tmp_path / "crate.glb")
     assert "no bones" in cli("add", crate, "--out", tmp_path / "x", code=2).output
     cli("add", path, "--out", tmp_path / "x", "--armature", "B")

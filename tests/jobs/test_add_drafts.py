@@ -69,19 +69,8 @@ def added(folder, names):
 
 @pytest.fixture(scope="module")
 def unnamed(tmp_path_factory):
-    clips = (
-        "jab",
-        "back",
-        "run",
-        "topple",
-        "charge_loop",
-        "walk",
-        "fall",
-        "turn",
-        "idle",
-        "jump",
-        "kick",
-    )
+    clips = ["jab", "back", "run", "topple", "charge_loop", "walk"]
+    clips += ["fall", "turn", "idle", "jump", "kick"]
     takes = {clip: f"Take {index:03}" for index, clip in enumerate(clips, start=1)}
     return takes, *added(tmp_path_factory.mktemp("unnamed"), {v: k for k, v in takes.items()})
 

@@ -70,10 +70,8 @@ def test_stand_ins_keep_all_eleven_indices_and_a_missing_bone_is_an_error(cli, t
     assert rigtool.read_bake(tmp_path / "a_skeleton.bin").points == [
         names.get(name, name) for name in STANDARD
     ]
-    assert (
-        "Did you mean 'Head'"
-        in cli("bake", path, "--bones", "pelvis,Haed", "--out", tmp_path / "x", code=2).output
-    )
+    refusal = cli("bake", path, "--bones", "pelvis,Haed", "--out", tmp_path / "x", code=2).output
+    assert "Did you mean 'Head'" in refusal
     assert not (tmp_path / "x").exists()
 
 

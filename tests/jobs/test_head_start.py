@@ -60,7 +60,7 @@ def test_it_writes_the_same_bytes(manifest, retimings, key, value, is_quick):
     assert rigtool.build(path, force=True)[0].written == []
 
 
-def test_a_changed_source_is_read_again(manifest, retimings, tmp_path):
+def test_a_changed_source_is_read_again(manifest, tmp_path):
     source = shutil.copy(FIGHTER, tmp_path / "source.glb")
     head_start.make(path := manifest(source=source))
     shutil.copy(

@@ -38,12 +38,8 @@ def test_key_and_line(manifest, body, key, line):
 
 def test_lines_are_not_misled_by_strings_or_comments():
     lines = Layout("a = '''\n[b]\nc = 1'''\n# [b]\nd = 2000-01-01 10:00:00\n[ b ]\n\"c\" . e = ']'")
-    assert [lines.line(key) for key in [("b",), ("b", "c", "e"), ("b", "x"), ("x",)]] == [
-        6,
-        7,
-        6,
-        None,
-    ]
+    keys = [("b",), ("b", "c", "e"), ("b", "x"), ("x",)]
+    assert [lines.line(key) for key in keys] == [6, 7, 6, None]
 
 
 @pytest.mark.parametrize(

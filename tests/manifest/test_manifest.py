@@ -87,21 +87,8 @@ def test_a_mistake_stops_the_build_and_writes_nothing(manifest, body, words):
 
 def test_mutated_manifests_never_crash(manifest):
     chance, lines, built = random.Random(0), KIT.splitlines(), 0
-    values = [
-        "0",
-        "-1",
-        "1e9",
-        "0.001",
-        "true",
-        "false",
-        "''",
-        "'jab'",
-        "[]",
-        "[0, 0]",
-        "{}",
-        "inf",
-        "1979-05-27",
-    ]
+    values = ["0", "-1", "1e9", "0.001", "true", "false", "''", "'jab'"]
+    values += ["[]", "[0, 0]", "{}", "inf", "1979-05-27"]
     for _ in range(80):
         mutated, index = list(lines), chance.randrange(len(lines))
         key = lines[index].partition(" = ")[0]

@@ -184,19 +184,13 @@ def test_default_and_own_transitions(manifest):
     by_pair = {(link.source, link.to): link for link in links}
     ends = {link.source: link.to for link in links if link.at_end}
     assert len(by_pair) == len(links)
-    assert (
-        ends.items()
-        >= {"Jump": "Fall", "Land": "Idle", "Hit": "Idle", "jab": "Idle", "air": "Fall"}.items()
-    )
+    wanted = {"Jump": "Fall", "Land": "Idle", "Hit": "Idle", "jab": "Idle", "air": "Fall"}
+    assert wanted.items() <= ends.items()
     assert not ends.keys() & {"uppercut", "Charge", "Idle"}
     assert [source for source, to in by_pair if to == "uppercut"] == ["Charge"]
     assert {("jab", "cross"), ("Fall", "Land"), ("Plane", "Gait")} <= by_pair.keys()
     assert by_pair["Gait", "jab"].fade == 0.31
     assert by_pair["cross", "Hit"].fade == 0
     assert by_pair["Idle", "jab"].fade == 0.15
-    assert (
-        plan_links(
-            load_project(manifest("default_transitions = false\n[states.a]\n[moves.b]")).manifest
-        )
-        == []
-    )
+    bare = load_project(manifest("default_transitions = false\n[states.a]\n[moves.b]")).manifest
+    assert plan_links(bare) == []

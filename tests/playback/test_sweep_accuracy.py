@@ -1,36 +1,53 @@
 """The Arena at 60 ticks a second, against plain overlaps of the same move built at 960."""
 
+from pathlib import Path
+from typing import NamedTuple
+
 import numpy as np
 import pytest
+from support.builds import build_character
 from support.tools import FIGHTER, SWORD
 
 import rigtool
-from rigtool.formats.skel import read_bake
 from rigtool.maths.segments import nearest_points
 from rigtool.rig.load import load_gltf
 
 FINER, PLACEMENTS = 16, 400
 
 
-def build(manifest, source, keys, idle, clip, ticks, window, shape, times):
-    unused = [each.name for each in load_gltf(source).clips if each.name not in (idle, clip)]
-    start, open_ticks = window[0] * times, (window[1] - 1) * times + 1
-    path = manifest(
-        f"tick_rate = {60 * times}\n{keys}\n[states.Idle]\nclip = '{idle}'\nloop = true\n"
-        f"[moves.blow]\nclip = '{clip}'\nticks = {ticks * times}\n"
-        f"hits = [{{ start = {start}, ticks = {open_ticks}, {shape} }}]\n"
-        + "".join(f"[clips.'{name}']\ndrop = true\n" for name in unused),
-        source,
-        f"at{times}",
-    )
-    rigtool.build(path)
-    bake = read_bake(path.with_name(f"at{times}_skeleton.bin"))
-    return rigtool.BakedCharacter(path.with_name(f"at{times}.json")), bake
+class Blow(NamedTuple):
+    source: Path
+    keys: str
+    idle: str
+    clip: str
+    ticks: int
+    window: tuple[int, int]  # its first tick, and its length
+    shape: str
 
 
-def overlaps(hero, bake, feet, yaw):
+def build(manifest, blow, times):
+    """At that many times 60 ticks a second."""
+    clips = {each.name for each in load_gltf(blow.source).clips}
+    start, open_ticks = blow.window[0] * times, (blow.window[1] - 1) * times + 1
+    body = f"""
+        tick_rate = {60 * times}
+        {blow.keys}
+        [states.Idle]
+        clip = '{blow.idle}'
+        loop = true
+        [moves.blow]
+        clip = '{blow.clip}'
+        ticks = {blow.ticks * times}
+        hits = [{{ start = {start}, ticks = {open_ticks}, {blow.shape} }}]
+    """
+    for unused in sorted(clips - {blow.idle, blow.clip}):
+        body += f"[clips.'{unused}']\ndrop = true\n"
+    return build_character(manifest(body, blow.source, f"at{times}"))
+
+
+def overlaps(hero, feet, yaw):
     """Whether the hitbox touches a standing target on any of its open frames."""
-    sidecar, tracks = hero.sidecar, bake.tracks
+    sidecar, tracks = hero.sidecar, hero.bake.tracks
     [hit] = sidecar.states["blow"].hits
     frames = np.arange(hit.start, hit.start + hit.ticks)
     blow, idle = (tracks[sidecar.states[name].tracks[0]] for name in ("blow", "Idle"))
@@ -57,19 +74,18 @@ def lands(hero, window, feet, yaw):
     return False
 
 
-def compare(manifest, source, keys, idle, clip, ticks, window, shape):
-    move = manifest, source, keys, idle, clip, ticks, window, shape
-    (hero, coarse), fine = build(*move, 1), build(*move, FINER)
+def assert_sweeps_well(manifest, blow):
+    hero, fine = build(manifest, blow, 1), build(manifest, blow, FINER)
     random, reach_m = np.random.default_rng(13), hero.sidecar.states["blow"].reach.metres
     results = []
     for _ in range(PLACEMENTS):
         angle, away_m = random.uniform(-1, 1), random.uniform(0.4, reach_m + 0.4)
         place = (away_m * np.sin(angle), 0, away_m * np.cos(angle)), random.uniform(0, 2 * np.pi)
-        unswept = overlaps(hero, coarse, *place)
-        results.append((overlaps(*fine, *place), lands(hero, window, *place), unswept))
+        unswept = overlaps(hero, *place)
+        results.append((overlaps(fine, *place), lands(hero, blow.window, *place), unswept))
     real, found, unswept = np.array(results).T
     missed, extra = (real & ~found).sum(), (found & ~real).sum()
-    print(f"{clip}: {real.sum()} hits, {missed} missed, {extra} extra;", end=" ")
+    print(f"{blow.clip}: {real.sum()} hits, {missed} missed, {extra} extra;", end=" ")
     print(f"whole ticks miss {(real & ~unswept).sum()}")
     assert real.sum() >= 50
     assert max(missed, extra) <= 0.03 * real.sum()
@@ -81,7 +97,7 @@ def compare(manifest, source, keys, idle, clip, ticks, window, shape):
 )
 def test_the_demo(manifest, clip, ticks, window, shape):
     keys = f"[props.sword]\nmodel = '{SWORD}'\nbone = 'RightHand'"
-    compare(manifest, FIGHTER, keys, "idle", clip, ticks, window, shape)
+    assert_sweeps_well(manifest, Blow(FIGHTER, keys, "idle", clip, ticks, window, shape))
 
 
 @pytest.mark.parametrize(
@@ -90,6 +106,5 @@ def test_the_demo(manifest, clip, ticks, window, shape):
 )
 def test_the_knight(manifest, corpus, swing, window):
     source, keys = corpus / "knight/Knight.glb", "[props.sword]\nmesh = '1H_Sword'"
-    compare(
-        manifest, source, keys, "Idle", f"1H_Melee_Attack_{swing}", 30, window, "prop = 'sword'"
-    )
+    clip = f"1H_Melee_Attack_{swing}"
+    assert_sweeps_well(manifest, Blow(source, keys, "Idle", clip, 30, window, "prop = 'sword'"))

@@ -29,7 +29,7 @@ def test_the_whole_kit_verifies(godot, kit):
     assert report.worst_fight.mm < 0.1
 
 
-def test_a_move_plays_to_its_last_tick_before_the_bare_tree_returns(kit, kit_project):
+def test_a_move_plays_to_its_last_tick_before_the_bare_tree_returns(kit_project):
     body = """
 func run():
     var hero = spawn("res://hero.tscn")

@@ -237,7 +237,7 @@ func play():
 """) == ["dodge", 6]
 
 
-def test_root_motion_carries_a_body_slides_on_walls_and_ignores_blends_and_restores(play, duel):
+def test_root_motion_carries_a_body_slides_on_walls_and_ignores_blends_and_restores(play):
     found = play("""
 func body_with_hero():
     var body = CharacterBody3D.new()

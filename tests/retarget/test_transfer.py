@@ -181,10 +181,8 @@ def test_add_takes_folders_and_globs_and_sees_new_and_side_files(cli, tmp_path):
     report = rigtool.add(FIGHTER, clips / "T*.gltf", out=out, name="second")
     assert re.search(r'clip_files = \[".*/T\*.gltf"\]', report.manifest.read_text(encoding="utf-8"))
     assert not any(".gdignore" in note for note in report.build.notes)
-    assert (
-        "no such file"
-        in cli("add", FIGHTER, clips / "X*", "--out", out, "--name", "x", code=2).output
-    )
+    refusal = cli("add", FIGHTER, clips / "X*", "--out", out, "--name", "x", code=2).output
+    assert "no such file" in refusal
 
 
 @pytest.mark.parametrize(

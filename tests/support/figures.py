@@ -78,8 +78,10 @@ class Figure:
             for side in ("Left", "Right")
             for bone in SIDED
         }
-        rolls = np.random.default_rng(seed).normal(size=(len(BONES), 4))
-        rolls = rolls if seed is not None else rolls * 0 + [0, 0, 0, 1]
+        if seed is None:
+            rolls = np.tile([0.0, 0, 0, 1], (len(BONES), 1))
+        else:
+            rolls = np.random.default_rng(seed).normal(size=(len(BONES), 4))
         self.axes = dict(zip(BONES, rolls / np.linalg.norm(rolls, axis=1)[:, None], strict=True))
         self.thighs = thighs
         self.size, self.arms, self.feet, self.facing = size, arms, feet, facing

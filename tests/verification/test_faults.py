@@ -74,9 +74,8 @@ def test_verify_never_builds(godot, manifest, cli):
 
 
 def test_with_no_godot_it_says_how_to_get_one(manifest, cli, tmp_path):
-    assert (
-        "godotengine.org" in cli("verify", manifest(), "--godot", tmp_path / "none", code=2).output
-    )
+    refusal = cli("verify", manifest(), "--godot", tmp_path / "none", code=2).output
+    assert "godotengine.org" in refusal
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
