@@ -50,8 +50,9 @@ def refine(
         momentum += 0.2 * (slopes - momentum)
         power += max(0.03, 1 / step) * (slopes**2 - power)
         values -= stride * momentum / (np.sqrt(power) + 1e-12)
-        values[:, 6] = np.maximum(values[:, 6], SMALLEST_RADIUS)
-        capsules = Capsules(capsules.bones, values[:, :6].reshape(count, 2, 3), values[:, 6])
+        radii: Floats = values[:, 6]
+        radii[radii < SMALLEST_RADIUS] = SMALLEST_RADIUS
+        capsules = Capsules(capsules.bones, values[:, :6].reshape(count, 2, 3), radii)
     return capsules
 
 

@@ -31,6 +31,7 @@ _SIDED = {
     "Foot": ("foot", "ankle", "backfoot"),
     "ToeBase": ("toebase", "toes", "toe", "ball"),
 }
+_TOPS = {"ForeArm": "Arm", "Leg": "UpLeg"}
 _CHESTS = ("upperchest", "chest", "spine", "torso")
 _RIGIFY_SPINE = {
     "Hips": "DEF-spine",
@@ -73,10 +74,15 @@ def hinted_roles(skeleton: Skeleton, bones: list[int]) -> dict[str, int]:
         named.setdefault(parse_name(skeleton.names[node]), []).append(node)
 
     def assign(side: str, role: str, spellings: Iterable[str], *, last: bool = False) -> None:
-        for spelling in spellings if side + role not in roles else ():
-            if free := [n for n in named.get((side, spelling), []) if n not in roles.values()]:
-                roles[side + role] = free[-1 if last else 0]
-                return
+        """One that hangs in its limb comes first: a `Knee` outside it is a pole target."""
+        if side + role in roles:
+            return
+        spelt = (named.get((side, spelling), []) for spelling in spellings)
+        nodes = (node for same in spelt for node in (same[::-1] if last else same))
+        if free := [node for node in nodes if node not in roles.values()]:
+            top = roles.get(side + _TOPS.get(role, ""))
+            in_limb = (node for node in free if top in skeleton.lineage(node))
+            roles[side + role] = next(in_limb, free[0])
 
     for role, spellings in _CENTRE.items():
         assign("", role, spellings)

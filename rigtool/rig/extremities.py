@@ -1,4 +1,4 @@
-"""The lesser bones of a body whose limbs are known: fingers, heels, twist bones and a tail."""
+"""The lesser bones of a body whose limbs are known: heels, twist bones and a tail."""
 
 from collections.abc import Iterable
 
@@ -6,47 +6,12 @@ from rigtool.maths.arrays import Floats, cross, length, unit
 from rigtool.rig.body_map import Limb
 from rigtool.rig.figure import BoneTree
 
-_AFTER_THUMB = ("Index", "Middle", "Ring", "Pinky")
-
 
 def longest_run(tree: BoneTree, top: int) -> list[int]:
     run = [top]
     while below := tree.children[run[-1]]:
         run.append(max(below, key=lambda bone: (tree.counts[bone], tree.reach[bone])))
     return run
-
-
-def find_fingers(tree: BoneTree, positions: Floats, hand: int) -> dict[str, int]:
-    """By the ends of their standard names, such as `Index1`. The thumb is the furthest back."""
-
-    def from_wrist(bone: int) -> float:
-        return float(length(positions[bone] - positions[hand]))
-
-    def runs(top: int) -> list[list[int]]:
-        forks = [child for child in tree.children[top] if tree.children[child]]
-        if forks[1:]:  # a palm bone that carries several
-            return [run for child in forks for run in runs(child)]
-        return [longest_run(tree, top)]
-
-    def knuckles(run: list[int]) -> list[int]:
-        """Without a bone that lies in the palm."""
-        is_in_palm = run[2:] and from_wrist(run[0]) < 0.55 * from_wrist(run[1])
-        return run[1:] if is_in_palm else run
-
-    found = [run for child in tree.children[hand] for run in runs(child)]
-    found = [run for run in found if run[1:]] or (found if found[2:] else [])
-    if not 2 <= len(found) <= 6:
-        return {}
-    seconds = positions[[run[:2][-1] for run in found]] - positions[hand]
-    thumb = found[int((seconds @ seconds.mean(axis=0)).argmin())]
-    others = [knuckles(run) for run in found if run is not thumb]
-    # The index finger is at the thumb's end of the row of knuckles.
-    row = positions[[run[0] for run in others]]
-    ahead = unit(row.mean(axis=0) - positions[hand])
-    aside = positions[thumb[:2]].mean(axis=0) - row.mean(axis=0)
-    others.sort(key=lambda run: -float(positions[run[0]] @ (aside - ahead * (aside @ ahead))))
-    named = zip(("Thumb", *_AFTER_THUMB), (thumb, *others), strict=False)
-    return {f"{name}{n}": bone for name, run in named for n, bone in enumerate(run[:4], 1)}
 
 
 def find_twists(positions: Floats, limb: Limb, candidates: Iterable[int]) -> dict[int, int]:

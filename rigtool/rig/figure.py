@@ -170,12 +170,23 @@ class Figure:
         for bone in whole.bones:
             if whole.parents[bone] in kept:
                 kept.add(bone)
+        kept.difference_update(*map(whole.below, self.stand_ins))
         for bone in reversed(whole.bones):
             if bone in kept:
                 kept.add(whole.parents[bone])
-        return BoneTree(
-            {bone: whole.parents[bone] for bone in whole.bones if bone in kept}, self.rest
-        )
+        parents = {bone: whole.parents[bone] for bone in whole.bones if bone in kept}
+        return BoneTree(parents, self.rest)
+
+    @cached_property
+    def stand_ins(self) -> list[int]:
+        """Bones on a skinned one's joint that have no skin on or below them, as IK targets."""
+        joints = self.rest[list(self.flesh)]
+        carriers = set(self.model.skeleton.with_ancestors(self.flesh))
+        return [
+            bone
+            for bone in filter(self.is_bare, self.bones)
+            if bone not in carriers and length(joints - self.rest[bone]).min() < 1e-3 * self.size
+        ]
 
     def favour(self, bone: int, *roles: str) -> float:
         """What a reading gains by giving the bone one of these roles."""

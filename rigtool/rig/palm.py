@@ -89,8 +89,9 @@ def _vertices(body: Body, bones: set[int]) -> Floats:
 def _digits(skeleton: Skeleton, body: Body, top: int) -> dict[str, Floats]:
     """Where each finger starts, and where the thumb ends."""
     found: dict[str, Floats] = {}
+    role_of = {node: role for role, node in body.roles.items()}
     for node in skeleton.subtree(top):
-        words = parse_name(skeleton.names[node])[1]
+        words = parse_name(role_of.get(node, skeleton.names[node]))[1]
         for digit in ("thumb", "index", "middle", "ring", "pinky", "little"):
             is_new = digit == "thumb" or digit not in found
             if digit in words and "metacarpal" not in words and is_new:

@@ -5,11 +5,13 @@ from itertools import pairwise, product
 import numpy as np
 
 from rigtool.maths.arrays import Floats, cross, length, unit
+from rigtool.maths.axes import AXES
 from rigtool.rig.body_map import ARM, LEG, NEEDED, SIDES, TOES, Anatomy, Limb, other_side
 from rigtool.rig.bone_names import hinted_twists, parse_name
 from rigtool.rig.creature import creature_of, find_up, has_many_legs, standing_legs
-from rigtool.rig.extremities import find_fingers, find_heel, find_tail, find_twists
+from rigtool.rig.extremities import find_heel, find_tail, find_twists
 from rigtool.rig.figure import BoneTree, Figure
+from rigtool.rig.fingers import find_fingers
 from rigtool.rig.limbs import Strand, find_strands
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.symmetry import Symmetry, find_symmetry, rejoined
@@ -20,6 +22,8 @@ MOST_BONES = 2_000
 _WORST_HUMANOID = 9.0
 _REJOINING = 0.8
 """What a reading costs for setting the file's own hierarchy aside."""
+_COMPLETING = -1.0
+"""Unless that gives a limb the foot or hand that it lacked."""
 _UNPOSED = 1.5
 """And for setting its pose aside."""
 
@@ -28,7 +32,7 @@ def recognise(figure: Figure) -> Anatomy:
     positions = pose_matrices(figure.model.skeleton)[:, :3, 3]
     tree = BoneTree(figure.parents, positions)
     told = figure.hints | figure.stated
-    if _bears_out(tree, positions, told):
+    if _bears_out(tree, positions, told) and not _only_numbers_a_limb(figure):
         anatomy = _by_names(figure, tree, positions, told)
     elif 0 < len(figure.bones) <= MOST_BONES and (found := _by_shape(figure)):
         anatomy, positions = found, figure.rest
@@ -60,7 +64,21 @@ def _bears_out(tree: BoneTree, positions: Floats, roles: dict[str, int]) -> bool
         left, right = length(np.diff(positions[chains], axis=1))
         if not np.allclose(left, right, rtol=0.3) or left.min() <= 0.25 * left.max():
             return False
+        if length(positions[chains[0][0]] - positions[chains[1][0]]) < 0.01 * left.max():
+            return (
+                False  # both start in the middle of the body, so those bones only carry the limbs
+            )
     return True
+
+
+def _only_numbers_a_limb(figure: Figure) -> bool:
+    """`Arm1` may be the collarbone or the upper arm, so then only the shape can tell."""
+    names, hints = figure.model.skeleton.names, figure.hints
+    for limb in (ARM, LEG):
+        named = [hints["Left" + role] for role in limb if "Left" + role in hints]
+        if len(named) == len(limb) and len({parse_name(names[bone]) for bone in named}) == 1:
+            return True
+    return False
 
 
 def _by_names(figure: Figure, tree: BoneTree, positions: Floats, told: dict[str, int]) -> Anatomy:
@@ -112,12 +130,15 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     symmetry = find_symmetry(figure, tree)
     strands, reading = _read(figure, tree, symmetry)
     retries = []
-    if symmetry.across is not None and (not reading or reading.cost > 1):
+    is_doubtful = not reading or reading.cost > 1 or _leaves_skin_loose(figure, reading, strands)
+    if symmetry.across is not None and is_doubtful:
         retries.append((rejoined(figure, tree, symmetry), symmetry, _REJOINING))
         # A moment of a clip may only seem to mirror.
         retries.append((tree, find_symmetry(figure, tree, by_pose=False), _UNPOSED))
     for other_tree, other_symmetry, handicap in retries:
         other_strands, other = _read(figure, other_tree, other_symmetry)
+        if other and reading and _completes(figure, other, reading):
+            handicap = _COMPLETING
         if other and (not reading or other.cost + handicap < reading.cost):
             tree, symmetry, strands, reading = other_tree, other_symmetry, other_strands, other
     figure.twins = symmetry.twins
@@ -137,6 +158,23 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     has_named_sides = any(role.startswith(SIDES) for role in figure.hints)
     is_animal = standing_legs(figure, strands, up) or not has_named_sides
     return creature_of(figure, tree, symmetry, strands, up) if is_animal else None
+
+
+def _leaves_skin_loose(figure: Figure, reading: Reading, strands: list[Strand]) -> bool:
+    """Whether a skinned pair other than its limbs hangs from the root, as feet on IK targets do."""
+    roots = {-1, *reading.tree.lineage(reading.leg.strand.base)}
+    others = (s for s in strands if s not in (reading.leg.strand, reading.arm.strand))
+    return any(strand.base in roots and strand.bones[0] in figure.flesh for strand in others)
+
+
+def _completes(figure: Figure, new: Reading, old: Reading) -> bool:
+    """Whether it ends a limb of the old reading with a skinned foot or hand that hung elsewhere."""
+    for fit, old_fit in ((new.leg, old.leg), (new.arm, old.arm)):
+        top, end = fit.joints[0], fit.joints[-1]
+        is_same_limb = top == old_fit.joints[0]
+        if is_same_limb and end in figure.flesh and top not in old.tree.lineage(end):
+            return True
+    return False
 
 
 def _add_named_fingers(tree: BoneTree, roles: dict[str, int], hints: dict[str, int]) -> None:
@@ -172,13 +210,22 @@ def _limbs_of(anatomy: Anatomy) -> list[Limb]:
     return [limb for limb in limbs if limb.joints]
 
 
+def _ahead(figure: Figure, roles: dict[str, int]) -> Floats:
+    """The way that a humanoid faces in its reference pose."""
+    guides = [roles.get(role, -1) for role in ("LeftUpLeg", "RightUpLeg", "LeftArm")]
+    if -1 in guides:
+        return AXES["+Z"]
+    left, right, arm = figure.rest[guides]
+    return unit(cross(left - right, arm - left))
+
+
 def _add_extremities(figure: Figure, tree: BoneTree, positions: Floats, anatomy: Anatomy) -> None:
     roles = anatomy.roles
     anatomy.limbs = anatomy.limbs or _limbs_of(anatomy)
     for hand in (side + "Hand" for side in SIDES if anatomy.kind == "humanoid"):
         has_fingers = any(role.startswith(hand) and role != hand for role in roles)
-        if roles.get(hand) in tree.parents and not has_fingers:
-            fingers = find_fingers(tree, positions, roles[hand])
+        if tree.children.get(roles.get(hand, -2), [])[1:] and not has_fingers:
+            fingers = find_fingers(figure, tree, roles[hand], _ahead(figure, roles))
             roles |= {hand + knuckle: bone for knuckle, bone in fingers.items()}
     taken = {*roles.values(), *anatomy.spine, *(b for limb in anatomy.limbs for b in limb.joints)}
     anatomy.tail = anatomy.tail or find_tail(tree, roles.get("Hips", -2), taken)

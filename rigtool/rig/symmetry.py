@@ -118,6 +118,19 @@ def _mirror_plane(figure: Figure, tree: BoneTree) -> tuple[Floats, float] | None
     return best if mirrored >= max(2, 0.75 * is_aside.sum()) else None
 
 
+def _tips(figure: Figure, twins: dict[int, int]) -> Floats:
+    """(N, 3) where each bone ends: as far beyond the middle of its skin as its joint lies before
+    it, unless a bare child marks the joint that comes next."""
+    tips = figure.rest.copy()
+    for bone, (_, middle) in figure.flesh.items():
+        tips[bone] = 2 * middle - figure.rest[bone]
+    for marker in figure.stand_ins:
+        parent = figure.parents[marker]
+        if parent in twins and parent in figure.flesh:
+            tips[parent] = figure.rest[marker]
+    return tips
+
+
 def rejoined(figure: Figure, tree: BoneTree, symmetry: Symmetry) -> BoneTree:
     """The tree with each loose piece hung from the bone that it lies next to.
 
@@ -129,14 +142,12 @@ def rejoined(figure: Figure, tree: BoneTree, symmetry: Symmetry) -> BoneTree:
         stands = [bone for bone in tree.bones if length(rest[bone]) > _NEAR * figure.size]
     body = {below for bone in stands for below in tree.below(bone)}
     body |= {tree.parents[b] for b in body if b in twins and tree.parents[b] in twins}
-    # A bone's tip lies about as far beyond the middle of its skin as its joint lies before it.
-    tips = rest.copy()
-    for bone, (_, middle) in figure.flesh.items():
-        tips[bone] = 2 * middle - rest[bone]
+    tips = _tips(figure, twins)
 
     def is_loose(bone: int) -> bool:
         parent = tree.parents[bone]
-        return parent not in body or (bone in twins and parent not in twins)
+        is_on_trunk = parent in figure.flesh and tree.parents[parent] in figure.flesh
+        return parent not in body or (bone in twins and parent not in twins and not is_on_trunk)
 
     loose = [b for b in tree.bones if b in body and is_loose(b)]
     parents = {bone: tree.parents[bone] for bone in tree.bones if bone in body}

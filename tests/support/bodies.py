@@ -126,6 +126,48 @@ def person(seed, style):
     return plan
 
 
+def hand(plan):
+    """Put fingers of some kind on a left hand that has none. Returns what kind, in words."""
+    between, random = plan.random.uniform, plan.random
+    wrist, elbow = (plan.joints[name][1] for name in ("LeftHand", "LeftForeArm"))
+    out = (wrist - elbow) / np.linalg.norm(wrist - elbow)
+    ahead = np.array([0.0, 0.0, 1.0])
+    down = np.cross(out, ahead)
+    count, joints = int(random.choice([1, 2, 3, 4, 4, 4])), int(random.choice([2, 3, 3]))
+    chances = {"palm": 0.3, "tips": 0.4, "socket": 0.4, "fist": 0.3, "splayed": 0.3}
+    traits = {trait for trait, chance in chances.items() if random.random() < chance}
+    traits |= {"thumbless"} if count > 2 and random.random() < 0.2 else set()
+
+    def digit(name, parent, start, way, curl_rad):
+        place = start
+        for number in range(1, joints + 1):
+            parent = plan.add(f"LeftHand{name}{number}", parent, place)
+            angle_rad = curl_rad * number
+            place = place + between(0.025, 0.04) * (
+                way * np.cos(angle_rad) + down * np.sin(angle_rad)
+            )
+        if "tips" in traits:
+            plan.add(f"Left{name}Tip", parent, place, bare=True)
+
+    for index, name in enumerate(["Index", "Middle", "Ring", "Pinky"][:count]):
+        aside, parent = 0.022 * ((count - 1) / 2 - index), "LeftHand"
+        if "palm" in traits:
+            parent = plan.add(f"Left{name}Palm", parent, wrist + out * 0.03 + ahead * aside / 2)
+        knuckle = wrist + out * (between(0.088, 0.095) - 0.012 * (index == 3)) + ahead * aside
+        way = out + ahead * aside * (12 if "splayed" in traits else 1)
+        digit(name, parent, knuckle, way, 1.1 if "fist" in traits else 0.1)
+    if "thumbless" not in traits:
+        base = wrist + out * between(0.015, 0.045) + ahead * between(0.02, 0.035) + down * 0.012
+        spread_rad = between(0.3, 1.1)
+        digit("Thumb", "LeftHand", base, out * np.cos(spread_rad) + ahead * np.sin(spread_rad), 0.2)
+    if "socket" in traits:
+        grip = wrist + out * 0.07 + down * 0.03
+        plan.add("LeftSocket", "LeftHand", grip, bare=True)
+        if "tips" in traits:
+            plan.add("LeftSocketTip", "LeftSocket", grip + ahead * 0.1, bare=True)
+    return f"{count} fingers of {joints}: {', '.join(sorted(traits))}"
+
+
 def animal(seed, pairs_of_legs, wings=False):
     plan = Plan(seed)
     between = plan.random.uniform
