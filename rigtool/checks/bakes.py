@@ -167,7 +167,6 @@ class Pair(Struct):
             self._offsets()[list(known)],
             np.float32,
         )
-        hips = pose_matrices(skeleton)[find_body(self.model, find_roles(self.model))]
         return Comparison(
             self.file,
             [self.bake.points[point] for point in known],
@@ -177,10 +176,15 @@ class Pair(Struct):
                 for name, (_, times_s) in shots.items()
             },
             {name: frames * self.model_scale for name, frames in zip(shots, drawn, strict=True)},
-            hips * self.model_scale,
+            self._rest_hips,
             self.tick_rate,
             self.tolerance_mm / 1000,
         )
+
+    def _rest_hips(self) -> Floats:
+        hips = find_body(self.model, find_roles(self.model))
+        matrix: Floats = pose_matrices(self.model.skeleton)[hips] * self.model_scale
+        return matrix
 
     def _offsets(self) -> Floats:
         """Each point's place on its bone, found by name, so that a wrong order is only that."""

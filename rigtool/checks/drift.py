@@ -1,6 +1,6 @@
 """A .bin against the bones of its model: the scale first, then offsets, timing and poses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +21,8 @@ class Comparison(Struct):
     points: Sequence[str]
     baked: dict[str, Floats]
     drawn: dict[str, Floats]
-    rest_hips: Floats
-    """(4, 4), into game metres."""
+    find_rest_hips: Callable[[], Floats]
+    """(4, 4), into game metres. Only a fault needs them, and they are slow to find."""
     tick_rate: int
     tolerance_m: float
 
@@ -95,7 +95,7 @@ class Comparison(Struct):
     def _constant(self, offset_m: Floats) -> Finding:
         mm = float(length(offset_m)) * 1000
         message = f"every point is a constant {mm:.0f} mm off its bone ({_axes(offset_m)})"
-        if length(offset_m + self.rest_hips[:3, 3] * [1, 0, 1]) < 0.05 * length(offset_m):
+        if length(offset_m + self.find_rest_hips()[:3, 3] * [1, 0, 1]) < 0.05 * length(offset_m):
             message += ": it was baked in rest-hips space, not in the model's"
         return self._found(message, mm)
 
@@ -107,7 +107,7 @@ class Comparison(Struct):
     def _turned_with_hips(self, typical_m: float) -> Finding | None:
         """Rest-hips space on a rig whose hips are turned at rest is more than an offset."""
         baked, drawn = _joined(self.baked), _joined(self.drawn)
-        gap = baked - drawn @ unit(self.rest_hips[:3, :3].T).T
+        gap = baked - drawn @ unit(self.find_rest_hips()[:3, :3].T).T
         if np.median(length(gap - _middle(gap))) > typical_m / 2:
             return None
         mm = float(length(baked - drawn - self.offset_m() * [0, 1, 0]).max()) * 1000

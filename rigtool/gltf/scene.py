@@ -1,11 +1,13 @@
 """The scene that Godot makes of a file."""
 
+from collections.abc import Iterable
+
 from rigtool.gltf.document import Document
 from rigtool.gltf.extensions import SINGLE_ROOT
 from rigtool.gltf.schema import Outline
 
 
-def undo_single_root(document: Document, outline: Outline, animated: set[int]) -> None:
+def undo_single_root(document: Document, outline: Outline, animated: Iterable[int]) -> None:
     """Make a file that Godot exported an ordinary one.
 
     Godot takes node 0 of such a file for the scene itself, so an instance's transform would replace
@@ -19,7 +21,8 @@ def undo_single_root(document: Document, outline: Outline, animated: set[int]) -
         return
     root, scene = document.items("nodes")[0], document.items("scenes")[0]
     is_joint = any(0 in skin.joints for skin in outline.skins)
-    if is_joint or 0 in animated or root.keys() - {"name", "extras"} != {"children"}:
+    only_holds = root.keys() - {"name", "extras"} == {"children"}
+    if is_joint or not only_holds or 0 in animated:
         return
     scene["nodes"] = outline.scenes[0].nodes = root.pop("children")
     outline.nodes[0].children = []

@@ -28,7 +28,7 @@ def load_gltf(path: Path) -> Model:
     document, outline = read_document(path)
     _check_key_counts(document)
     clips = _load_clips(document)
-    undo_single_root(document, outline, {node for clip in clips for node, _ in clip.curves})
+    undo_single_root(document, outline, (node for clip in clips for node, _ in clip.curves))
     return Model(path, document, _load_skeleton(path, outline), clips)
 
 
@@ -121,7 +121,9 @@ def _load_clip(
     def fault(cause: str) -> Exception:
         return damaged(document.path, f"clip {animation.name!r} {cause}")
 
-    if outputs and not np.abs(np.concatenate(outputs, axis=None)).max() < _LARGEST_VALUE:
+    # Of many small arrays, this is twice as quick as `np.concatenate`.
+    numbers = np.frombuffer(b"".join([each.tobytes() for each in outputs]), "<f4")
+    if not np.abs(numbers).max(initial=0) < _LARGEST_VALUE:
         raise fault("has keys that are NaN or infinite")
 
     samplers, node_count = animation.samplers, len(document.items("nodes"))
@@ -185,7 +187,8 @@ def _with_weight(
 def _load_times(document: Document, index: int, animation: Animation) -> Floats:
     times_s = document.read_floats(index).ravel()
     first_s, last_s = times_s.item(0), times_s.item(-1)
-    if not (0 <= first_s <= last_s and (len(times_s) < 3 or (times_s[1:] >= times_s[:-1]).all())):
+    is_sorted = len(times_s) < 3 or (times_s[1:] >= times_s[:-1]).all()
+    if not (is_sorted and 0 <= first_s <= last_s):
         cause = f"clip {animation.name!r} has key times that are unsorted, negative or NaN"
         raise damaged(document.path, cause)
     limits.enforce(document.path, "seconds in one clip", last_s, limits.CLIP_SECONDS)
