@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 @click.command("bake")
 @options.models
 @options.out
-@click.option(
-    "--bones", default="", metavar="A,B", help="The points, in order. Default: the standard 11."
-)
+@options.bones("The points, in order. Default: the standard 11.")
 @click.option(
     "--ground",
     type=click.Choice(["bones", "soles", "none"]),
@@ -30,13 +28,10 @@ if TYPE_CHECKING:
 @options.force
 @options.blender
 @options.as_json
-def command(
-    models: tuple[Path, ...], bones: str, jobs: int | None, as_json: bool, **settings: Any
-) -> None:
+def command(models: tuple[Path, ...], jobs: int | None, as_json: bool, **settings: Any) -> None:
     """Bake a .bin from each model as it is, with no manifest."""
-    names = [name.strip() for name in bones.split(",")] if bones else []
     report_batch(
-        lambda batch: rigtool.bake(models, bones=names, batch=batch, **settings),
+        lambda batch: rigtool.bake(models, batch=batch, **settings),
         _show,
         key="models",
         as_json=as_json,

@@ -22,7 +22,7 @@ _MOST_FOLDERS = 5
 @click.option("--scene", type=options.PATH, metavar="TSCN", help="Its .tscn, or its tree's .tres.")
 @click.option("--visual-scale", type=options.SIZE, metavar="V", help="Default: 1.")
 @click.option("--hurtbox-scale", type=options.SIZE, metavar="H", help="Default: the visual scale.")
-@click.option("--bones", default="", metavar="A,B", help="The hurtboxes' bones, in order.")
+@options.bones("The hurtboxes' bones, in order.")
 @click.option("--tick-rate", type=click.IntRange(1, limits.TICK_RATE), help="Default: 60.")
 @click.option("--capsule-height", type=options.SIZE, metavar="METRES", help="Of that model.")
 @click.option(
@@ -31,9 +31,7 @@ _MOST_FOLDERS = 5
     metavar="METRES",
     help="Of the roster. Default: its median.",
 )
-@click.option(
-    "--tolerance", "tolerance_mm", type=options.SIZE, default=1.0, metavar="MM", help="Default: 1."
-)
+@options.tolerance(1.0)
 @click.option("--ignore", multiple=True, metavar="RULE", help="Waive a rule everywhere.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out of folders.")
 @click.option("--baseline", type=options.PATH, metavar="FILE", help="Waive the findings it lists.")
@@ -52,7 +50,6 @@ _MOST_FOLDERS = 5
 @options.jobs
 def command(
     paths: tuple[Path, ...],
-    bones: str,
     strict: bool,
     form: str,
     as_json: bool,
@@ -63,24 +60,16 @@ def command(
     from rigtool.batch import Batch
     from rigtool.checks.findings import encodable
 
-    names = [name.strip() for name in bones.split(",")] if bones else []
     errors: list[RigtoolError] = []
     try:
-        report = rigtool.check(paths, bones=names, batch=Batch(jobs), **settings)
+        report = rigtool.check(paths, batch=Batch(jobs), **settings)
     except BatchError as failure:
         report, errors = cast("CheckReport", failure.results[0]), failure.errors
 
     if as_json or form == "json":
-        lists = {"findings": report.findings, "waived": report.waived, "checked": report.checked}
-        print_json(
-            lists
-            | {
-                "ignored": report.ignored,
-                "mended": report.mended,
-                "footwork": report.footwork,
-                "errors": list(map(encodable, errors)),
-            }
-        )
+        parts = ("findings", "waived", "checked", "ignored", "mended", "footwork")
+        shown = {part: getattr(report, part) for part in parts}
+        print_json(shown | {"errors": list(map(encodable, errors))})
     elif form == "junit":
         from rigtool.checks.formats import junit_xml
 
@@ -89,8 +78,10 @@ def command(
         _show(report, for_github=form == "github")
     for error in errors:
         print_error(error)
-    if errors or not report.passed(strict=strict):
-        raise SystemExit(2 if errors else 1)
+    if errors:
+        raise SystemExit(2)
+    if not report.passed(strict=strict):
+        raise SystemExit(1)
 
 
 def _show(report: "CheckReport", *, for_github: bool) -> None:
@@ -103,17 +94,18 @@ def _show(report: "CheckReport", *, for_github: bool) -> None:
             say(finding)
             say_each("", [finding.fix])
     if report.ignored:
-        more = len(report.ignored) - _MOST_FOLDERS
-        folders = ", ".join(report.ignored[:_MOST_FOLDERS]) + f" and {more} more" * (more > 0)
+        folders = ", ".join(report.ignored[:_MOST_FOLDERS])
+        if (more := len(report.ignored) - _MOST_FOLDERS) > 0:
+            folders += f" and {more} more"
         say(f"note: ignored folders were not checked: {folders}")
     if report.mended:
         say(f"note: the baseline lists {report.mended} that were not found; write it again")
     errors = sum(finding.severity == "error" for finding in report.findings)
-    counts = {
-        "file": len(report.checked),
-        "error": errors,
-        "warning": len(report.findings) - errors,
-    }
-    files, *faults = (f"{count} {what}{'s' * (count != 1)}" for what, count in counts.items())
-    waived = [f"{len(report.waived)} waived"] if report.waived else []
-    say(f"{files} checked: {', '.join(faults + waived)}")
+    counts = [_counted(errors, "error"), _counted(len(report.findings) - errors, "warning")]
+    if report.waived:
+        counts.append(f"{len(report.waived)} waived")
+    say(f"{_counted(len(report.checked), 'file')} checked: {', '.join(counts)}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

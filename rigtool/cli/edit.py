@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 @click.command("edit", context_settings={"ignore_unknown_options": True})  # as in `set ... -0.5`
 @click.argument("manifest", type=options.PATH)
 @click.argument("words", nargs=-1, metavar="[set KEY VALUE | add KEY VALUE | remove KEY]...")
-@click.option("--edits", "batch", type=click.File("rb"), help="A JSON list of edits; - is stdin.")
-@click.option("--if-version", metavar="TEXT", help="Refuse if `values` would now give another.")
+@click.option(
+    "--edits", "edits_file", type=click.File("rb"), help="A JSON list of edits; - is stdin."
+)
+@options.if_version
 @click.option(
     "--included",
     type=click.Choice(["refuse", "override", "edit"]),
@@ -32,25 +34,22 @@ if TYPE_CHECKING:
 def command(
     manifest: Path,
     words: tuple[str, ...],
-    batch: BinaryIO | None,
+    edits_file: BinaryIO | None,
     included: "Included",
     as_json: bool,
-    **wanted: Any,
+    **settings: Any,
 ) -> None:
     """Set, add and remove a manifest's values, and keep its comments and layout."""
     from rigtool.jobs.edit import edit_manifest
 
-    if not words and not batch:
+    if not words and not edits_file:
         raise click.UsageError("Give an edit, such as: set moves.jab.ticks 20")
     try:
-        edits = [*(_from_json(batch) if batch else ()), *_from_words(words)]
-        report = edit_manifest(manifest, edits, included=included, **wanted)
+        edits = [*(_from_json(edits_file) if edits_file else ()), *_from_words(words)]
+        report = edit_manifest(manifest, edits, included=included, **settings)
     except InputError as error:
         if as_json:
-            fields = {name: getattr(error, name) for name in ("line", "key", "cause", "fix")}
-            is_stale = isinstance(error, ChangedError)
-            kinds = {"is_stale": is_stale, "is_included": isinstance(error, IncludedError)}
-            print_json({"error": {"file": Path(error.file), **fields, **kinds}})
+            print_json({"error": _error_fields(error)})
         raise
     if as_json:
         print_json(report)
@@ -61,13 +60,25 @@ def command(
         say(f"{manifest}: {'the edits are valid' if report.undo else 'nothing to change'}")
 
 
-def _from_json(batch: BinaryIO) -> list[Any]:
+def _error_fields(error: InputError) -> dict[str, object]:
+    return {
+        "file": Path(error.file),
+        "line": error.line,
+        "key": error.key,
+        "cause": error.cause,
+        "fix": error.fix,
+        "is_stale": isinstance(error, ChangedError),
+        "is_included": isinstance(error, IncludedError),
+    }
+
+
+def _from_json(edits_file: BinaryIO) -> list[Any]:
     import json
 
     try:
-        edits = json.loads(batch.read())
+        edits = json.loads(edits_file.read())
     except (ValueError, RecursionError) as error:
-        name, line = getattr(batch, "name", "-"), getattr(error, "lineno", None)
+        name, line = getattr(edits_file, "name", "-"), getattr(error, "lineno", None)
         fix = "Give a JSON list of edits."
         raise InputError(name, f"this is not valid JSON: {error}", fix, line=line) from None
     return edits if isinstance(edits, list) else [edits]
@@ -88,12 +99,12 @@ def _value(written: str) -> Any:
     """As in TOML, but plain text needs no quotes."""
     import tomllib
 
+    is_plain = not re.match(r"""\s*[\[{"']""", written)
     try:
         [value] = tomllib.loads(f"value = {written}").values()
     except (ValueError, RecursionError):
-        if re.match(r"""\s*[\[{"']""", written):
-            example = '{ start = 5, bone = "Head" }'
-            raise click.UsageError(f"{written} is not a TOML value, such as {example}") from None
-        return written
-    is_text = "#" in written and not re.match(r"""\s*[\[{"']""", written)
-    return written if is_text else value
+        if is_plain:
+            return written
+        example = '{ start = 5, bone = "Head" }'
+        raise click.UsageError(f"{written} is not a TOML value, such as {example}") from None
+    return written if is_plain and "#" in written else value  # TOML would see a comment

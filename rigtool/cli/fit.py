@@ -2,7 +2,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 import rigtool
 from rigtool.cli import options
@@ -41,15 +40,13 @@ if TYPE_CHECKING:
 @click.option(
     "--measure", "measure_only", is_flag=True, help="Only measure the hurtboxes as they are."
 )
-@click.option("--if-version", metavar="TEXT", help="Refuse if `values` would now give another.")
+@options.if_version
 @options.blender
 @options.as_json
-@click.pass_context
-def command(ctx: click.Context, /, manifest: Path, as_json: bool, **settings: Any) -> None:
+def command(manifest: Path, as_json: bool, **settings: Any) -> None:
     """Fit hurtboxes to the mesh, and write them into the manifest."""
-    for name in ("count", "spheres", "cover") if settings["measure_only"] else ():
-        if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
-            raise click.UsageError(f"--measure fits nothing. To try --{name}, use --dry-run.")
+    if settings["measure_only"] and (name := options.first_given("count", "spheres", "cover")):
+        raise click.UsageError(f"--measure fits nothing. To try --{name}, use --dry-run.")
     report = rigtool.fit(manifest, **settings)
     if as_json:
         print_json(report)

@@ -1,6 +1,6 @@
-from collections.abc import Callable
+from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -11,14 +11,6 @@ from rigtool.cli.output import report_batch, say, say_copies, say_each
 if TYPE_CHECKING:
     from rigtool.edit.options import Repairs
     from rigtool.jobs.fix import FixReport
-
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-
-def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
-    return click.option(
-        name, multiple=True, metavar=metavar, callback=options.split_pairs, help=text
-    )
 
 
 @click.command("fix")
@@ -32,7 +24,7 @@ def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
     metavar="LIST",
     help="What to remove: any of horizontal, vertical and yaw; lock takes their sway too; or none.",
 )
-@_pairs("--clip-motion", "CLIP=LIST", "The same, for one clip.")
+@options.pairs("--clip-motion", "CLIP=LIST", "The same, for one clip.")
 @click.option("--root-bone", is_flag=True, help="Put the removed motion on a new bone, RootMotion.")
 @click.option(
     "--facing",
@@ -50,12 +42,12 @@ def _pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
 )
 @click.option("--bone-prefix", metavar="TEXT", help="Replace mixamorig: and its kin with this.")
 @click.option("--strip-prefix", is_flag=True, help="Remove those prefixes.")
-@_pairs("--rename-bone", "OLD=NEW", "Rename a bone.")
-@_pairs("--rename-clip", "OLD=NEW", "Rename a clip.")
+@options.pairs("--rename-bone", "OLD=NEW", "Rename a bone.")
+@options.pairs("--rename-clip", "OLD=NEW", "Rename a clip.")
 @click.option("--drop-clip", multiple=True, metavar="CLIP", help="Leave out a clip, or a glob.")
 @click.option("--mirror", multiple=True, metavar="CLIP", help="Mirror a clip, or a glob.")
-@_pairs("--mirror-as", "CLIP=NEW", "Add a clip's mirror image under a new name.")
-@_pairs("--trim", "CLIP=START:END", "Keep these seconds of a clip; either may be empty.")
+@options.pairs("--mirror-as", "CLIP=NEW", "Add a clip's mirror image under a new name.")
+@options.pairs("--trim", "CLIP=START:END", "Keep these seconds of a clip; either may be empty.")
 @click.option("--trim-lead-in", is_flag=True, help="Start each clip at its first key.")
 @click.option(
     "--contacts",
@@ -77,10 +69,10 @@ def command(
     jobs: int | None,
     blender: Path | None,
     as_json: bool,
-    **wanted: Any,
+    **settings: Any,
 ) -> None:
     """Repair root motion, facing, size, rest pose and names, into new GLBs."""
-    repairs = _repairs(wanted)
+    repairs = _repairs(settings)
     report_batch(
         lambda batch: rigtool.fix(
             models,
@@ -99,45 +91,59 @@ def command(
     )
 
 
-def _repairs(keys: dict[str, Any]) -> "Repairs":
+def _repairs(settings: dict[str, Any]) -> "Repairs":
     """The options as the keys of a manifest, checked by the same types."""
     import msgspec
 
     from rigtool.edit.options import Motion
 
-    clips: dict[str, dict[str, Any]] = {name: {"drop": True} for name in keys.pop("drop_clip")}
-    for name, new in keys.pop("rename_clip").items():
-        clips.setdefault(name, {})["rename"] = new
-    for name in keys.pop("mirror"):
-        clips.setdefault(name, {})["mirror"] = True
-    for name, new in keys.pop("mirror_as").items():
-        clips.setdefault(name, {})["mirror_as"] = new
-    for name, motions in keys.pop("clip_motion").items():
-        clips.setdefault(name, {})["root_motion"] = motions.split(",")
-    for name, span in keys.pop("trim").items():
-        start, _, end = span.partition(":")
-        clips.setdefault(name, {}).update(start=start or None, end=end or None)
-    if keys["rest_pose"] not in ("keep", "bind"):
-        clip, at, time = keys["rest_pose"].rpartition("@")
-        is_time = at and time.replace(".", "", 1).isdigit()
-        keys["rest_pose"] = {"clip": clip, "time": time} if is_time else {"clip": keys["rest_pose"]}
+    keys = dict(settings)
+    keys["clips"] = _pop_clip_edits(keys)
+    keys["rest_pose"] = _rest_pose(keys["rest_pose"])
     keys["contacts"] = "all" if keys["contacts"] else "retargeted"
+    keys["root_motion"] = keys["root_motion"].split(",")
+    keys["rename_bones"] = keys.pop("rename_bone")
     if keys.pop("strip_prefix"):
         keys["bone_prefix"] = ""
-    keys["root_motion"], keys["rename_bones"] = (
-        keys["root_motion"].split(","),
-        keys.pop("rename_bone"),
-    )
     try:
-        return msgspec.convert(keys | {"clips": clips}, rigtool.Repairs, strict=False)
+        return msgspec.convert(keys, rigtool.Repairs, strict=False)
     except msgspec.ValidationError as error:
-        choices = f". Choose from: {', '.join(get_args(Motion))}" * ("root_motion" in str(error))
-        raise click.UsageError(str(error).replace("$.", "") + choices) from None
+        message = str(error).replace("$.", "")
+        if "root_motion" in message:
+            message += f". Choose from: {', '.join(get_args(Motion))}"
+        raise click.UsageError(message) from None
+
+
+def _pop_clip_edits(keys: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The options that are about one clip, as a manifest's `clips`."""
+    clips: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    for name in keys.pop("drop_clip"):
+        clips[name]["drop"] = True
+    for name, new in keys.pop("rename_clip").items():
+        clips[name]["rename"] = new
+    for name in keys.pop("mirror"):
+        clips[name]["mirror"] = True
+    for name, new in keys.pop("mirror_as").items():
+        clips[name]["mirror_as"] = new
+    for name, motions in keys.pop("clip_motion").items():
+        clips[name]["root_motion"] = motions.split(",")
+    for name, span in keys.pop("trim").items():
+        start, _, end = span.partition(":")
+        clips[name].update(start=start or None, end=end or None)
+    return dict(clips)
+
+
+def _rest_pose(written: str) -> str | dict[str, str]:
+    if written in ("keep", "bind"):
+        return written
+    clip, at, time = written.rpartition("@")
+    has_time = at and time.replace(".", "", 1).isdigit()
+    return {"clip": clip, "time": time} if has_time else {"clip": written}
 
 
 def _show(report: "FixReport") -> None:
-    repairs, facing = report.repairs, report.repairs.orientation
-    faced = f", faced {facing.forward} ({facing.confidence})" if facing and facing.forward else ""
+    repairs, found = report.repairs, report.repairs.orientation
+    faced = f", faced {found.forward} ({found.confidence})" if found and found.forward else ""
     say(f"{report.output or report.model}: height {repairs.height:.4g}{faced}")
     say_each("" if report.output else "would have: ", repairs.changes or ["changed nothing"])
     for motion in repairs.root_motion:

@@ -30,7 +30,7 @@ def command(manifest: Path, as_csv: bool, blender: Path | None, as_json: bool) -
         csv.writer(sys.stdout, lineterminator="\n").writerows([FrameData.__struct_fields__, *rows])
     else:
         fields = [name for name in FrameData.__struct_fields__ if name != "has_window"]
-        rows = [[_in_words(move)[name] for name in fields] for move in moves]
+        rows = [[cells[name] for name in fields] for cells in map(_in_words, moves)]
         print_table([name.replace("_", " ") for name in fields], rows)
 
 

@@ -9,7 +9,7 @@ from rigtool.cli import options
 from rigtool.cli.output import print_table, report_batch, say, say_each
 
 if TYPE_CHECKING:
-    from rigtool.jobs.inspect import BinInfo, ModelInfo
+    from rigtool.jobs.inspect import BinInfo, ClipInfo, ModelInfo
 
 
 @click.command("inspect")
@@ -39,9 +39,9 @@ def command(files: tuple[Path, ...], jobs: int | None, as_json: bool, **settings
     models = [info for info in infos if isinstance(info, ModelInfo)]
     if len(models) > 1 and not as_json:
         headings = ["model", "height", f"x {models[0].file.name}", "origin x", "y", "z"]
-        print_table(
-            headings, ([m.file, m.height, m.height / models[0].height, *m.origin] for m in models)
-        )
+        first = models[0].height
+        rows = ([each.file, each.height, each.height / first, *each.origin] for each in models)
+        print_table(headings, rows)
 
 
 def _show_model(info: "ModelInfo") -> None:
@@ -57,27 +57,20 @@ def _show_model(info: "ModelInfo") -> None:
     say(f"  body: {body.kind}, {body.legs} legs: {body.confidence} (by {body.evidence})")
     say_each("note: ", info.notes)
     if info.clips:
-        print_table(
-            ["clip", "in Godot", "seconds", "frames", "loop", "travel", "furthest"],
-            (
-                [
-                    c.name,
-                    c.godot_name,
-                    c.seconds,
-                    c.frames,
-                    "yes" if c.loop else "guess" if c.sounds_looped else "no",
-                    c.travel,
-                    c.furthest,
-                ]
-                for c in info.clips
-            ),
-        )
+        headings = ["clip", "in Godot", "seconds", "frames", "loop", "travel", "furthest"]
+        print_table(headings, map(_clip_cells, info.clips))
     parts = dict.fromkeys(body.tail, "(tail)") | dict.fromkeys(body.twists, "(twist)")
     parts |= {bone: standard for standard, bone in body.bones.items()}
     print_table(
         ["bone", "in Godot", "parent", "standard name"],
         ([b.name, b.godot_name, b.parent or "", parts.get(b.name, "")] for b in info.bones),
     )
+
+
+def _clip_cells(clip: "ClipInfo") -> list[object]:
+    unmarked = "guess" if clip.sounds_looped else "no"
+    loop = "yes" if clip.loop else unmarked
+    return [clip.name, clip.godot_name, clip.seconds, clip.frames, loop, clip.travel, clip.furthest]
 
 
 def _show_bin(info: "BinInfo") -> None:

@@ -43,9 +43,9 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """As click does, but with each summary whole."""
-        commands = {name: self.get_command(ctx, name) for name in COMMANDS}
+        rows = [(name, self.get_command(ctx, name).get_short_help_str(200)) for name in COMMANDS]
         with formatter.section("Commands"):
-            formatter.write_dl([(n, c.get_short_help_str(200)) for n, c in commands.items()])
+            formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -2,14 +2,17 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from rigtool import limits
 from rigtool.ticks import DEFAULT_TICK_RATE
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class _Size(click.FloatRange):
@@ -67,13 +70,46 @@ tick_rate = click.option(
 armature = click.option("--armature", metavar="NAME", help="The one to keep, of several.")
 forward = click.option("--forward", type=AXIS, help="Where the source faces, if the cues disagree.")
 up = click.option("--up", type=AXIS, help="The source's up, if the cues disagree.")
+if_version = click.option(
+    "--if-version", metavar="TEXT", help="Refuse if `values` would now give another."
+)
+
+
+def tolerance(default_mm: float) -> Callable[[Command], Command]:
+    return click.option(
+        "--tolerance",
+        "tolerance_mm",
+        type=SIZE,
+        default=default_mm,
+        metavar="MM",
+        help=f"Default: {default_mm:g}.",
+    )
+
+
+def bones(text: str) -> Callable[[Command], Command]:
+    return click.option("--bones", default="", metavar="A,B", callback=_split_names, help=text)
+
+
+def pairs(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    """A repeated NAME=VALUE option."""
+    return click.option(name, multiple=True, metavar=metavar, callback=split_pairs, help=text)
+
+
+def first_given(*names: str) -> str | None:
+    """The first of these options that the user has typed."""
+    source_of = click.get_current_context().get_parameter_source
+    return next((name for name in names if source_of(name) is not ParameterSource.DEFAULT), None)
+
+
+def _split_names(_: click.Context, __: click.Parameter, names: str) -> list[str]:
+    return [name.strip() for name in names.split(",")] if names else []
 
 
 def split_pairs(
     _: click.Context, option: click.Parameter, values: tuple[str, ...]
 ) -> dict[str, str]:
-    """A callback for a repeated NAME=VALUE option. The name may hold `=` itself."""
-    pairs = [value.rpartition("=") for value in values]
-    if not all(name and value for name, _, value in pairs):
+    """A callback for NAME=VALUE words. The name may hold `=` itself."""
+    parts = [value.rpartition("=") for value in values]
+    if not all(name and value for name, _, value in parts):
         raise click.BadParameter(f"write it as {option.metavar}.")
-    return {name: value for name, _, value in pairs}
+    return {name: value for name, _, value in parts}

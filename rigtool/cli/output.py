@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Report = TypeVar("Report")
 
+_BAR_WIDTH = 20
+
 
 def plain(text: object) -> str:
     """Names come from files, so their control characters must not reach a terminal or CI log."""
@@ -36,11 +38,14 @@ def say_copies(copies: Iterable[object]) -> None:
 
 
 def print_error(error: RigtoolError) -> None:
-    for each in error.errors if isinstance(error, BatchError) else [error]:
-        for line in each.lines() if isinstance(each, OverwriteError) else [each]:
-            say(f"error: {line}", err=True)
     if isinstance(error, BatchError):
+        for each in error.errors:
+            print_error(each)
         say(f"{len(error.results)} done, {len(error.errors)} failed", err=True)
+        return
+    lines = error.lines() if isinstance(error, OverwriteError) else [str(error)]
+    for line in lines:
+        say(f"error: {line}", err=True)
 
 
 def print_json(data: object) -> None:
@@ -57,8 +62,9 @@ def encode_json(data: object) -> bytes:
 
 def _for_json(value: Any) -> object:
     """A path or an array."""
-    is_path = isinstance(value, os.PathLike)
-    return os.fsencode(value).decode(errors="replace") if is_path else value.round(6).tolist()
+    if isinstance(value, os.PathLike):
+        return os.fsencode(value).decode(errors="replace")
+    return value.round(6).tolist()
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -70,12 +76,15 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     table, cells = Table(box=None, pad_edge=False), [list(row) for row in rows]
     for column, heading in enumerate(headings):
         is_number = any(type(row[column]) in (int, float) for row in cells)
-        table.add_column(
-            Text(plain(heading)), justify="right" if is_number else "left", no_wrap=True
-        )
+        title = Text(plain(heading))
+        table.add_column(title, justify="right" if is_number else "left", no_wrap=True)
     for row in cells:
-        table.add_row(*(Text(f"{c:.3f}" if isinstance(c, float) else plain(c)) for c in row))
+        table.add_row(*(Text(_cell_text(cell)) for cell in row))
     Console(width=100_000).print(table)
+
+
+def _cell_text(cell: object) -> str:
+    return f"{cell:.3f}" if isinstance(cell, float) else plain(cell)
 
 
 @contextmanager
@@ -84,7 +93,8 @@ def _progress(workers: int | None) -> Iterator["Batch"]:
 
     def show(done: int, total: int) -> None:
         if total > 1:
-            click.echo(f"\r{'#' * (20 * done // total):.<20} {done}/{total}", err=True, nl=False)
+            bar = ("#" * (_BAR_WIDTH * done // total)).ljust(_BAR_WIDTH, ".")
+            click.echo(f"\r{bar} {done}/{total}", err=True, nl=False)
 
     is_terminal = sys.stderr.isatty()
     try:
@@ -110,9 +120,8 @@ def report_batch(
     except BatchError as error:
         failure, reports = error, cast("list[Report]", error.results)
     if as_json:
-        print_json(
-            {key: reports, "errors": [str(each) for each in failure.errors] if failure else []}
-        )
+        errors = failure.errors if failure else []
+        print_json({key: reports, "errors": list(map(str, errors))})
     else:
         for report in reports:
             show(report)

@@ -2,7 +2,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 import rigtool
 from rigtool.cli import options
@@ -34,19 +33,16 @@ from rigtool.viewer import MOST_CELLS, VIEWS
 @options.force
 @options.blender
 @options.as_json
-@click.pass_context
-def command(
-    ctx: click.Context, /, manifest: Path | None, sheet: str | None, as_json: bool, **settings: Any
-) -> None:
+def command(manifest: Path | None, sheet: str | None, as_json: bool, **settings: Any) -> None:
     """Write a page that shows the character with its hurtboxes and hitboxes."""
     if manifest is None:
         if not sheet:
             raise click.UsageError("Missing argument 'MANIFEST'.")
         manifest, sheet = Path(sheet), ""  # in `--sheet MANIFEST`, the option took it
-    for name in ("cells", "view") if sheet is None else ():
-        if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
-            raise click.UsageError(f"--{name} is for a contact sheet: add --sheet.")
-    report = rigtool.preview(manifest, sheet=sheet or sheet is not None, **settings)
+    if sheet is None and (name := options.first_given("cells", "view")):
+        raise click.UsageError(f"--{name} is for a contact sheet: add --sheet.")
+    wants_sheet = sheet is not None
+    report = rigtool.preview(manifest, sheet=sheet or wants_sheet, **settings)
     if as_json:
         print_json(report)
     else:

@@ -111,6 +111,7 @@ def _answer(request: _Request, changes: Changes) -> _Answer:
 def _run(request: Run) -> _Answer:
     result = CliRunner().invoke(main, request.arguments, request.input, catch_exceptions=False)
     lines = result.stderr.splitlines() if result.exit_code else []
-    errors = [line[len("error: ") :] for line in lines if line.lower().startswith("error: ")]
+    # Ours start with `error: `, and click's with `Error: `.
+    errors = [line.partition(": ")[2] for line in lines if line.lower().startswith("error: ")]
     report = msgspec.Raw(result.stdout_bytes) if result.stdout_bytes else None
     return _Answer(report, "\n".join(errors))

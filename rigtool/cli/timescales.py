@@ -11,9 +11,7 @@ from rigtool.cli.output import print_json, print_table, say
 @click.command("timescales")
 @click.argument("file", type=options.PATH, metavar="MANIFEST|MODEL")
 @click.argument("more_ticks", nargs=-1, metavar="[CLIP=N]...", callback=options.split_pairs)
-@click.option(
-    "--ticks", multiple=True, metavar="CLIP=N", callback=options.split_pairs, help="For a model."
-)
+@options.pairs("--ticks", "CLIP=N", "For a model.")
 @click.option("--table", is_flag=True, help="Also show the source frame of each tick.")
 @options.tick_rate
 @options.blender

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 @click.command("verify")
 @options.manifests
 @click.option("--godot", type=options.PATH, help="Godot 4. Default: $GODOT, then PATH.")
-@click.option(
-    "--tolerance", "tolerance_mm", type=options.SIZE, default=1.0, metavar="MM", help="Default: 1."
-)
+@options.tolerance(1.0)
 @click.option(
     "--timeout", "timeout_s", type=options.SIZE, metavar="SECONDS", help="For each run of Godot."
 )

@@ -288,28 +288,34 @@ def decode_sidecar(text: str, path: Path) -> Sidecar:
 def _check_references(sidecar: Sidecar) -> None:
     states = sidecar.states.values()
     shapes = [*sidecar.hurtboxes, *(hit for state in states for hit in state.hits)]
-    ends = {name for link in sidecar.transitions for name in (link.source, link.to)}
-    ends.add(sidecar.first_state)
-    ends.update(name for state in states for name in state.ended_by)
+    named = {name for link in sidecar.transitions for name in (link.source, link.to)}
+    named.add(sidecar.first_state)
+    named.update(state.next for state in states if state.next)
+    named.update(name for state in states for name in state.ended_by)
     layers = {None, *(layer.name for layer in sidecar.layers)}
     moved = [joint for layer in sidecar.layers for joint in layer.joints]
     moved += sidecar.aim.joints if sidecar.aim else []
-    switched = [i for s in states for switch in s.switches for i in (*switch.on, *switch.off)]
+    switches = [switch for state in states for switch in state.switches]
+    switched = [box for switch in switches for box in (*switch.on, *switch.off)]
+    joints, tracks = sidecar.joints, sidecar.tracks.keys()
     rules = {
-        "a shape's point": all(max(s.a, s.b) < len(sidecar.points) for s in shapes),
-        "a point's joint": all(point.joint < len(sidecar.joints) for point in sidecar.points),
-        "a joint's parent": all(-1 <= joint.parent < i for i, joint in enumerate(sidecar.joints)),
-        "a state's track": all(s.tracks and set(s.tracks) <= sidecar.tracks.keys() for s in states),
-        "a state": ends | {s.next for s in states if s.next} <= sidecar.states.keys(),
+        "a shape's point": all(max(shape.a, shape.b) < len(sidecar.points) for shape in shapes),
+        "a point's joint": all(point.joint < len(joints) for point in sidecar.points),
+        "a joint's parent": all(-1 <= joint.parent < index for index, joint in enumerate(joints)),
+        "a state's track": all(state.tracks and set(state.tracks) <= tracks for state in states),
+        "a state": named <= sidecar.states.keys(),
         "a state's layer": all(state.layer in layers for state in states),
-        "a layer's joint": all(joint < len(sidecar.joints) for joint in moved),
-        "a switched hurtbox": all(index < len(sidecar.hurtboxes) for index in switched),
-        "a blend point": all(
-            len(s.blend.positions) == len(s.tracks) > max(map(max, s.blend.triangles), default=0)
-            for s in states
-            if s.blend
-        ),
+        "a layer's joint": all(joint < len(joints) for joint in moved),
+        "a switched hurtbox": all(box < len(sidecar.hurtboxes) for box in switched),
+        "a blend point": all(map(_has_its_blend_points, states)),
     }
     for what, holds in rules.items():
         if not holds:
             raise ValueError(f"{what} is missing")
+
+
+def _has_its_blend_points(state: State) -> bool:
+    if state.blend is None:
+        return True
+    last_corner = max(map(max, state.blend.triangles), default=0)
+    return len(state.blend.positions) == len(state.tracks) > last_corner

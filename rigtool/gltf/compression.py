@@ -9,7 +9,7 @@ import numpy as np
 
 from rigtool import limits
 from rigtool.errors import InputError
-from rigtool.gltf.document import DTYPES, FLOAT, WIDTHS, Document, damaged
+from rigtool.gltf.document import DTYPES, FLOAT, UNSIGNED_INT, WIDTHS, Document, damaged
 from rigtool.gltf.schema import Accessor, Buffer, Count, Index, Json, Property
 
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -102,11 +102,8 @@ def _decode_draco(document: Document, primitive: Json) -> None:
             accessor = document.accessors[index]
             values = np.asarray(mesh.get_attribute_by_unique_id(unique_id)["data"])
             values = values.reshape(len(mesh.points), WIDTHS[accessor.type])
-            if (
-                name == "WEIGHTS_0"
-                and "WEIGHTS_1" not in packed.attributes
-                and values.dtype.kind == "f"
-            ):
+            is_all_weights = name == "WEIGHTS_0" and "WEIGHTS_1" not in packed.attributes
+            if is_all_weights and values.dtype.kind == "f":
                 # Draco rounds each weight, and the spec wants their sum to be 1.
                 values = values / np.maximum(values.sum(axis=1, keepdims=True), 1e-20)
             document.store(index, values.astype(DTYPES[accessor.component_type]), vertex_data=True)
@@ -114,7 +111,7 @@ def _decode_draco(document: Document, primitive: Json) -> None:
         raise damaged(document.path, f"a Draco mesh doesn't decode ({error})") from None
     if primitive.get("indices") is None:
         primitive["indices"] = len(document.accessors)
-        document.accessors.append(Accessor(5125, 1, "SCALAR"))
+        document.accessors.append(Accessor(UNSIGNED_INT, 1, "SCALAR"))
     document.store(primitive["indices"], faces)
     document.released_views.add(packed.buffer_view)
     if not primitive["extensions"]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from msgspec import Struct, field
@@ -13,13 +13,14 @@ from rigtool.errors import InputError
 from rigtool.gltf.schema import Accessor, Animation, BufferView, Json
 from rigtool.maths.arrays import Floats
 
-FLOAT = 5126
+UNSIGNED_INT: Final = 5125
+FLOAT: Final = 5126
 DTYPES: dict[int, np.dtype[Any]] = {
     5120: np.dtype("i1"),
     5121: np.dtype("u1"),
     5122: np.dtype("<i2"),
     5123: np.dtype("<u2"),
-    5125: np.dtype("<u4"),
+    UNSIGNED_INT: np.dtype("<u4"),
     FLOAT: np.dtype("<f4"),
 }
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
@@ -88,11 +89,10 @@ class Document(Struct):
         values = self.read(index)
         if values.dtype is _FLOAT32:
             return values
-        accessor = self.accessors[index]
-        floats = values.astype(np.float32)
-        return (
-            np.maximum(floats / np.iinfo(values.dtype).max, -1) if accessor.normalized else floats
-        )
+        floats: Floats = values.astype(np.float32)
+        if self.accessors[index].normalized:
+            floats = np.maximum(floats / np.iinfo(values.dtype).max, -1)
+        return floats
 
     def read_all_floats(self, indices: Iterable[int]) -> list[Floats]:
         """`read_floats` for thousands. Slicing the plain ones out of a few arrays is quicker."""
@@ -120,14 +120,11 @@ class Document(Struct):
     def _patch_sparse(self, index: int, values: NDArray[Any]) -> NDArray[Any]:
         sparse = self.accessors[index].sparse
         assert sparse is not None
+        rows_data = self.view_bytes(sparse.indices.buffer_view)[sparse.indices.byte_offset :]
+        patch_data = self.view_bytes(sparse.values.buffer_view)[sparse.values.byte_offset :]
         try:
-            rows, patch = (
-                np.frombuffer(self.view_bytes(part.buffer_view), dtype, count, part.byte_offset)
-                for part, dtype, count in (
-                    (sparse.indices, DTYPES[sparse.indices.component_type], sparse.count),
-                    (sparse.values, values.dtype, sparse.count * values.shape[1]),
-                )
-            )
+            rows = np.frombuffer(rows_data, DTYPES[sparse.indices.component_type], sparse.count)
+            patch = np.frombuffer(patch_data, values.dtype, sparse.count * values.shape[1])
             values[rows] = patch.reshape(sparse.count, -1)
         except (ValueError, IndexError):
             raise damaged(self.path, f"sparse accessor {index} is out of range") from None
@@ -150,7 +147,8 @@ class Document(Struct):
             accessor.min, accessor.max = values.min(axis=0).tolist(), values.max(axis=0).tolist()
         rows = np.ascontiguousarray(values).view(np.uint8)
         padding = -rows.shape[1] % 4 if vertex_data else 0  # the spec aligns vertices to 4 bytes
-        rows = np.pad(rows, ((0, 0), (0, padding))) if padding else rows
+        if padding:
+            rows = np.pad(rows, ((0, 0), (0, padding)))
         accessor.buffer_view = self.add_view(rows.tobytes(), rows.shape[1] if padding else 0)
 
     def replace(self, index: int | None, values: Floats) -> int:
@@ -158,7 +156,7 @@ class Document(Struct):
         bounded = index is not None and self.accessors[index].min is not None
         if index is not None:
             self.released_accessors.add(index)
-        self.accessors.append(Accessor(5126, 1, "SCALAR", min=[] if bounded else None))
+        self.accessors.append(Accessor(FLOAT, 1, "SCALAR", min=[] if bounded else None))
         self.store(len(self.accessors) - 1, values.astype("<f4"))
         return len(self.accessors) - 1
 

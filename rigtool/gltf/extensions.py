@@ -45,8 +45,10 @@ def _replace_foreign_images(document: Document) -> None:
             if not all(isinstance(i, int) and 0 <= i < len(images) for i in (foreign, plain)):
                 raise damaged(document.path, "a texture refers to an image that isn't there")
             if foreign not in replaced:
-                old, replaced[foreign] = images[foreign], name
-                document.released_views |= {old["bufferView"]} if "bufferView" in old else set()
+                replaced[foreign] = name
+                old = images[foreign]
+                if "bufferView" in old:
+                    document.released_views.add(old["bufferView"])
                 images[foreign] = images[plain] if plain != foreign else _png(document, old, name)
             texture["source"] = plain
             del texture["extensions"][name]
@@ -56,9 +58,11 @@ def _replace_foreign_images(document: Document) -> None:
 
 def _foreign_sources(texture: Json) -> dict[str, Any]:
     extensions = texture.get("extensions")
+    if not isinstance(extensions, dict):
+        return {}
     return {
         name: extension["source"]
-        for name, extension in (extensions.items() if isinstance(extensions, dict) else ())
+        for name, extension in extensions.items()
         if name not in _GODOT_IMAGES and isinstance(extension, dict) and "source" in extension
     }
 

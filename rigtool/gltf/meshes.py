@@ -1,13 +1,12 @@
 """Bringing meshes into a document from another, and taking unused ones out."""
 
-from collections.abc import Iterator
 from copy import deepcopy
-from typing import Any
 
 from rigtool.gltf.compression import decode_meshes
 from rigtool.gltf.document import Document, accessors_of, damaged
 from rigtool.gltf.extensions import require_only_what_godot_knows
 from rigtool.gltf.schema import Accessor, Json
+from rigtool.gltf.textures import tables_in
 from rigtool.gltf.write import embed_images
 
 _LOOKS = ("KHR_materials_", "KHR_texture_", "EXT_texture_")
@@ -44,11 +43,11 @@ class MeshCopier:
             for primitive in item["primitives"]:
                 self._renumber_primitive(primitive)
         elif kind == "materials":
-            for key, table in _tables(item):
+            for key, table in tables_in(item):
                 if key.endswith("Texture") and "index" in table:
                     table["index"] = self.copy("textures", table["index"])
         elif kind == "textures":
-            for _, table in [("", item), *_tables(item)]:
+            for _, table in [("", item), *tables_in(item)]:
                 for key, listed_in in (("source", "images"), ("sampler", "samplers")):
                     if table.get(key) is not None:
                         table[key] = self.copy(listed_in, table[key])
@@ -90,14 +89,6 @@ def _drop_skin(mesh: Json) -> None:
             del attributes[name]
 
 
-def _tables(table: dict[str, Any]) -> Iterator[tuple[str, Json]]:
-    """Every table inside this one, with its key, but for the user's own."""
-    for key, value in table.items():
-        if isinstance(value, dict) and key != "extras":
-            yield key, value
-            yield from _tables(value)
-
-
 def drop_unused_meshes(document: Document) -> None:
     """They stay if an extension of the whole file, such as VRM's, may count on their numbers."""
     if any(not name.startswith("KHR_") for name in document.json.get("extensions", ())):
@@ -106,8 +97,9 @@ def drop_unused_meshes(document: Document) -> None:
     users = [node for node in document.items("nodes") if node.get("mesh") is not None]
     meshes = document.items("meshes")
     numbers = {old: new for new, old in enumerate(sorted({node["mesh"] for node in users}))}
-    for index, mesh in enumerate(meshes):
-        for primitive in () if index in numbers else mesh["primitives"]:
+    unused = [mesh for index, mesh in enumerate(meshes) if index not in numbers]
+    for mesh in unused:
+        for primitive in mesh["primitives"]:
             document.released_accessors.update(accessors_of(primitive))
     meshes[:] = [meshes[old] for old in numbers]
     for node in users:

@@ -47,11 +47,11 @@ def morph_weights(document: Document, pointer: str) -> tuple[list[int], int | No
     """The nodes whose morph weights it points at, and which weight if it is only one."""
     if not (match := _MORPH_WEIGHTS.fullmatch(pointer)):
         return None
-    nodes, index = list(enumerate(document.items("nodes"))), int(match[2])
+    nodes, index = document.items("nodes"), int(match[2])
     if match[1] == "meshes":
-        owners = [number for number, node in nodes if node.get("mesh") == index]
+        owners = [number for number, node in enumerate(nodes) if node.get("mesh") == index]
     else:
-        owners = [number for number, _ in nodes if number == index]
+        owners = [index] if index < len(nodes) else []
     return owners, int(match[3]) if match[3] else None
 
 

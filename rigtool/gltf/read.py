@@ -11,10 +11,11 @@ from rigtool.files import read_bytes
 from rigtool.gltf import compression
 from rigtool.gltf.document import Document, damaged
 from rigtool.gltf.extensions import GODOT_EXTENSIONS
-from rigtool.gltf.schema import Accessor, Animation, BufferView, Outline
+from rigtool.gltf.schema import Accessor, Animation, BufferView, Json, Outline
 from rigtool.gltf.validate import check_indices, check_ranges
 
 JSON_CHUNK, BIN_CHUNK = b"JSON", b"BIN\0"
+HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
 
 # Required extensions that either get decoded, or can't change where a bone or vertex is.
 _KNOWN_EXTENSIONS = (
@@ -44,9 +45,9 @@ def read_document(path: Path) -> tuple[Document, Outline]:
             raise InputError(path, cause, "Export it without that extension.")
 
     json.pop("buffers", None)
-    for item in (item for kind in ("nodes", "skins", "images") for item in json.get(kind, ())):
-        for key in [key for key, value in item.items() if value is None and key != "extras"]:
-            del item[key]  # some writers put null for a property that they leave out
+    for kind in ("nodes", "skins", "images"):
+        for item in json.get(kind, ()):
+            _drop_nulls(item)
     accessors, views, animations = (json.pop(key, []) for key in _TYPED)
     document = Document(path, json, accessors, views, animations, buffers=[])
     document.required_extensions = list(outline.extensions_required)
@@ -65,6 +66,12 @@ def read_document(path: Path) -> tuple[Document, Outline]:
     return document, outline
 
 
+def _drop_nulls(item: Json) -> None:
+    """Some writers put null for a property that they leave out."""
+    for key in [key for key, value in item.items() if value is None and key != "extras"]:
+        del item[key]
+
+
 def _split_chunks(path: Path, data: bytes) -> tuple[memoryview, memoryview]:
     if not data:
         raise InputError(path, "the file is empty", "Export or download it again.")
@@ -75,27 +82,27 @@ def _split_chunks(path: Path, data: bytes) -> tuple[memoryview, memoryview]:
             raise InputError(path, "this is not a glTF file", fix)
         return memoryview(text), memoryview(b"")
 
-    if len(data) < 20:
+    if len(data) < HEADER_BYTES + _CHUNK_HEADER_BYTES:
         raise damaged(path, "it is cut short inside its header")
     version, total_bytes = struct.unpack_from("<II", data, 4)
     _require_version_2(path, f"{version}.0")
     if total_bytes > len(data):
         raise damaged(path, f"it is cut short, at {len(data):,} of {total_bytes:,} bytes")
     chunks: list[tuple[bytes, memoryview]] = []
-    start = 12
-    while start + 8 <= total_bytes and len(chunks) < 2:
-        size, kind = struct.unpack_from("<I4s", data, start)
-        if start + 8 + size > total_bytes:
+    end = HEADER_BYTES
+    while (start := end + _CHUNK_HEADER_BYTES) <= total_bytes and len(chunks) < 2:
+        size, kind = struct.unpack_from("<I4s", data, end)
+        end = start + size
+        if end > total_bytes:
             raise damaged(path, "a chunk runs past the end of the file")
-        chunks.append((kind, memoryview(data)[start + 8 : start + 8 + size]))
-        start += 8 + size
+        chunks.append((kind, memoryview(data)[start:end]))
     found = dict(chunks)
     if JSON_CHUNK not in found:
         raise damaged(path, "it has no JSON chunk")
     return found[JSON_CHUNK], found.get(BIN_CHUNK, memoryview(b""))
 
 
-def _parse(path: Path, text: memoryview) -> tuple[dict[str, Any], Outline]:
+def _parse(path: Path, text: memoryview) -> tuple[Json, Outline]:
     key = "its JSON"
     try:
         parts = msgspec.json.decode(text, type=dict[str, msgspec.Raw])

@@ -16,7 +16,8 @@ def check_indices(document: Document, outline: Outline) -> None:
     limits.enforce(document.path, "clips", len(document.animations), limits.CLIPS)
 
     def check(user: str, kind: str, count: int, indices: Iterable[int | None]) -> None:
-        if (last := max([i for i in indices if i is not None], default=-1)) >= count:
+        last = max([index for index in indices if index is not None], default=-1)
+        if last >= count:
             raise damaged(document.path, f"{user} refers to {kind} {last}, but there are {count}")
 
     nodes, skins, primitives = outline.nodes, outline.skins, document.primitives()

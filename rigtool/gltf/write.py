@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from rigtool.gltf.compression import decode_meshes
-from rigtool.gltf.document import COMPONENT_TYPES, TYPES, Document, accessors_of, views_of
+from rigtool.gltf.document import COMPONENT_TYPES, FLOAT, TYPES, Document, accessors_of, views_of
 from rigtool.gltf.extensions import require_only_what_godot_knows
-from rigtool.gltf.read import BIN_CHUNK, JSON_CHUNK
+from rigtool.gltf.read import BIN_CHUNK, HEADER_BYTES, JSON_CHUNK
 from rigtool.gltf.schema import Accessor, Animation, BufferView
 
 Item = TypeVar("Item")
@@ -79,16 +79,22 @@ class GlbWriter:
         accessors.update(self._new_accessors)
         lists: dict[str, Sequence[object]] = {
             "animations": animations,
-            "accessors": _numbered(accessors, Accessor(5126, 1, "SCALAR")),
+            "accessors": _numbered(accessors, Accessor(FLOAT, 1, "SCALAR")),
             "bufferViews": views,
             "buffers": [{"byteLength": size}] if size else [],
         }
-        text = msgspec.json.encode(document.json | {k: v for k, v in lists.items() if v})
-        text += b" " * (-len(text) % 4)
-        chunks: list[bytes | memoryview] = [struct.pack("<I4s", len(text), JSON_CHUNK), text]
-        if size:
-            chunks += [struct.pack("<I4s", size, BIN_CHUNK), *blocks]
-        return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks])
+        filled = {key: items for key, items in lists.items() if items}
+        return _glb(msgspec.json.encode(document.json | filled), blocks, size)
+
+
+def _glb(text: bytes, blocks: list[bytes | memoryview], size: int) -> bytes:
+    """The container around the JSON and the buffer, whose `blocks` come to `size` bytes."""
+    text += b" " * (-len(text) % 4)
+    chunks: list[bytes | memoryview] = [struct.pack("<I4s", len(text), JSON_CHUNK), text]
+    if size:
+        chunks += [struct.pack("<I4s", size, BIN_CHUNK), *blocks]
+    total_bytes = HEADER_BYTES + sum(map(len, chunks))
+    return b"".join([struct.pack("<4sII", b"glTF", 2, total_bytes), *chunks])
 
 
 def embed_images(document: Document) -> None:
@@ -110,8 +116,12 @@ def _unused(document: Document) -> tuple[set[int], set[int]]:
 
     views, used = set(document.released_views), set[int]()
     for number, accessor in enumerate(document.accessors):
-        (views if number in accessors else used).update(views_of(accessor))
-    return accessors, views - used - {image.get("bufferView") for image in document.items("images")}
+        if number in accessors:
+            views.update(views_of(accessor))
+        else:
+            used.update(views_of(accessor))
+    of_images = {image.get("bufferView") for image in document.items("images")}
+    return accessors, views - used - of_images
 
 
 def _free_numbers(dropped: set[int], total: int) -> Iterator[int]:
