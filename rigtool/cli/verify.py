@@ -8,7 +8,7 @@ from rigtool.cli import options
 from rigtool.cli.output import report_batch, say, say_each
 
 if TYPE_CHECKING:
-    from rigtool.jobs.verify import VerifyReport
+    from rigtool.verification.trial import VerifyReport
 
 
 @click.command("verify")

@@ -91,12 +91,8 @@ func _compare_transitions(links: Array) -> bool:
 			var value: Variant = _transitions[ends].get(setting)
 			var wanted: Variant = type_convert(link[setting], typeof(value))
 			if not (is_equal_approx(value, wanted) if value is float else value == wanted):
-				faults.append(
-					(
-						"the transition from %s to %s has %s = %s, not %s"
-						% (ends + [setting, var_to_str(value), var_to_str(wanted)])
-					)
-				)
+				var words := ends + [setting, var_to_str(value), var_to_str(wanted)]
+				faults.append("the transition from %s to %s has %s = %s, not %s" % words)
 	for ends: Array in unexpected:
 		faults.append("the tree has a transition from %s to %s, and the manifest doesn't" % ends)
 	return missing == 0
@@ -156,10 +152,8 @@ func _start(state: String, at: Variant) -> void:
 
 func _set_blend_position(state: String, at: Variant) -> void:
 	if at != null:
-		_tree.set(
-			"parameters/%s/blend_position" % state,
-			Vector2(at[0], at[1]) if at.size() == 2 else at[0]
-		)
+		var position: Variant = Vector2(at[0], at[1]) if at.size() == 2 else at[0]
+		_tree.set("parameters/%s/blend_position" % state, position)
 
 
 func _record_ticks(ticks: int) -> void:

@@ -159,6 +159,10 @@ class _Fight:
         """A number that float32 holds exactly."""
         return round(self._chance.uniform(low, high) * 1024) / 1024
 
+    def _in_or_near(self, low: float, high: float) -> float:
+        margin = (high - low) / 4
+        return self._between(low - margin, high + margin)
+
     def _anywhere(self) -> list[float]:
         """x, z and yaw."""
         x, z = (self._between(-self._ring_m, self._ring_m) for _ in "xz")
@@ -189,12 +193,7 @@ class _Fight:
             self.do("condition", fighter, name, self._happens(0.3))
         blend = self._hero.sidecar.states[playhead.state].blend
         if blend and self._happens(0.3):
-            sides = zip(*blend.bounds, strict=True)
-            at = (
-                self._between(low - (high - low) / 4, high + (high - low) / 4)
-                for low, high in sides
-            )
-            self.do("blend", fighter, *at)
+            self.do("blend", fighter, *map(self._in_or_near, *blend.bounds))
 
     def _brawl(self) -> None:
         for fighter in self._chance.sample(range(len(self._places)), len(self._places)):
@@ -207,7 +206,8 @@ class _Fight:
             self.do("put", fighter, [x, 0, z], yaw_rad, team, jumps and self._happens(0.5))
         self.do("find_hits")
         if self._happens(0.2):
-            (x, z, _), (to_x, to_z, _) = self._anywhere(), self._chance.choice(self._places)
+            x, z, _ = self._anywhere()
+            to_x, to_z, _ = self._chance.choice(self._places)
             origin = [3 * x, self._between(0.1, self._hero.sidecar.height), 3 * z]
             direction = [to_x - origin[0], self._between(-0.2, 0.2), to_z - origin[2] + 0.0625]
             radius, ticks_ago = self._chance.choice((0, 0.125)), self._chance.randint(0, 8)

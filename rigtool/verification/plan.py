@@ -33,6 +33,8 @@ class Drive(Struct):
 
 
 class Plan(Struct):
+    """For a built character."""
+
     id: str
     scene: str
     fighter: str
@@ -43,6 +45,21 @@ class Plan(Struct):
     drives: list[Drive]
     fight: list[Step]
     """Without the results, which the scripts under test never see."""
+
+
+class OwnPlan(Struct):
+    """For a character with `[existing]`."""
+
+    id: str
+    scene: str
+    model_path: str
+    """Of the model's node in the scene."""
+    player_root: str | None
+    """None leaves it as the scene has it."""
+    tick_rate: int
+    points: list[Point]
+    frames: dict[str, int]
+    """By clip."""
 
 
 def plan_fight(hero: BakedCharacter) -> list[Step]:
@@ -62,7 +79,8 @@ def plan_drives(sidecar: Sidecar) -> list[Drive]:
         ticks = math.ceil(link.fade * sidecar.tick_rate) + 1
         blend = source.blend or target.blend
         at = _between(blend)[0] if blend else (0.0, 0.0)
-        to, label = None if is_automatic else link.to, f"{link.source} to {link.to}"
+        to = None if is_automatic else link.to
+        label = f"{link.source} to {link.to}"
         drives.append(Drive(link.source, start, ticks, to, at, label, is_fade=True))
     for name, state in sidecar.states.items():
         for at in _between(state.blend) if state.blend else ():

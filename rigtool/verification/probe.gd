@@ -8,12 +8,27 @@ const OwnScene := preload("own_scene.gd")
 const Skins := preload("skins.gd")
 
 var _scene: Node
-var _readers: Array[Array]
+var _markers: Array[Marker]
 var _recorded: PackedVector3Array
 var _faults: Array[String]
 # Godot would load and compile these again if nothing held them.
 var _packed_scenes: Array[PackedScene] = []
 var _drivers: Dictionary[Script, bool] = {}
+
+
+## Where a baked point is in the scene: on a skeleton's bone or, if that is -1, on a plain node.
+class Marker:
+	var holder: Node3D
+	var bone: int
+	var offset: Vector3
+	## Set if the offset is on a node that hangs from the bone by this BoneAttachment3D.
+	var attachment: Node3D
+	var attached: Node3D
+
+	func _init(of_holder: Node3D, of_bone: int, at: Vector3) -> void:
+		holder = of_holder
+		bone = of_bone
+		offset = at
 
 
 func _process(_delta: float) -> bool:
@@ -28,28 +43,28 @@ func _process(_delta: float) -> bool:
 	return true
 
 
-func _play(character: Dictionary) -> void:
+func _play(plan: Dictionary) -> void:
 	_recorded = []
 	_faults = []
 	var played := {faults = [], has_whole_tree = false, fight = []}
-	if character.has("model_path"):
-		_play_own_scene(character)
-	elif _open(character.scene, character.points):
-		var tree := BareTree.new(_scene.get_node("AnimationTree"), character.tick_rate, _record)
-		played.has_whole_tree = tree.play(character.tree)
-		_faults += tree.faults + Skins.faults(_scene.get_node("Model"), character.skins)
-		if played.has_whole_tree and _open_driver(character):
-			_drive(character.drives)
-			if character.fight and _open_driver(character):
-				played.fight = _fight(character.fight)
+	if plan.has("model_path"):
+		_play_own_scene(plan)
+	elif _open(plan.scene, plan.points):
+		var tree := BareTree.new(_scene.get_node("AnimationTree"), plan.tick_rate, _record)
+		played.has_whole_tree = tree.play(plan.tree)
+		_faults += tree.faults + Skins.faults(_scene.get_node("Model"), plan.skins)
+		if played.has_whole_tree and _open_driver(plan):
+			_drive(plan.drives)
+			if plan.fight and _open_driver(plan):
+				played.fight = _fight(plan.fight)
 	played.faults = _faults
 	_packed_scenes.clear()
-	FileAccess.open("res://%s.f32" % character.id, FileAccess.WRITE).store_buffer(
-		_recorded.to_byte_array()
-	)
-	FileAccess.open("res://%s.json" % character.id, FileAccess.WRITE).store_string(
-		JSON.stringify(played, "", false, true)
-	)
+	_save("res://%s.f32" % plan.id, _recorded.to_byte_array())
+	_save("res://%s.json" % plan.id, JSON.stringify(played, "", false, true).to_utf8_buffer())
+
+
+func _save(path: String, bytes: PackedByteArray) -> void:
+	FileAccess.open(path, FileAccess.WRITE).store_buffer(bytes)
 
 
 func _play_own_scene(plan: Dictionary) -> void:
@@ -85,25 +100,25 @@ func _open(path: String, points: Array) -> bool:
 
 func _find_points(model: Node, points: Array) -> bool:
 	var faults_before := _faults.size()
-	_readers = []
+	_markers = []
 	var nodes := model.find_children("*", "Node3D", true, false)
 	for point: Dictionary in points:
-		var offset := Vector3(point.offset[0], point.offset[1], point.offset[2])
+		var offset := DriverReplay.vector(point.offset)
 		var skeletons := nodes.filter(
 			func(n: Node) -> bool: return n is Skeleton3D and n.find_bone(point.bone) >= 0
 		)
 		var named := nodes.filter(func(n: Node) -> bool: return n.name == point.bone)
 		if skeletons:
-			_readers.append([skeletons[0], skeletons[0].find_bone(point.bone), offset])
+			_markers.append(Marker.new(skeletons[0], skeletons[0].find_bone(point.bone), offset))
 		elif named:
-			_readers.append(_node_reader(named[-1], offset))
+			_markers.append(_node_marker(named[-1], offset))
 		else:
 			_faults.append('the model has no bone "%s" in Godot' % point.bone)
 	return _faults.size() == faults_before
 
 
-func _open_driver(character: Dictionary) -> bool:
-	if not _open(character.fighter, character.points):
+func _open_driver(plan: Dictionary) -> bool:
+	if not _open(plan.fighter, plan.points):
 		return false
 	if _scene.get("playhead") == null:
 		_faults.append("the fighter scene's driver did not start")
@@ -116,23 +131,26 @@ func _open_driver(character: Dictionary) -> bool:
 
 
 # A BoneAttachment3D follows its bone only at the end of a frame, so go by the bone.
-func _node_reader(node: Node3D, offset: Vector3) -> Array:
+func _node_marker(node: Node3D, offset: Vector3) -> Marker:
 	var above: Node = node
 	while above and above is not BoneAttachment3D:
 		above = above.get_parent()
-	return (
-		[above.get_parent(), above.bone_idx, offset, above, node] if above else [node, -1, offset]
-	)
+	if above == null:
+		return Marker.new(node, -1, offset)
+	var marker := Marker.new(above.get_parent(), above.bone_idx, offset)
+	marker.attachment = above
+	marker.attached = node
+	return marker
 
 
 func _record() -> void:
-	for reader in _readers:
-		var point: Vector3 = reader[2]
-		if reader.size() > 3:
-			point = reader[3].to_local(reader[4].to_global(point))
-		if reader[1] >= 0:
-			point = reader[0].get_bone_global_pose(reader[1]) * point
-		_recorded.append(reader[0].global_transform * point)
+	for marker in _markers:
+		var point := marker.offset
+		if marker.attachment:
+			point = marker.attachment.to_local(marker.attached.to_global(point))
+		if marker.bone >= 0:
+			point = (marker.holder as Skeleton3D).get_bone_global_pose(marker.bone) * point
+		_recorded.append(marker.holder.global_transform * point)
 
 
 # Godot's bones, then the reader's points.

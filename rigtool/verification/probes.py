@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 import msgspec
+import numpy as np
 
 from rigtool.errors import ToolError
 from rigtool.godot.engine import ScratchProject
+from rigtool.maths.arrays import Floats
 from rigtool.verification.logs import probe_errors
-from rigtool.verification.own_scene import OwnPlan
-from rigtool.verification.plan import Plan
+from rigtool.verification.plan import OwnPlan, Plan
+from rigtool.verification.trial import Played
 
 _FOLDER = "_rigtool_probe"
 
@@ -35,8 +37,16 @@ def play_plans(
     errors: dict[str, list[str]] = {}
     for stderr in (run.result() for run in runs):
         if not (printed := probe_errors(stderr)):
-            raise ToolError(
-                f"{scratch.godot} did not run the test: {stderr[-500:].strip() or 'no output'}"
-            )
+            last_words = stderr[-500:].strip() or "no output"
+            raise ToolError(f"{scratch.godot} did not run the test: {last_words}")
         errors |= printed
     return errors
+
+
+def read_results(scratch: ScratchProject, plan_id: str) -> tuple[Played, Floats]:
+    """What the probe says, and the numbers it recorded. Both are empty if it never finished."""
+    result = scratch.root / f"{plan_id}.json"
+    if not result.exists():
+        return Played(), np.zeros(0)
+    played = msgspec.json.decode(result.read_bytes(), type=Played)
+    return played, np.fromfile(result.with_suffix(".f32"), "<f4")

@@ -49,19 +49,15 @@ static func _skin_fault(mesh: MeshInstance3D, plan: Dictionary) -> String:
 		# A bone may be in several skins, or in none that the file has.
 		var binds: Array = plan.binds.get(skeleton.get_bone_name(bone), []).map(_transform)
 		var gap_m := INF
-		for wanted: Transform3D in binds if binds else [skin.get_bind_pose(bind)]:
-			gap_m = minf(
-				gap_m,
-				_gap_m(drawn, skeleton.global_transform * pose * wanted, mesh.mesh.get_aabb())
-			)
+		for file_bind: Transform3D in binds if binds else [skin.get_bind_pose(bind)]:
+			var wanted := skeleton.global_transform * pose * file_bind
+			gap_m = minf(gap_m, _gap_m(drawn, wanted, mesh.mesh.get_aabb()))
 		if gap_m > worst_m:
 			worst_m = gap_m
 			worst_bone = skeleton.get_bone_name(bone)
-	return (
-		"is up to %.1f mm off its bone %s" % [worst_m * 1000, worst_bone]
-		if worst_m > plan.tolerance_m
-		else ""
-	)
+	if worst_m <= plan.tolerance_m:
+		return ""
+	return "is up to %.1f mm off its bone %s" % [worst_m * 1000, worst_bone]
 
 
 static func _transform(c: Array) -> Transform3D:
@@ -76,7 +72,6 @@ static func _transform(c: Array) -> Transform3D:
 static func _gap_m(a: Transform3D, b: Transform3D, box: AABB) -> float:
 	var gap_m := 0.0
 	for corner in 8:
-		gap_m = maxf(
-			gap_m, (a * box.get_endpoint(corner)).distance_to(b * box.get_endpoint(corner))
-		)
+		var point := box.get_endpoint(corner)
+		gap_m = maxf(gap_m, (a * point).distance_to(b * point))
 	return gap_m

@@ -5,6 +5,7 @@ from msgspec import Struct
 from rigtool.formats.sidecar import Sidecar
 from rigtool.godot.names import imported_nodes
 from rigtool.rig.model import Model
+from rigtool.rig.props import mesh_nodes
 from rigtool.rig.surface import inverse_binds
 
 
@@ -24,5 +25,5 @@ def plan_skins(model: Model, sidecar: Sidecar, tolerance_mm: float) -> Skins:
         for joint, matrix in zip(skin["joints"], inverse_binds(document, skin), strict=False):
             skins.binds.setdefault(names[joint], []).append(matrix[:3].T.ravel().tolist())
     skins.moving = [joint.name for joint in sidecar.joints if max(joint.channels) >= 0]
-    skins.has_meshes = any("mesh" in document.items("nodes")[n] for n in model.skeleton.order)
+    skins.has_meshes = bool(mesh_nodes(model))
     return skins

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from rigtool.character.runtime import RUNTIME_FOLDER
 from rigtool.errors import InputError
 from rigtool.files import read_bytes
@@ -27,11 +25,8 @@ _LEFT_OUT = ("", "application", "autoload", "debug", "dotnet", "editor", "editor
 """The sections of project.godot that are about running the game or the editor."""
 
 
-class Staged(Struct):
-    folder: str
-    """The `res://` path of the character's folder."""
-    files: set[str]
-    """The `res://` path of each file that it needs."""
+def res_path(place: Path) -> str:
+    return f"res://{place.as_posix()}"
 
 
 class Staging:
@@ -44,19 +39,22 @@ class Staging:
         self._spare_places: dict[Path, Path] = {}
         """By output folder. Its characters share their scripts, which Godot compiles once."""
 
-    def add(self, project: Project, spare_name: str) -> Staged:
-        """`spare_name` is the folder for a character that is in no project."""
+    def add(self, project: Project, spare_name: str) -> tuple[str, set[str]]:
+        """Copy a built character. Returns the `res://` paths of its folder and its files.
+
+        `spare_name` is the folder for a character that is in no project.
+        """
         out, constants = project.out, project.constants()
         place = self.home.place(out) if self.home else None
         place = place or self._spare_places.setdefault(out.resolve(), Path(spare_name))
-        own = [path for path in project.own_outputs() if path not in constants]
-        own = list(filter(Path.exists, own))  # a build of 0.1.0 has no export data
+        outputs = [path for path in project.own_outputs() if path not in constants]
+        # A build of 0.1.0 has no export data.
+        own = [path for path in (*outputs, import_path(project.glb)) if path.exists()]
         own += sorted((out / RUNTIME_FOLDER).glob("*.gd*"))
-        own += filter(Path.exists, [import_path(project.glb)])
         files = {place / path.relative_to(out): path for path in own}
         scenes = [each for each in files if each.suffix in (".tscn", ".tres")]
         folder = "res://" + "".join(f"{part}/" for part in place.parts)
-        return Staged(folder, self.add_files(files, place / project.glb.name, scenes))
+        return folder, self.add_files(files, place / project.glb.name, scenes)
 
     def add_files(
         self, files: dict[Path, Path], model: Path, scenes: Iterable[Path] = ()
@@ -79,18 +77,16 @@ class Staging:
             files = {path.relative_to(home.folder): path for path in needed} | files
 
         for name in files.keys() - self._copied:
-            copy = self._scratch.root / name
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(read_bytes(files[name]))
+            self.write(name, read_bytes(files[name]))
         self._copied.update(files)
         if is_plain:  # else the user's code may look at meshes and textures
             _speed_up_import(self._scratch.root / model)
-        return {f"res://{name.as_posix()}" for name in files}
+        return set(map(res_path, files))
 
-    def write(self, place: Path, text: str) -> None:
+    def write(self, place: Path, data: bytes) -> None:
         path = self._scratch.root / place
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        path.write_bytes(data)
 
     def finish(self) -> None:
         """Carry the user's settings over, less those that lead to the game's files."""
@@ -98,9 +94,8 @@ class Staging:
         if not (home and needs):
             return
         for folder in needs.folders:
-            (self._scratch.root / folder.relative_to(home.folder)).mkdir(
-                parents=True, exist_ok=True
-            )
+            copy = self._scratch.root / folder.relative_to(home.folder)
+            copy.mkdir(parents=True, exist_ok=True)
         kept = {
             tag: {
                 key: value
