@@ -1,7 +1,6 @@
 """Files that vouch for themselves: each holds a hash of the rest of it, which any edit breaks."""
 
 import codecs
-import hashlib
 import re
 from pathlib import Path
 
@@ -43,7 +42,8 @@ def filled(path: Path, data: bytes) -> bytes:
     data = as_committed(path, data)
     seal = _SEAL.search(data)
     assert seal is not None
-    return data[: seal.start(1)] + _hash_around(path, data, seal) + data[seal.end(1) :]
+    whole = memoryview(data)  # a model is too large to copy over and over
+    return b"".join([whole[: seal.start(1)], _hash_around(path, data, seal), whole[seal.end(1) :]])
 
 
 def sealed_script(path: Path, source: bytes) -> bytes:
@@ -75,8 +75,14 @@ def with_blank_seal(generator: object) -> str:
 def _hash_around(path: Path, data: bytes, seal: re.Match[bytes]) -> bytes:
     # In a PNG, a checksum that covers the seal comes next.
     end = seal.end(1) + (_PNG_CHECKSUM_BYTES if path.suffix.lower() == ".png" else 0)
-    return _hash(data[: seal.start(1)] + data[end:]).encode()
+    whole = memoryview(data)
+    return _hash(whole[: seal.start(1)], whole[end:]).encode()
 
 
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+def _hash(*parts: bytes | memoryview) -> str:
+    import hashlib  # which is slow to load, and `bake` needs none
+
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:16]

@@ -47,7 +47,7 @@ class Clip(Struct):
     @property
     def lead_in_s(self) -> float:
         """The time before the first key, in which nothing moves."""
-        return min((float(curve.times_s[0]) for curve in self.curves.values()), default=0.0)
+        return min([curve.times_s.item(0) for curve in self.curves.values()], default=0.0)
 
 
 class Skeleton(Struct):
