@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import inputs
-from cases import Case
+import steps
 from measure import Job
-from targets import Target, times_faster, under_times
+from targets import Case, Target, times_faster, under_times
 from tools import HERE
 
 # Y Bot has no attack, so it gets the demo's. The hurtboxes are the eleven standard spheres.
@@ -28,16 +28,16 @@ hits = [{{ start = 10, ticks = 10, bone = "RightHand", radius = 0.2 }}]
 
 def lay_out_project(folder: Path) -> None:
     shutil.copytree(HERE / "brawl", folder / "rigs", dirs_exist_ok=True)
-    (folder / "rigs/project.godot").write_text("config_version=5\n")
+    steps.rigs_as_project(folder)
     manifest = _MANIFEST.format(model=inputs.corpus("ybot/bot_y.glb"), demo=inputs.FIGHTER)
     (folder / "rigs/brawler.rig.toml").write_text(manifest, encoding="utf-8")
 
 
 def brawl(kind: str, fighters: int) -> Job:
     """The CPU time of one fighter's tick."""
-    godot = "$godot --headless --path rigs"
-    setup = (lay_out_project, "$rigtool build rigs", f"{godot} --import --lsp-port 0 --dap-port 0")
-    command = f"{godot} --fixed-fps 60 --script time_brawl.gd -- {kind} {fighters}"
+    setup = (lay_out_project, "$rigtool build rigs", f"{steps.GODOT_IMPORT} rigs")
+    godot = "$godot --headless --path rigs --fixed-fps 60"
+    command = f"{godot} --script time_brawl.gd -- {kind} {fighters}"
     return Job(f"{kind}, {fighters}", command, setup=setup, between=(), self_timed=True)
 
 

@@ -1,8 +1,9 @@
 """What is measured. To add a case, add a `Case` to `CASES`; `Job` explains the `$words`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import steps
+from brawls import BRAWLS
 from csharp_cases import CSHARP_CASES
 from editor_cases import EDITOR_CASES
 from game_cases import GAME_CASES
@@ -10,6 +11,7 @@ from growth_cases import growth_cases
 from measure import Job
 from retarget_cases import RETARGET_CASES
 from targets import (
+    Case,
     Target,
     memory_under_times,
     never_imports,
@@ -19,25 +21,6 @@ from targets import (
     under_times,
     writes_only,
 )
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    inputs: str  # A key of `inputs.SETS`.
-    job: Job
-    targets: tuple[Target, ...] = ()
-    beside: tuple[Job, ...] = ()  # Timed too, though no target needs them.
-
-    def without_slow_peers(self) -> "Case":
-        kept = (each for each in self.targets if not any(job.once for job in each.against))
-        return replace(self, targets=tuple(kept))
-
-    @property
-    def jobs(self) -> list[Job]:
-        """Its own job first, then each other one once."""
-        others = [*(job for target in self.targets for job in target.against), *self.beside]
-        return [self.job, *{job.label: job for job in others}.values()]
 
 
 def on(inputs: str, job: Job) -> Job:
@@ -86,19 +69,19 @@ REBUILD_FBX = Job(
     env={"BLENDER": "/missing/blender"},
 )
 
-# The editor's two servers take free ports, so that an open Godot doesn't get in the way.
-_IMPORT = "$godot --headless --import --lsp-port 0 --dap-port 0 --path"
 _GODOT_BAKE = "$godot --headless --path models --script $here/peers/bake_godot.gd --"
-IMPORT = Job("the source", f"{_IMPORT} models", setup=(steps.models_as_plain_project,))
+IMPORT = Job("the source", f"{steps.GODOT_IMPORT} models", setup=(steps.models_as_plain_project,))
 IMPORT_BUILT = Job(
-    "Godot --import", f"{_IMPORT} $out", setup=(BUILD.command, steps.built_glbs_as_project)
+    "Godot --import",
+    f"{steps.GODOT_IMPORT} $out",
+    setup=(BUILD.command, steps.built_glbs_as_project),
 )
 BAKERS = (
     Job("three.js", "node $npm/bake_three.mjs $out $models"),
     Job(
         "Godot, import cached",
         f"{_GODOT_BAKE} imported $out $models",
-        setup=(steps.models_as_project, f"{_IMPORT} models"),
+        setup=(steps.models_as_project, f"{steps.GODOT_IMPORT} models"),
         between=(steps.delete_outputs,),
     ),
     Job(
@@ -179,7 +162,7 @@ CASES = (
     # The largest character sets the peak, so one character means the largest of the fifty.
     *(
         Case(
-            f"memory of {job.label.removeprefix('rigtool ')}, fifty",
+            f"memory of {job.short_label}, fifty",
             "fifty",
             job,
             (memory_under_times(1.25, on("Knight", job)),),
@@ -195,7 +178,7 @@ CASES = (
     *(Case(f"fix {name}", name, FIX, beside=(GLTF_TRANSFORM,)) for name in SINGLES),
     *(Case(f"fit {name}", name, FIT, (under_seconds(2),)) for name in ("Manki", *SINGLES)),
     *(
-        Case(f"{job.label.removeprefix('rigtool ')} {name}", name, job)
+        Case(f"{job.short_label} {name}", name, job)
         for job in (BUILD, CHECK, VERIFY, INSPECT, TIMESCALES, PREVIEW)
         for name in SINGLES
     ),
@@ -205,27 +188,25 @@ CASES = (
         for name in SINGLES
     ),
     *(
-        Case(f"reader tick, {mode}", "Manki", first, beside=tuple(others))
+        Case(
+            f"reader tick, {mode}", "Manki", reader("GDScript", mode), (), (reader("Python", mode),)
+        )
         for mode in ("plain", "fading")
-        for first, *others in [[reader(language, mode) for language in READERS]]
     ),
-    *(Case(name, "none", job, targets) for name, job, targets in (*GAME_CASES, *RETARGET_CASES)),
-    *(Case(name, "Knight", job, targets) for name, job, targets in EDITOR_CASES),
+    *GAME_CASES,
+    *(Case(name, "none", job, targets) for name, job, targets in RETARGET_CASES),
+    *EDITOR_CASES,
     Case("add small", "small", ADD),
     Case("add Knight", "Knight", ADD, (under_seconds(2),)),
-    *(Case(name, "Manki", job, targets) for name, job, targets in CSHARP_CASES),
+    *CSHARP_CASES,
     *(
         Case(f"import built {name}", name, IMPORT_BUILT, (times_faster(1, "its source", IMPORT),))
         for name in ("Knight", "ten")
     ),
-    *(
-        Case(*case)
-        for case in growth_cases(
-            (BAKE, FIX, INSPECT, ADD), (BUILD, CHECK, VERIFY, FIT, PREVIEW, SHEET, FRAMES)
-        )
-    ),
+    *growth_cases((BAKE, FIX, INSPECT, ADD), (BUILD, CHECK, VERIFY, FIT, PREVIEW, SHEET, FRAMES)),
     *(
         Case(f"start-up trick, {trick}", name, without("nothing"), (_worth_keeping(trick),))
         for trick, name in TRICKS.items()
     ),
+    *BRAWLS,
 )

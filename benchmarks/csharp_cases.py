@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from measure import Job
-from targets import Target, times_faster, under_times
+from targets import Case, Target, times_faster, under_times
 
 _TICK_S = 1 / 60
 _LAYERED_MOVE = """
@@ -42,15 +42,19 @@ _QUARTER_TICK = Target(
     lambda own: (own.seconds < _TICK_S / 4, f"{own.seconds / _TICK_S:.2f} ticks"),
 )
 
+
+def _case(name: str, job: Job, *targets: Target) -> Case:
+    return Case(name, "Manki", job, targets)
+
+
 CSHARP_CASES = (
-    ("C# tick, plain", _alone("plain"), ()),
-    ("C# tick, fading", _alone("fading"), (times_faster(2, "0.1.0's", _RELEASED_FADE),)),
-    (
+    _case("C# tick, plain", _alone("plain")),
+    _case("C# tick, fading", _alone("fading"), times_faster(2, "0.1.0's", _RELEASED_FADE)),
+    _case(
         "C# tick, fading with a layer and aim",
         _alone("aiming"),
-        (times_faster(1, "0.1.0's fade", _RELEASED_FADE),),
+        times_faster(1, "0.1.0's fade", _RELEASED_FADE),
     ),
-    ("C# arena, 200 fighters", _crowd(200), (under_times(5, "50 fighters", _crowd(50)),)),
-    ("C# arena, 1,000 fighters", _crowd(1000), (_QUARTER_TICK,)),
+    _case("C# arena, 200 fighters", _crowd(200), under_times(5, "50 fighters", _crowd(50))),
+    _case("C# arena, 1,000 fighters", _crowd(1000), _QUARTER_TICK),
 )
-"""The name, job and targets of each. All are on Manki."""

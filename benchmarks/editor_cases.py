@@ -1,22 +1,14 @@
 """What the editor plugin waits for when a dragged shape is let go."""
 
+import steps
 from measure import Job
-from targets import under_seconds
+from targets import Case, under_seconds
 
-_SETUP = (
-    "$python -c \"open('project.godot', 'w').write('config_version=5')\"",
-    "$rigtool add $models --out game",
+_DRAG = Job(
+    "rigtool serve",
+    "$python -I $here/time_drag.py $rigtool game",
+    setup=(steps.make_project, "$rigtool add $models --out game"),
+    between=(),
+    self_timed=True,
 )
-EDITOR_CASES = (
-    (
-        "save a dragged shape in the editor",
-        Job(
-            "rigtool serve",
-            "$python -I $here/time_drag.py $rigtool game",
-            setup=_SETUP,
-            between=(),
-            self_timed=True,
-        ),
-        (under_seconds(0.5),),
-    ),
-)
+EDITOR_CASES = (Case("save a dragged shape in the editor", "Knight", _DRAG, (under_seconds(0.5),)),)

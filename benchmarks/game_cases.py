@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import inputs
+import steps
 from measure import Job
-from targets import under_seconds
+from targets import Case, under_seconds
 from variants import Glb
 
 CHARACTERS, SOURCE_FILES = 50, 2000
@@ -49,9 +50,10 @@ _METHOD = """    /// <summary>Moves the body on by one tick, and says what happe
 def write_game(folder: Path) -> None:
     """Copies of Manki and Bunny, each with its own numbers, among source files of 5 KB."""
     kits = json.loads(inputs.corpus("sloparena/kits.json").read_text())
-    shutil.rmtree(game := folder / "game", ignore_errors=True)
-    files = {"project.godot": "config_version=5\n"}
-    (game / "assets").mkdir(parents=True)
+    game, files = folder / "game", dict[str, str]()
+    shutil.rmtree(game, ignore_errors=True)
+    steps.make_project(game)
+    (game / "assets").mkdir()
     for number in range(CHARACTERS):
         kind = ("manki", "bunny")[number % 2]
         name, model = f"{kind}{number}", Glb(inputs.corpus(f"sloparena/{kind}.glb"))
@@ -67,18 +69,14 @@ def write_game(folder: Path) -> None:
         files[f"rigs/{name}.rig.toml"] = _MANIFEST.format(name=name)
     methods = "".join(_METHOD.format(number=number) for number in range(28))
     for number in range(SOURCE_FILES - CHARACTERS):
-        plays = '    void Rest() => tree.Travel("idle");\n' * (number % 50 == 0)
+        plays = '    void Rest() => tree.Travel("idle");\n' if number % 50 == 0 else ""
         files[f"code/part{number % 40}/C{number}.cs"] = f"class C{number} {{\n{methods}{plays}}}\n"
     for name, text in files.items():
         (game / name).parent.mkdir(parents=True, exist_ok=True)
         (game / name).write_text(text)
 
 
-_SETUP = write_game, "$rigtool build game"
-GAME_CASES = (
-    (
-        "check an existing game",
-        Job("rigtool check", "$rigtool check game", setup=_SETUP, between=()),
-        (under_seconds(1),),
-    ),
+_CHECK = Job(
+    "rigtool check", "$rigtool check game", setup=(write_game, "$rigtool build game"), between=()
 )
+GAME_CASES = (Case("check an existing game", "none", _CHECK, (under_seconds(1),)),)

@@ -5,15 +5,13 @@ from dataclasses import replace
 
 from inputs import GROWTHS
 from measure import Job
-from targets import Target, memory_under_times, under_times
+from targets import Case, memory_under_times, under_times
 
 MOST_GROWTH = 12
 
 
-def growth_cases(
-    of_models: tuple[Job, ...], of_manifests: tuple[Job, ...]
-) -> Iterator[tuple[str, str, Job, tuple[Target, ...]]]:
-    """The name, inputs, job and targets of each. A model alone has no states."""
+def growth_cases(of_models: tuple[Job, ...], of_manifests: tuple[Job, ...]) -> Iterator[Case]:
+    """A model alone has no states, so those grow only for the jobs of manifests."""
     for what, few in GROWTHS.items():
         for job in of_manifests if what == "states" else (*of_models, *of_manifests):
             before = replace(job, label=f"{few:,} {what}", inputs=f"{few} {what}")
@@ -21,5 +19,5 @@ def growth_cases(
                 under_times(MOST_GROWTH, before.label, before),
                 memory_under_times(MOST_GROWTH, before),
             )
-            name = f"growth of {job.label.removeprefix('rigtool ')}, {10 * few:,} {what}"
-            yield name, f"{10 * few} {what}", job, targets
+            name = f"growth of {job.short_label}, {10 * few:,} {what}"
+            yield Case(name, f"{10 * few} {what}", job, targets)

@@ -128,8 +128,8 @@ def _grown_kit(what: str, count: int, clips: list[str]) -> list[str]:
     lines = [_state("Idle", "idle", loop=True), _move("strike", "slash", ticks)]
     lines += [f'hits = [{{ start = {ticks // 4}, ticks = {ticks // 2}, bone = "RightHand" }}]']
     if what == "states":
-        played = enumerate(islice(cycle(clips), count - 2))
-        lines += [_state(f"S{n}", clip, loop=clip in ("idle", "run")) for n, clip in played]
+        for number, clip in enumerate(islice(cycle(clips), count - 2)):
+            lines.append(_state(f"S{number}", clip, loop=clip in ("idle", "run")))
     return lines
 
 

@@ -42,7 +42,11 @@ class Job:
     env: Mapping[str, str] = field(default_factory=dict)  # For the timed command only.
     sharded: bool = False  # One process a core, each with its share of `$models`.
     self_timed: bool = False  # The last line that it prints is its time in seconds.
-    once: bool = False
+    once: bool = False  # Too slow to repeat, or run only for what it prints.
+
+    @property
+    def short_label(self) -> str:
+        return self.label.removeprefix("rigtool ")
 
 
 @dataclass(frozen=True)
@@ -137,10 +141,7 @@ class _Folder:
         # Largest first, dealt round, so that the shares are about even.
         by_size = sorted(models, key=lambda model: -model.stat().st_size)
         shares = [by_size[core::CORES] for core in range(CORES)] if job.sharded else [models]
-        commands = [
-            [str(part) for word in shlex.split(job.command) for part in self._expand(word, share)]
-            for share in shares
-        ]
+        commands = [self._words(job.command, share) for share in shares]
         before = self._stamps()
         cost, stdout, stderr = self._time(commands, job.env)
         return Run(
@@ -151,6 +152,9 @@ class _Folder:
             stderr=stderr,
             written=frozenset(name for name, _ in self._stamps() - before),
         )
+
+    def _words(self, command: str, models: list[Path]) -> list[str]:
+        return [str(part) for word in shlex.split(command) for part in self._expand(word, models)]
 
     def _expand(self, word: str, models: list[Path]) -> Iterable[str | Path]:
         match re.findall(r"^\$(\w+)/?(.*)", word):

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cases import Case
 from goals import GOALS
 from measure import CORES, Result
+from targets import Case
 
 _MOST_FIGURES = 12
 HEADER = """\
@@ -40,11 +40,10 @@ def judge(case: Case, results: list[Result]) -> list[Verdict]:
     return verdicts
 
 
-def rows(case: Case, results: list[Result]) -> Iterator[str]:
+def rows(case: Case, results: list[Result], verdicts: list[Verdict]) -> Iterator[str]:
     own = results[0]
-    verdicts = "<br>".join(map(str, judge(case, results)))
     for result in results:
-        name, target = (case.name, verdicts) if result is own else ("", "")
+        name, target = (case.name, "<br>".join(map(str, verdicts))) if result is own else ("", "")
         cells = [name, result.job.label, *_figures(result, own), target]
         yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 

@@ -12,10 +12,10 @@ import sys
 from pathlib import Path
 
 import report
-from brawls import BRAWLS
-from cases import CASES, Case
+from cases import CASES
 from goals import GOALS
 from measure import measure
+from targets import Case
 from tools import Tools
 
 
@@ -28,7 +28,7 @@ def main() -> int:
         "--quick", action="store_true", help="only the headline table's cases, and slow ones once"
     )
     options = parser.parse_args()
-    known = [*CASES, *BRAWLS]
+    known = list(CASES)
     if options.quick:
         known = [case.without_slow_peers() for case in known if _is_headline(case)]
     cases = [case for case in known if re.search(options.only, case.name, re.IGNORECASE)]
@@ -43,8 +43,9 @@ def main() -> int:
         patience_s = _patience_s(case) if options.quick else math.inf
         results = measure(case.jobs, case.inputs, tools, options.runs, patience_s)
         failed |= any(result.problem for result in results)
-        verdicts += report.judge(case, results)
-        print(*report.rows(case, results), sep="\n", flush=True)
+        own_verdicts = report.judge(case, results)
+        verdicts += own_verdicts
+        print(*report.rows(case, results, own_verdicts), sep="\n", flush=True)
     print(*report.headlines(verdicts), report.footer(options.runs, tools.versions), sep="\n")
     return int(failed)
 

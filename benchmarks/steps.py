@@ -6,6 +6,8 @@ from pathlib import Path
 
 from variants import Glb
 
+# The editor's two servers take free ports, so that an open Godot doesn't get in the way.
+GODOT_IMPORT = "$godot --headless --import --lsp-port 0 --dap-port 0 --path"
 # Exact poses, and no time spent loading what a bake doesn't need.
 _IMPORT_FOR_BAKING = """[remap]
 importer="scene"
@@ -18,6 +20,11 @@ meshes/create_shadow_meshes=false
 gltf/embedded_image_handling=0
 _subresources={"nodes":{"PATH:AnimationPlayer":{"optimizer/enabled":false}}}
 """
+
+
+def make_project(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / "project.godot").write_text("config_version=5\n")
 
 
 def delete_outputs(folder: Path) -> None:
@@ -38,7 +45,7 @@ def change_first_model(folder: Path) -> None:
 
 
 def models_as_plain_project(folder: Path) -> None:
-    (folder / "models/project.godot").write_text("config_version=5\n")
+    make_project(folder / "models")
 
 
 def models_as_project(folder: Path) -> None:
@@ -48,11 +55,10 @@ def models_as_project(folder: Path) -> None:
 
 
 def built_glbs_as_project(folder: Path) -> None:
-    (folder / "out").mkdir()
-    (folder / "out/project.godot").write_text("config_version=5\n")
+    make_project(folder / "out")
     for path in (folder / "rigs").glob("*.glb*"):
         shutil.copy(path, folder / "out")
 
 
 def rigs_as_project(folder: Path) -> None:
-    (folder / "rigs/project.godot").write_text("config_version=5\n")
+    make_project(folder / "rigs")

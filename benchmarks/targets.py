@@ -1,8 +1,8 @@
-"""What a case's first job must achieve."""
+"""A case, and what its first job must achieve."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from measure import Job, Result
 
@@ -13,6 +13,25 @@ class Target:
     # Takes the first job's result, then those of `against`; gives (met, the figure).
     judge: Callable[..., tuple[bool, str]]
     against: tuple[Job, ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    inputs: str  # A key of `inputs.SETS`.
+    job: Job
+    targets: tuple[Target, ...] = ()
+    beside: tuple[Job, ...] = ()  # Timed too, though no target needs them.
+
+    def without_slow_peers(self) -> "Case":
+        kept = (each for each in self.targets if not any(job.once for job in each.against))
+        return replace(self, targets=tuple(kept))
+
+    @property
+    def jobs(self) -> list[Job]:
+        """Its own job first, then each other one once."""
+        others = [*(job for target in self.targets for job in target.against), *self.beside]
+        return [self.job, *{job.label: job for job in others}.values()]
 
 
 def times_faster(factor: float, what: str, *peers: Job) -> Target:

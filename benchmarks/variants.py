@@ -139,7 +139,10 @@ class Glb:
         self.binary += keys.tobytes()
         kind = next(name for name, width in _WIDTHS.items() if width == keys.shape[1])
         component = next(code for code, dtype in _DTYPES.items() if dtype == keys.dtype)
-        accessor = {"bufferView": len(views) - 1, "componentType": component, "count": len(keys)}
-        bounds = {"min": keys.min(0).tolist(), "max": keys.max(0).tolist()}
-        accessors.append(accessor | {"type": kind} | (bounds if kind in ("SCALAR", "VEC3") else {}))
+        view = len(views) - 1
+        accessor: Json = {"bufferView": view, "componentType": component, "count": len(keys)}
+        accessor["type"] = kind
+        if kind in ("SCALAR", "VEC3"):
+            accessor |= {"min": keys.min(0).tolist(), "max": keys.max(0).tolist()}
+        accessors.append(accessor)
         return len(accessors) - 1
