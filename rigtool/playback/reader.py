@@ -74,7 +74,9 @@ class BakedCharacter:
         self, recipes: Sequence[Sequence[Slot]], aims_rad: Sequence[float] = ()
     ) -> Floats:
         """(recipes, points, 3): `points` for many at once, each with its aim if any are given."""
-        points = self._poser.all_points(recipes, aims_rad or [0.0] * len(recipes))
+        points = self._poser.all_points(
+            recipes, aims_rad if len(aims_rad) else [0.0] * len(recipes)
+        )
         return points * self.sidecar.hurtbox_bone_scale
 
     def pose(

@@ -92,3 +92,21 @@ def test_any_piece_of_a_long_curve_is_sampled_from_its_own_keys(tmp_path, interp
         shown_s = np.floor(times_s) if interpolation == "STEP" else times_s
         expected = np.interp(shown_s, key_times_s, places)
         assert tip(rig, tmp_path, times_s)[:, 0] == pytest.approx(expected)
+
+
+def test_clips_that_are_sampled_together_keep_their_own_keys(tmp_path):
+    chance, rig, shots = np.random.default_rng(0), arm(), []
+    for number, kind in enumerate(["LINEAR", "STEP", "CUBICSPLINE"] * 3):
+        key_times_s = np.sort(chance.uniform(0, 2, 1 + number))
+        rows = len(key_times_s) * (3 if kind == "CUBICSPLINE" else 1)
+        turns = ("base", "rotation", key_times_s, chance.normal(size=(rows, 4)), kind)
+        moves = ("tip", "translation", key_times_s, chance.normal(size=(rows, 3)), kind)
+        rig.clip(str(number), turns, moves)
+        shots.append((number, key_times_s if number == 3 else chance.uniform(0, 2, 9 - number)))
+    path = rig.save(tmp_path / "rig.glb")
+
+    model, oracle = load_gltf(path), Oracle(path)
+    found = scene_positions(model.skeleton, [(model.clips[n], t) for n, t in shots], [1])
+    for positions, (number, times_s) in zip(found, shots, strict=True):
+        expected = [oracle.transforms(str(number), time_s)[1][:3, 3] for time_s in times_s]
+        assert positions[:, 0] == pytest.approx(np.array(expected), abs=1e-5)
