@@ -14,11 +14,11 @@ from rigtool.errors import ToolError
 from rigtool.godot.engine import find_godot
 
 # They run first, so that no worker is left with a long file while the others stand idle.
-SLOWEST = ("tests/corpus/", "tests/editor/", "tests/blender/", "tests/readers/", "tests/test_")
+SLOWEST = ("blender/", "corpus/", "editor/", "readers/", "verification/", "viewer/", "test_")
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
+    items.sort(key=lambda item: not item.nodeid.removeprefix("tests/").startswith(SLOWEST))
 
 
 @pytest.fixture(scope="session", autouse=True)
