@@ -27,7 +27,7 @@ _SIDED = {
     "ForeArm": ("forearm", "lowerarm", "elbow", "frontlowerleg"),
     "Hand": ("hand", "wrist", "palm", "frontfoot"),
     "UpLeg": ("upleg", "upperleg", "thigh", "backupperleg", "hip", "leg"),
-    "Leg": ("lowerleg", "calf", "shin", "knee", "backlowerleg", "leg"),
+    "Leg": ("lowerleg", "calf", "shin", "backlowerleg", "leg", "knee"),
     "Foot": ("foot", "ankle", "backfoot"),
     "ToeBase": ("toebase", "toes", "toe", "ball"),
 }
@@ -101,19 +101,18 @@ def hinted_roles(skeleton: Skeleton, bones: list[int]) -> dict[str, int]:
         if tips := skeleton.children(roles.get(f"{side}ToeBase", -2)):
             roles[f"{side}Toe_End"] = tips[0]
 
-    arms = _fork(skeleton, roles, "Arm")
-    if arms is not None and arms in bones and arms != roles.get("Hips"):
+    arms, legs = _fork(skeleton, roles, "Arm"), _fork(skeleton, roles, "UpLeg")
+    if arms is not None and arms in bones and arms not in (legs, roles.get("Hips")):
         roles.setdefault("Spine2", arms)
     else:
         assign("", "Spine2", _CHESTS, last=True)
     if "Hips" not in roles:
-        legs = _fork(skeleton, roles, "UpLeg")
         if legs is not None and legs in bones:
             roles["Hips"] = legs
         else:
             assign("", "Hips", _TRUNKS)
     assign("", "Head", ["neck"], last=True)
-    return roles | _fingers({bone: parse_name(skeleton.names[bone]) for bone in bones})
+    return roles | _fingers(skeleton, bones)
 
 
 def _fork(skeleton: Skeleton, roles: dict[str, int], limb: str) -> int | None:
@@ -122,14 +121,18 @@ def _fork(skeleton: Skeleton, roles: dict[str, int], limb: str) -> int | None:
     return next((node for node in left if node in right), None)
 
 
-def _fingers(parsed: dict[int, tuple[str, str]]) -> dict[str, int]:
+def _fingers(skeleton: Skeleton, bones: list[int]) -> dict[str, int]:
     chains: dict[str, list[int]] = {}
-    for bone, (side, words) in parsed.items():
+    for bone in bones:
+        side, words = parse_name(skeleton.names[bone])
         words = words.replace("little", "pinky")
         finger = next((finger for finger in FINGERS if finger.lower() in words), None)
         is_palm = "metacarpal" in words and finger != "Thumb"
         if side and finger and not is_palm and not _NOT_A_KNUCKLE.search(words):
             chains.setdefault(f"{side}Hand{finger}", []).append(bone)
+    for chain in chains.values():
+        if len({skeleton.parents[bone] for bone in chain}) == 1:  # flattened: go by their numbers
+            chain.sort(key=lambda bone: re.findall(r"\d+", skeleton.names[bone]))
     return {
         f"{finger}{number}": bone
         for finger, chain in chains.items()

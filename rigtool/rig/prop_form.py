@@ -11,7 +11,7 @@ from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.rig.body import measure_body
 from rigtool.rig.model import TRS, Model
-from rigtool.rig.surface import Part, load_surface, triangles
+from rigtool.rig.surface import Part, face_normals, load_surface, triangles
 
 _SPOTS, _SLICES = 6000, 40
 _SQUARE = np.cos(np.radians(15))
@@ -96,7 +96,7 @@ def _spots(model: Model, parts: list[Part], placed: dict[int, Floats]) -> tuple[
     vertices = [affine.transform_points(placed[part.node], part.positions) for part in parts]
     each = [own[triangles(model.document, p)] for p, own in zip(parts, vertices, strict=True)]
     corners = np.concatenate([np.zeros((0, 3, 3)), *each])
-    areas = length(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    areas = length(face_normals(corners))
     if not areas.sum() > 0:
         raise InputError(model.path, "it has no surface to make a prop of", "Export its mesh.")
     # Evenly spaced, not random: the same file must give the same bytes with any numpy.

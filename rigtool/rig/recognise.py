@@ -19,7 +19,7 @@ from rigtool.rig.upright import Reading, best_reading, humanoid_of, leftness, st
 
 MOST_BONES = 2_000
 """A rig with more is known by its names alone."""
-_WORST_HUMANOID = 9.0
+_PLAIN_HUMANOID, _WORST_HUMANOID = 1.0, 9.0
 _REJOINING = 0.8
 """What a reading costs for setting the file's own hierarchy aside."""
 _COMPLETING = -1.0
@@ -130,8 +130,7 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     symmetry = find_symmetry(figure, tree)
     strands, reading = _read(figure, tree, symmetry)
     retries = []
-    is_doubtful = not reading or reading.cost > 1 or _leaves_skin_loose(figure, reading, strands)
-    if symmetry.across is not None and is_doubtful:
+    if symmetry.across is not None and _is_doubtful(figure, reading, strands):
         retries.append((rejoined(figure, tree, symmetry), symmetry, _REJOINING))
         # A moment of a clip may only seem to mirror.
         retries.append((tree, find_symmetry(figure, tree, by_pose=False), _UNPOSED))
@@ -144,8 +143,12 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     figure.twins = symmetry.twins
 
     up = find_up(figure, strands)
-    is_on_all_fours = has_many_legs(figure, standing_legs(figure, strands, up), up)
-    if reading and reading.cost < _WORST_HUMANOID and not (is_on_all_fours and figure.is_bound):
+    legs = standing_legs(figure, strands, up)
+    # A person who lies on the floor, as in a file whose up is Z, has all four limbs on it too.
+    stands_on_arms = reading and len(legs) == 2 and reading.arm.strand in legs
+    is_lying_person = reading and stands_on_arms and reading.cost <= _PLAIN_HUMANOID
+    is_on_all_fours = figure.is_bound and not is_lying_person and has_many_legs(figure, legs, up)
+    if reading and reading.cost < _WORST_HUMANOID and not is_on_all_fours:
         anatomy = humanoid_of(figure, reading)
         roles, names = anatomy.roles, figure.model.skeleton.names
         has_tail = "Hips" in roles and find_tail(tree, roles["Hips"], set(roles.values()))
@@ -160,8 +163,10 @@ def _by_shape(figure: Figure) -> Anatomy | None:
     return creature_of(figure, tree, symmetry, strands, up) if is_animal else None
 
 
-def _leaves_skin_loose(figure: Figure, reading: Reading, strands: list[Strand]) -> bool:
-    """Whether a skinned pair other than its limbs hangs from the root, as feet on IK targets do."""
+def _is_doubtful(figure: Figure, reading: Reading | None, strands: list[Strand]) -> bool:
+    """It is poor, or leaves a skinned pair hanging from the root, as feet on IK targets do."""
+    if reading is None or reading.cost > _PLAIN_HUMANOID:
+        return True
     roots = {-1, *reading.tree.lineage(reading.leg.strand.base)}
     others = (s for s in strands if s not in (reading.leg.strand, reading.arm.strand))
     return any(strand.base in roots and strand.bones[0] in figure.flesh for strand in others)

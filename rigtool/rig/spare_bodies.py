@@ -1,12 +1,10 @@
 """Packs that put many characters, or levels of detail, on one skeleton and in one place."""
 
-import numpy as np
-
 from rigtool.maths.arrays import length
 from rigtool.rig.anatomy import find_anatomy
 from rigtool.rig.model import Model
 from rigtool.rig.reference_pose import reference_pose
-from rigtool.rig.surface import Part, deforming_nodes, triangles
+from rigtool.rig.surface import Part, deforming_nodes, face_normals, triangles
 
 _SMALLEST = 0.65
 """Of the usual body's area. A mannequin's joints reach every limb too, but cover less."""
@@ -28,8 +26,8 @@ def spare_bodies(model: Model, surface: list[Part]) -> list[int]:
     matrices = reference_pose(model, anatomy.roles, anatomy.roles["Hips"])
 
     def area(part: Part) -> float:
-        first, second, third = part.posed(matrices)[triangles(model.document, part).T]
-        return float(length(np.cross(second - first, third - first)).sum() / 2)
+        corners = part.posed(matrices)[triangles(model.document, part)]
+        return float(length(face_normals(corners)).sum() / 2)
 
     areas = {node: sum(map(area, meshes[node])) for node in whole}
     usual = sorted(areas.values())[len(areas) // 2]

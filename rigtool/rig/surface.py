@@ -9,7 +9,7 @@ from rigtool import limits
 from rigtool.gltf.compression import decode_meshes
 from rigtool.gltf.document import Document, damaged
 from rigtool.gltf.schema import Json
-from rigtool.maths.arrays import Floats, Ints
+from rigtool.maths.arrays import Floats, Ints, cross
 from rigtool.rig.model import Model
 from rigtool.rig.properties import morphed, resting_weights
 
@@ -108,6 +108,12 @@ def triangles(document: Document, part: Part) -> Ints:
     strip = [first, first + 1 + first % 2, first + 2 - first % 2]
     corners: Ints = indices[np.stack(fan if mode == _FAN else strip, axis=1)]
     return corners
+
+
+def face_normals(corners: Floats) -> Floats:
+    """(T, 3) for (T, 3, 3) triangles, each twice as long as its triangle's area."""
+    sides: Floats = corners[:, 1:] - corners[:, :1]
+    return cross(sides[:, 0], sides[:, 1])
 
 
 def deforming_nodes(surface: list[Part]) -> set[int]:

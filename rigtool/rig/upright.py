@@ -68,7 +68,7 @@ def _layout_cost(figure: Figure, tree: BoneTree, symmetry: Symmetry, leg: Fit, a
         cost += 3 * float(length(offset - up * (offset @ up))) / trunk
     above_legs = tree.lineage(leg.strand.base)
     cost += 0.5 * (arm.strand.base in above_legs) + (arm.strand.base in above_legs[1:])
-    cost += not _neck_line(figure, tree, arm, up)
+    cost += not _neck_line(figure, tree, leg, arm, up)
     cost -= 0.3 * bool(leg.beyond())
     if symmetry.across is not None:
         foot, hand = tip_of(figure, leg.strand.bones), rest[arm.joints[-1]]
@@ -82,10 +82,12 @@ def _layout_cost(figure: Figure, tree: BoneTree, symmetry: Symmetry, leg: Fit, a
     return cost
 
 
-def _neck_line(figure: Figure, tree: BoneTree, arm: Fit, up: Floats) -> list[int]:
+def _neck_line(figure: Figure, tree: BoneTree, leg: Fit, arm: Fit, up: Floats) -> list[int]:
     """The middle bones from the chest to the top of the head."""
     line, bone = list[int](), arm.strand.base
     heads = {figure.stated.get("Head"), figure.hints.get("Head")}
+    # In a rig that grows from the chest, the way down to the legs starts there too.
+    elsewhere = {*figure.twins, *tree.lineage(leg.strand.base)}
 
     def promise(child: int) -> float:
         own = tree.below(child)
@@ -93,7 +95,7 @@ def _neck_line(figure: Figure, tree: BoneTree, arm: Fit, up: Floats) -> list[int
         favour = max((figure.favour(b, "Head") for b in own if b in heads), default=0.0)
         return rise / figure.size + sum(map(figure.share, own)) + favour
 
-    while below := [child for child in tree.children[bone] if child not in figure.twins]:
+    while below := [child for child in tree.children[bone] if child not in elsewhere]:
         bone = max(below, key=promise) if below[1:] else below[0]
         if not line and promise(bone) <= 0:
             break
@@ -111,7 +113,7 @@ def humanoid_of(figure: Figure, reading: Reading) -> Anatomy:
         hips = above if higher < 0.5 * own and own > 0.05 * trunk else hips
     roles = {"Hips": hips, "Spine2": chest} if hips != chest else {"Hips": hips}
     roles = {role: bone for role, bone in roles.items() if bone >= 0}
-    if line := _neck_line(figure, tree, arm, up):
+    if line := _neck_line(figure, tree, leg, arm, up):
         rises = length(rest[line] - shoulders) / trunk * np.sign((rest[line] - shoulders) @ up)
         roles["Head"] = pick_head(figure, tree, line, (1.5 * np.abs(rises - 0.35)).tolist())
         if line[0] != roles["Head"]:

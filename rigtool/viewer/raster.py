@@ -6,6 +6,7 @@ import numpy as np
 
 from rigtool.maths.arrays import Floats, Ints, dot, length, unit
 from rigtool.maths.segments import point_distance
+from rigtool.rig.surface import face_normals
 from rigtool.viewer.materials import CLAMP, MIRROR, Material
 from rigtool.viewer.meshes import DrawnMesh
 
@@ -29,7 +30,7 @@ class Placed:
     ) -> None:
         self._mesh, self._positions, self._normals, self._texels = mesh, positions, normals, texels
         corners = positions.take(mesh.triangles, axis=0)
-        faces = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        faces = face_normals(corners)
         towards = np.abs(faces[:, 2]) if mesh.material.is_double_sided else -faces[:, 2]
         shown = np.flatnonzero(towards > 1e-6)
         self._corners, self._vertices = corners[shown], mesh.triangles[shown].T.copy()

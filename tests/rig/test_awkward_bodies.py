@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from support.bodies import hand, person
+from support.bodies import Plan, hand, person
+from support.rigs import HUMANOID
 
 from rigtool.maths.axes import AXES
 from rigtool.rig.anatomy import find_anatomy
@@ -92,6 +93,41 @@ def test_limbs_keep_their_true_joints(change, seed, tmp_path):
     spelt = change(plan)
     found = roles_of(plan, tmp_path, spelt and spelt | {"Hips": "Hips", "Head": "Head"})
     assert [found.get(role) for role in LIMBS] == LIMBS
+
+
+def test_a_rig_that_grows_from_the_chest_has_its_head_on_top(tmp_path):
+    plan = person(2, "ai")
+    plan.run("Tail", "Hips", place(plan, "Hips") - [0, 0, 0.1], [0, 0.2, -1], 20)
+    line = ["Hips", *(name for name in plan.joints if name.startswith("Back"))]
+    for bone, parent in zip(line, [*line[1:], plan.joints["Hips"][0]], strict=True):
+        plan.add(bone, parent, place(plan, bone))
+    found = roles_of(plan, tmp_path)
+    assert (found["Hips"], found["Head"]) == ("Hips", "Head")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_person_who_lies_flat_is_no_animal(seed, tmp_path):
+    """As in a file whose up is Z. Its legs are as short as its arms, and all touch the floor."""
+    plan = Plan(seed)
+    for name, (parent, offset) in HUMANOID.items():
+        if not name.startswith("Right"):
+            x, y, z = np.add(offset, plan.random.normal(0, 0.005, 3) * [0, 1, 1])
+            step = [x, -z - 0.17 * ("Hand" in name), y * (0.6 if "Left" in name else 1)]
+            plan.add(name, parent, step + (place(plan, parent) if parent else np.zeros(3)))
+    model, truth = load(plan, tmp_path)
+    anatomy = find_anatomy(model)
+    assert anatomy.kind == "humanoid"
+    assert [truth[anatomy.roles[role]] for role in LIMBS] == LIMBS
+
+
+def test_a_flattened_rig_gets_its_chest_and_knuckles_from_their_names(tmp_path):
+    plan = person(0, "unity")
+    plan.add("Top", None, [0, 0, 0], bare=True)
+    plan.joints |= {name: ("Top", at) for name, (_, at) in plan.joints.items() if name != "Top"}
+    sided = {name[4:]: "{}_" + name[4:] for name in plan.joints if name.startswith("Left")}
+    found = roles_of(plan, tmp_path, sided | {"Hips": "Hips", "Head": "Head", "Back2": "Chest"})
+    knuckles = [f"LeftHand{finger}{number}" for finger in ("Index", "Ring") for number in (1, 2, 3)]
+    assert [found[role] for role in ("Spine2", *knuckles)] == ["Back2", *knuckles]
 
 
 @pytest.mark.parametrize("seed", range(40))
