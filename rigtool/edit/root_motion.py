@@ -9,7 +9,7 @@ from rigtool import limits
 from rigtool.edit.resample import dense_times
 from rigtool.edit.travel import find_heading, find_lift, find_travel
 from rigtool.maths import affine, quat
-from rigtool.maths.arrays import Floats, interpolate_rows, length
+from rigtool.maths.arrays import Floats, interpolate_rows, length, median
 from rigtool.rig.body import Body
 from rigtool.rig.model import Clip, Curve, Model
 from rigtool.rig.sampler import local_poses, scene_matrices, scene_positions
@@ -123,7 +123,7 @@ def _home(model: Model, body: Body, starts: list[Floats]) -> Floats:
 
     A biped's belong over the origin, and a quadruped's well behind it.
     """
-    home: Floats = np.median(starts or [np.zeros(3)], axis=0) * _FLAT
+    home = median(np.array(starts or [np.zeros(3)])) * _FLAT
     near = _NEAR * body.height
     from_hips = body.matrices[[body.centre, *body.bones], :3, 3] - body.matrices[body.centre, :3, 3]
     has_legs = "LeftUpLeg" in body.roles

@@ -27,7 +27,7 @@ def axis_distances(points: Floats, ends: Floats) -> tuple[Floats, Floats]:
     return np.sqrt(np.maximum(squared, 0, out=squared), out=squared), shares
 
 
-def scatter(ends: Floats, count: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+def scatter(ends: Floats, count: int, random: "np.random.Generator") -> tuple[Floats, Floats]:
     """Even samples of the outsides of (K, 2, 3) capsules: `count` on the caps, then on the tube.
 
     Returns (K, 2, count, 1) shares along each axis, and (K, 2, count, 3) normals.

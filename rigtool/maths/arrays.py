@@ -32,6 +32,13 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def median(values: Floats) -> Floats:
+    """Along the first axis. `np.median` imports `numpy.ma`, which is a twentieth of a quick job."""
+    ordered = np.sort(values, axis=0)
+    middle: Floats = (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    return middle
+
+
 def interpolate_rows(at: Floats, known_at: Floats, rows: Floats) -> Floats:
     """`np.interp` for (K, W) rows."""
     return np.stack([np.interp(at, known_at, column) for column in rows.T], axis=-1)

@@ -80,7 +80,7 @@ def held_meshes(model: Model, surface: list[Part]) -> dict[int, int]:
     movers: dict[int, set[int]] = {}
     for part in surface:
         if part.node in rigid or WEAPON_WORDS & set(words_of(model.skeleton.label(part.node))):
-            slots = np.unique(part.strongest_slots())
+            slots = np.flatnonzero(np.bincount(part.strongest_slots()))
             movers.setdefault(part.node, set()).update(part.bones[slot] for slot in slots)
     hands = in_hands(model) if movers else set()
     return {node: min(own) for node, own in movers.items() if own <= hands}

@@ -6,7 +6,7 @@ A file's default pose is wherever the exporter's timeline happened to be, so it 
 import numpy as np
 
 from rigtool.maths import affine
-from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.arrays import Floats, length, median, unit
 from rigtool.maths.axes import square_turns
 from rigtool.maths.chain import to_scene
 from rigtool.rig.body_map import SIDES
@@ -102,7 +102,7 @@ def reference_pose(model: Model, roles: dict[str, int], centre: int) -> Floats:
         return standing
     bound = np.array([bind[joint] for joint in joints])
     sizes = affine.mean_scale(standing[joints]) / np.maximum(affine.mean_scale(bound), 1e-30)
-    size, anchor = float(np.median(sizes)), centre if centre in bind else joints[0]
+    size, anchor = float(median(sizes)), centre if centre in bind else joints[0]
     if not size or not _is_same_skeleton(skeleton, bind, size, standing):
         return standing
 
