@@ -5,8 +5,8 @@ from msgspec import Struct
 
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
-from rigtool.rig.anatomy import SIDES
 from rigtool.rig.body import Body
+from rigtool.rig.body_map import SIDES
 from rigtool.rig.model import Model
 from rigtool.rig.surface import deforming_nodes
 
@@ -29,7 +29,7 @@ class StickFigure(Struct, frozen=True):
 
 def body_size(model: Model, body: Body) -> float:
     """Its height or, if it is longer or wider than that with its arms left out, its length."""
-    arms = _below(model, body, "Arm")
+    arms = _below(model, body, "Arm", "ForeArm", "Hand")
     trunk = [node for node in _showing(model, body) if node not in arms] or [body.centre]
     return max(body.height, float(np.ptp(body.matrices[trunk, :3, 3], axis=0).max()))
 
@@ -47,7 +47,9 @@ def find_stick_figure(model: Model, body: Body) -> StickFigure:
     roles = body.roles
     wrists = [roles.get(side + "Hand", roles.get(side + "ForeArm", -1)) for side in SIDES]
     # Fingers would outvote the rest, and some rigs hang them from the forearm.
-    fingers = _below(model, body, "ForeArm").difference(skeleton.with_ancestors(wrists))
+    elbows = [roles.get(side + "ForeArm", -1) for side in SIDES]
+    fingers = _below(model, body, "ForeArm", "Hand")
+    fingers.difference_update(skeleton.with_ancestors([*elbows, *wrists]))
     joints = [node for node in _showing(model, body) if node not in fingers] or [body.centre]
     inner = set(skeleton.with_ancestors(skeleton.parents[node] for node in joints))
     ends = [node for node in joints if node not in inner]
@@ -95,6 +97,8 @@ def _showing(model: Model, body: Body) -> list[int]:
     return [bone for bone in body.bones if bone in showing]
 
 
-def _below(model: Model, body: Body, role: str) -> set[int]:
-    tops = [body.roles[side + role] for side in SIDES if side + role in body.roles]
+def _below(model: Model, body: Body, *parts: str) -> set[int]:
+    """These parts of both arms, and all below them. A hand on an IK target hangs from no arm."""
+    starts = tuple(side + part for side in SIDES for part in parts)
+    tops = [bone for role, bone in body.roles.items() if role.startswith(starts)]
     return set(model.skeleton.subtree(*tops))

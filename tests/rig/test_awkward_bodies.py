@@ -10,6 +10,7 @@ from rigtool.rig.anatomy import find_anatomy
 from rigtool.rig.body import measure_body
 from rigtool.rig.load import load_gltf
 from rigtool.rig.palm import holding_frame
+from rigtool.rig.stick_figure import body_size, find_stick_figure
 
 PARTS = ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot")
 LIMBS = [side + part for side in ("Left", "Right") for part in PARTS]
@@ -138,6 +139,17 @@ def test_nameless_fingers_are_told_apart(seed, tmp_path):
     wanted = {name: name for name in plan.joints if "Hand" in name and "Target" not in name}
     without_tips = {role: name for role, name in found.items() if "Tip" not in name}
     assert {role: name for role, name in without_tips.items() if "Hand" in role} == wanted, kind
+
+
+def test_hands_on_ik_targets_change_neither_its_size_nor_its_points(tmp_path):
+    def measure(parent):
+        plan = person(4, "unity")
+        plan.add("LeftHand", parent, place(plan, "LeftHand"))
+        model, truth = load(plan, tmp_path)
+        body = measure_body(model)
+        return body_size(model, body), {truth[n] for n in find_stick_figure(model, body).nodes}
+
+    assert measure(None) == measure("LeftForeArm")
 
 
 def test_a_nameless_hand_holds_a_prop_as_a_named_one_does(tmp_path):
