@@ -7,7 +7,8 @@ from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Names, listed
 from rigtool.maths.arrays import Floats
-from rigtool.rig.anatomy import SIDES, find_body, find_bone, find_roles
+from rigtool.rig.anatomy import find_body, find_bone, find_roles
+from rigtool.rig.body_map import SIDES
 from rigtool.rig.model import Model
 
 

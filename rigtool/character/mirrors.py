@@ -26,8 +26,9 @@ from rigtool.manifest.schema import (
     listed,
 )
 from rigtool.maths.axes import Facing
-from rigtool.rig.anatomy import match_bone, strip_prefix
+from rigtool.rig.anatomy import match_bone
 from rigtool.rig.body import measure_body
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.mirror_map import find_mirror_map, swap_sides
 from rigtool.rig.model import Model

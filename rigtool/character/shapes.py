@@ -17,7 +17,8 @@ from rigtool.manifest.schema import (
     listed,
 )
 from rigtool.maths.arrays import Floats, length
-from rigtool.rig.anatomy import find_body, find_bone, find_roles, strip_prefix
+from rigtool.rig.anatomy import find_body, find_bone, find_roles
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Model
 from rigtool.rig.prop_form import prop_shape
 from rigtool.rig.props import prop_nodes

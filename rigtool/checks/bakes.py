@@ -16,7 +16,8 @@ from rigtool.formats.sidecar import Point, Sidecar, read_sidecar
 from rigtool.formats.skel import Skel
 from rigtool.godot.names import imported_nodes
 from rigtool.maths.arrays import Floats
-from rigtool.rig.anatomy import find_body, find_roles, match_bone, strip_prefix
+from rigtool.rig.anatomy import find_body, find_roles, match_bone
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import pose_matrices, scene_positions
 from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes

@@ -19,8 +19,8 @@ from rigtool.manifest.load import Project
 from rigtool.manifest.schema import HitTable, Manifest, WindowTable
 from rigtool.manifest.transitions import state_roles
 from rigtool.maths.arrays import Floats, length
-from rigtool.rig.anatomy import parse_name
 from rigtool.rig.body import measure_body
+from rigtool.rig.bone_names import parse_name
 from rigtool.rig.clip_roles import best_for, role_of
 from rigtool.rig.model import Model
 

@@ -26,8 +26,9 @@ from rigtool.godot.placement import ModelPlacement, show_as_placed
 from rigtool.godot.shots import godot_shots
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats
-from rigtool.rig.anatomy import in_hands, parse_name
+from rigtool.rig.anatomy import in_hands
 from rigtool.rig.body import Body, measure_body
+from rigtool.rig.bone_names import parse_name
 from rigtool.rig.clip_roles import sounds_looped
 from rigtool.rig.clip_uses import idle_clip
 from rigtool.rig.model import Clip, Model

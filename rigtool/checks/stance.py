@@ -11,8 +11,9 @@ from rigtool.edit.ground import floor_height
 from rigtool.edit.orient import find_orientation
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES
-from rigtool.rig.anatomy import in_hands, parse_name
+from rigtool.rig.anatomy import in_hands
 from rigtool.rig.body import Body
+from rigtool.rig.bone_names import parse_name
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.props import body_surface
 from rigtool.rig.sampler import pose_matrices

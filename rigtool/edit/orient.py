@@ -11,8 +11,9 @@ from rigtool.errors import InputError
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES, Facing, nearest_axis
-from rigtool.rig.anatomy import SIDES, find_anatomy
+from rigtool.rig.anatomy import find_anatomy
 from rigtool.rig.body import Body
+from rigtool.rig.body_map import SIDES
 from rigtool.rig.bone_names import named_pairs
 from rigtool.rig.model import Model
 from rigtool.rig.reference_pose import facing_shots, plain_clip

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from rigtool.errors import InputError, about_key
-from rigtool.rig.anatomy import find_bone, strip_prefix
+from rigtool.rig.anatomy import find_bone
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Model
 
 

@@ -7,7 +7,8 @@ from rigtool.edit.transform import map_keys
 from rigtool.errors import InputError
 from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
-from rigtool.rig.anatomy import find_roles, strip_prefix
+from rigtool.rig.anatomy import find_roles
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import TRS, Clip, Model, Skeleton, constant_curve
 from rigtool.rig.posed import follow
 from rigtool.rig.reference_pose import bind_poses, bind_spaces, legs_of, standing_clip

@@ -10,7 +10,7 @@ from rigtool.fitting.capsules import count_holders, union_volume
 from rigtool.fitting.meshes import body_parts
 from rigtool.fitting.poses import Poses, pick_poses
 from rigtool.fitting.samples import Samples, sample_surface
-from rigtool.rig.anatomy import strip_prefix
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Model
 from rigtool.rig.surface import Part
 

@@ -21,7 +21,8 @@ from rigtool.manifest.load import Project
 from rigtool.manifest.schema import HurtboxTable, Manifest, Offset
 from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints
-from rigtool.rig.anatomy import mirrored_pairs, strip_prefix
+from rigtool.rig.anatomy import mirrored_pairs
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.spelling import unique_name
 from rigtool.rig.surface import Part

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from rigtool.character.states import is_named
 from rigtool.manifest.schema import ORIGIN, HurtboxTable, Manifest, listed
-from rigtool.rig.anatomy import match_bone, strip_prefix
+from rigtool.rig.anatomy import match_bone
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Model
 from rigtool.rig.spelling import unique_name
 

@@ -106,15 +106,15 @@ def _sheet(
     stage: Stage, look: Look, move: str | None, cells: int | None, view: str
 ) -> tuple[bytes, dict[str, list[int]]]:
     from rigtool.viewer.sheet import render_sheet
-    from rigtool.viewer.takes import plan_sheet
+    from rigtool.viewer.strips import plan_sheet
 
-    takes = plan_sheet(stage, move, cells)
+    strips = plan_sheet(stage, move, cells)
     summaries = {row.move: row.summary() for row in frame_data_of(stage.sidecar)}
     shown: dict[str, list[int]] = {}
-    for entry, ticks in takes:
+    for entry, ticks in strips:
         is_later_point = entry.name in shown
         shown[f"{entry.name}/{entry.state.tracks[0]}" if is_later_point else entry.name] = ticks
-    return render_sheet(stage, look, takes, view, summaries), shown
+    return render_sheet(stage, look, strips, view, summaries), shown
 
 
 def _output_path(project: Project, out: StrPath | None, sheet: bool | str) -> Path:

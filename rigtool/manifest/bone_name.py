@@ -1,6 +1,7 @@
 """What a manifest calls a bone."""
 
-from rigtool.rig.anatomy import match_bone, strip_prefix
+from rigtool.rig.anatomy import match_bone
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Model
 
 

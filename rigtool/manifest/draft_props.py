@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from rigtool.maths.arrays import Floats
-from rigtool.rig.anatomy import SIDES, find_roles
+from rigtool.rig.anatomy import find_roles
+from rigtool.rig.body_map import SIDES
 from rigtool.rig.clip_roles import words_of
 from rigtool.rig.model import Model
 from rigtool.rig.prop_form import prop_shape

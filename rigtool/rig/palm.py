@@ -6,8 +6,10 @@ import numpy as np
 
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES
-from rigtool.rig.anatomy import SIDES, find_bone, find_roles, match_bone, parse_name
+from rigtool.rig.anatomy import find_bone, find_roles, match_bone
 from rigtool.rig.body import Body
+from rigtool.rig.body_map import SIDES
+from rigtool.rig.bone_names import parse_name
 from rigtool.rig.model import Model, Skeleton
 
 _UP = AXES["+Y"]

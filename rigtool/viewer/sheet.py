@@ -15,7 +15,7 @@ from rigtool.viewer.meshes import Look
 from rigtool.viewer.raster import Colour
 from rigtool.viewer.stage import Entry, Stage
 from rigtool.viewer.stills import GROUND, HIT, HURT, INVULNERABLE, Stills
-from rigtool.viewer.takes import CELLS_IN_A_ROW, Strip
+from rigtool.viewer.strips import CELLS_IN_A_ROW, Strip
 
 BANNER, CANCEL, EVENT, PLANT = (74, 59, 18), (79, 209, 197), (255, 166, 77), (184, 150, 255)
 _PAPER, _INK, _FAINT, _BANNER_INK = (22, 25, 32), (232, 236, 243), (150, 160, 178), (255, 233, 173)

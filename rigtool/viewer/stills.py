@@ -16,7 +16,7 @@ from rigtool.viewer.arcs import swept_arc
 from rigtool.viewer.meshes import DrawnMesh, Look
 from rigtool.viewer.raster import Canvas, Placed
 from rigtool.viewer.stage import Entry, Stage, has_points
-from rigtool.viewer.takes import Strip
+from rigtool.viewer.strips import Strip
 
 BACKGROUND, GROUND, BONE = (46, 52, 64), (96, 105, 122), (226, 222, 210)
 HURT, HIT, INVULNERABLE = (84, 200, 255), (255, 84, 96), (255, 214, 102)

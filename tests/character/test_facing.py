@@ -10,7 +10,7 @@ from rigtool.manifest.load import load_project
 from rigtool.viewer.meshes import load_look
 from rigtool.viewer.stage import load_stage
 from rigtool.viewer.stills import Stills
-from rigtool.viewer.takes import Strip, plan_sheet
+from rigtool.viewer.strips import Strip, plan_sheet
 
 KIT = """
 [states.Move]

@@ -17,7 +17,7 @@ from rigtool.viewer.sheet import BANNER
 from rigtool.viewer.simplify import SHEET_DETAIL, simplify
 from rigtool.viewer.stage import load_stage
 from rigtool.viewer.stills import BACKGROUND, HIT, HURT, INVULNERABLE, Stills
-from rigtool.viewer.takes import Strip, choose_ticks, plan_sheet
+from rigtool.viewer.strips import Strip, choose_ticks, plan_sheet
 
 
 def still(manifest, move, tick, view):
@@ -130,7 +130,7 @@ def test_the_picture_says_that_it_is_stale_or_partial(reviewed, tmp_path, monkey
         with Image.open(rigtool.preview(path, sheet=sheet, cells=1).output) as image:
             return image.getpixel((1, 1)) == BANNER
 
-    monkeypatch.setattr("rigtool.viewer.takes.MOST_CELLS", 2)
+    monkeypatch.setattr("rigtool.viewer.strips.MOST_CELLS", 2)
     assert not has_banner("kick")
     assert has_banner(True)
     path.write_text(path.read_text("utf-8").replace("ticks = 40", "ticks = 41"), "utf-8")
