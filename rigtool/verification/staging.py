@@ -1,5 +1,6 @@
 """Copying built characters into a scratch project, with the set-up that they have in the user's."""
 
+from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -53,6 +54,8 @@ class Staging:
         own += sorted((out / RUNTIME_FOLDER).glob("*.gd*"))
         files = {place / path.relative_to(out): path for path in own}
         scenes = [each for each in files if each.suffix in (".tscn", ".tres")]
+        if project.export_data.exists():
+            self.write(place / project.export_data.name, _without_copies(project))
         folder = "res://" + "".join(f"{part}/" for part in place.parts)
         return folder, self.add_files(files, place / project.glb.name, scenes)
 
@@ -78,7 +81,6 @@ class Staging:
 
         for name in files.keys() - self._copied:
             self.write(name, read_bytes(files[name]))
-        self._copied.update(files)
         if is_plain:  # else the user's code may look at meshes and textures
             _speed_up_import(self._scratch.root / model)
         return set(map(res_path, files))
@@ -87,6 +89,7 @@ class Staging:
         path = self._scratch.root / place
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
+        self._copied.add(place)
 
     def finish(self) -> None:
         """Carry the user's settings over, less those that lead to the game's files."""
@@ -112,6 +115,17 @@ class Staging:
         }
         sections = [Section(tag, {}, settings) for tag, settings in kept.items()]
         self._scratch.configure(sections, list(needs.import_plugins))
+
+
+def _without_copies(project: Project) -> bytes:
+    """The export data, less what it repeats of the binary files, byte for byte.
+
+    The driver reads the files themselves, and parsing these would be a quarter of Godot's playing.
+    """
+    text = read_bytes(project.export_data)
+    for path in (project.bin, project.joints):
+        text = text.replace(b'("%s")' % b64encode(read_bytes(path)), b"()")
+    return text
 
 
 def _speed_up_import(glb: Path) -> None:
