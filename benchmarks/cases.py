@@ -31,6 +31,10 @@ def on_all_cores(job: Job) -> Job:
     return replace(job, label=f"{job.label}, a process a core", sharded=True)
 
 
+def traced(job: Job) -> Job:
+    return replace(job, label="imports traced", env={"PYTHONPROFILEIMPORTTIME": "1"}, once=True)
+
+
 def api(function: str) -> Job:
     command = f"$python -I $here/time_api.py {function}"
     setup = (BUILD.command,) if function == "check" else ()
@@ -56,7 +60,6 @@ RELEASED_VERIFY = Job(
     setup=("$released_rigtool build rigs",),
 )
 HELP = Job("rigtool --help", "$rigtool --help")
-TRACED_HELP = replace(HELP, label="imports traced", env={"PYTHONPROFILEIMPORTTIME": "1"}, once=True)
 ADD_FBX = Job(
     "rigtool add",
     "$bpy_rigtool add '$corpus/ybot-fbx/Y Bot.fbx' $corpus/ybot-fbx/*.fbx --out rigs",
@@ -158,7 +161,12 @@ CASES = (
         (writes_only("c00_"),),
     ),
     Case("verify twenty", "twenty", VERIFY, (times_faster(3, "0.1.0", RELEASED_VERIFY),)),
-    Case("help", "none", HELP, (never_imports("numpy", TRACED_HELP),)),
+    Case("help", "none", HELP, (never_imports("numpy", traced(HELP)),)),
+    # It takes a twentieth of a quick job, and `np.median` or `np.unique` brings it in.
+    *(
+        Case(f"imports of {job.short_label}", name, job, (never_imports("numpy.ma", traced(job)),))
+        for job, name in ((BAKE, "ten"), (FIX, "two"))
+    ),
     # The largest character sets the peak, so one character means the largest of the fifty.
     *(
         Case(

@@ -1,5 +1,6 @@
 """A rig without its names: where its joints lie, how they hang together, and what they move."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -69,9 +70,8 @@ class Figure:
         """The roles that the user or the file has stated."""
         self.twins: dict[int, int] = {}
         """Each bone's mirror image, once those have been found."""
-        self.span_costs: dict[tuple[int, ...], float] = {}
+        self.span_costs: dict[tuple[int, ...], list[list[float]]] = {}
         """Of runs of bones, which each reading of a limb asks about again."""
-        self._gaps: dict[tuple[int, int], float] = {}
 
     @cached_property
     def holders(self) -> dict[int, int]:
@@ -159,9 +159,12 @@ class Figure:
         return sweeps if is_whole_body else np.zeros_like(sweeps)
 
     def gap(self, first: int, second: int) -> float:
-        if (first, second) not in self._gaps:
-            self._gaps[first, second] = float(length(self.rest[first] - self.rest[second]))
-        return self._gaps[first, second]
+        return math.dist(self._rest_points[first], self._rest_points[second])
+
+    @cached_property
+    def _rest_points(self) -> list[list[float]]:
+        points: list[list[float]] = self.rest.tolist()
+        return points
 
     def body_tree(self) -> BoneTree:
         """Without the controls: bones with no skin on them, above them or below them."""

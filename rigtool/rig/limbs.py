@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import accumulate, combinations
 
 import numpy as np
@@ -43,35 +44,39 @@ class Fit(Struct):
 
 def find_strands(figure: Figure, tree: BoneTree, symmetry: Symmetry) -> list[Strand]:
     """One side's, the longest first. A short stem may carry several, as a spider's does."""
-
-    def veer(bone: int) -> float:
-        """How far its tip is out of line with the limb: least for the middle finger."""
-        above = tree.lineage(bone)[1:3]
-        tip = figure.rest[tree.below(bone)[-1]] - figure.rest[above[0]]
-        axis = unit(figure.rest[above[0]] - figure.rest[above[-1]])
-        return float(length(cross(tip, axis)))
-
-    def runs(top: int) -> Iterator[list[int]]:
-        line, stem = [top], 0.0
-        while below := [b for b in tree.children[line[-1]] if b in symmetry.twins]:
-            reaches = {b: figure.gap(line[-1], b) + tree.reach[b] for b in below}
-            most = max(reaches.values())
-            long = [b for b in below if reaches[b] > 0.4 * most and tree.counts[b] > 2]
-            if long[1:] and stem < 0.25 * most:
-                yield from (line + run for bone in long for run in runs(bone))
-                return
-            worth = {b: reaches[b] * (1.5 if tree.children[b] else 1) for b in below}
-            worthiest = [b for b in below if worth[b] >= 0.9 * max(worth.values())]
-            step = min(worthiest, key=veer) if worthiest[1:] else worthiest[0]
-            stem += figure.gap(line[-1], step)
-            line.append(step)
-        yield line
-
     tops = [b for b in tree.bones if b in symmetry.firsts and tree.parents[b] not in symmetry.twins]
     strands = [
-        Strand(tree.parents[top], run, _length(figure, run)) for top in tops for run in runs(top)
+        Strand(tree.parents[top], run, _length(figure, run))
+        for top in tops
+        for run in _runs(figure, tree, symmetry.twins, top)
     ]
     return sorted(strands, key=lambda strand: -strand.length)[:_MOST_STRANDS]
+
+
+def _runs(figure: Figure, tree: BoneTree, twins: dict[int, int], top: int) -> Iterator[list[int]]:
+    line, stem = [top], 0.0
+    while below := [b for b in tree.children[line[-1]] if b in twins]:
+        reaches = {b: figure.gap(line[-1], b) + tree.reach[b] for b in below}
+        most = max(reaches.values())
+        long = [b for b in below if reaches[b] > 0.4 * most and tree.counts[b] > 2]
+        if long[1:] and stem < 0.25 * most:
+            for bone in long:
+                yield from (line + run for run in _runs(figure, tree, twins, bone))
+            return
+        worth = {b: reaches[b] * (1.5 if tree.children[b] else 1) for b in below}
+        worthiest = [b for b in below if worth[b] >= 0.9 * max(worth.values())]
+        step = min(worthiest, key=partial(_veer, figure, tree)) if worthiest[1:] else worthiest[0]
+        stem += figure.gap(line[-1], step)
+        line.append(step)
+    yield line
+
+
+def _veer(figure: Figure, tree: BoneTree, bone: int) -> float:
+    """How far its tip is out of line with the limb: least for the middle finger."""
+    above = tree.lineage(bone)[1:3]
+    tip = figure.rest[tree.below(bone)[-1]] - figure.rest[above[0]]
+    axis = unit(figure.rest[above[0]] - figure.rest[above[-1]])
+    return float(length(cross(tip, axis)))
 
 
 def _length(figure: Figure, bones: list[int]) -> float:
@@ -126,11 +131,9 @@ def _fit(
     points = figure.rest[strand.bones]
     along = list(accumulate(length(points[1:] - points[:-1]).tolist(), initial=0.0))
     favours = [[_favour(figure, bone, role) for bone in bones] for role in roles]
-    spans = {}
-    for start, end in combinations(range(len(bones)), 2):
-        if (run := tuple(bones[start : end + 1])) not in figure.span_costs:
-            figure.span_costs[run] = _span_cost(figure, bones, start, end)
-        spans[start, end] = figure.span_costs[run]
+    if (run := tuple(bones)) not in figure.span_costs:
+        figure.span_costs[run] = _span_costs(figure.poses[:, bones])
+    spans = figure.span_costs[run]
     best = _stubby(strand)
     for indices in combinations(range(len(bones)), 3):
         top, middle, end = indices
@@ -138,7 +141,7 @@ def _fit(
         upper, lower = figure.gap(*joints[:2]), figure.gap(*joints[1:])
         if min(upper, lower) < 1e-3 * figure.size:
             continue
-        cost = spans[top, middle] + spans[middle, end] + 1.5 * off_by(upper / lower, 1.05, 0.2)
+        cost = spans[top][middle] + spans[middle][end] + 1.5 * off_by(upper / lower, 1.05, 0.2)
         cost += 2 * max(0.0, (along[-1] - along[end]) / (upper + lower) - 0.6)
         cost += 0.3 * sum(map(figure.is_bare, joints)) + figure.is_still(joints[2])
         for after in bones[end + 1 : end + 2]:  # a wrist bone, just short of the hand that has skin
@@ -162,17 +165,19 @@ def _favour(figure: Figure, bone: int, role: str) -> float:
     return max(figure.favour(bone, *roles), figure.favour(twin, *roles))
 
 
-def _span_cost(figure: Figure, bones: list[int], start: int, end: int) -> float:
-    """For taking the bones between two joints as twist bones, which stay in line in every pose."""
-    if end == start + 1:
-        return 0.0
-    poses, between = figure.poses, bones[start + 1 : end]
-    span = poses[:, bones[end]] - poses[:, bones[start]]
-    offsets = poses[:, between] - poses[:, bones[start], None]
-    size = np.maximum(length(span), 1e-9)[:, None]
-    strays = length(cross(offsets, unit(span)[:, None])) / size
+def _span_costs(poses: Floats) -> list[list[float]]:
+    """By two of a run's joints, the cost of taking those between as twist bones, which stay in
+    line in every pose. `poses` are the run's (K, bones, 3) positions."""
+    count = poses.shape[1]
+    start, between, end = np.array(list(combinations(range(count), 3))).T
+    span, offsets = poses[:, end] - poses[:, start], poses[:, between] - poses[:, start]
+    size = np.maximum(length(span), 1e-9)
+    strays = length(cross(offsets, unit(span))) / size
     at_start = length(offsets[0]) < 0.2 * size[0]  # then that one is the joint
-    return float((0.1 + 3 * (strays[0] + strays.mean(axis=0)) + 0.5 * at_start).sum())
+    costs = np.zeros((count, count))
+    np.add.at(costs, (start, end), 0.1 + 3 * (strays[0] + strays.mean(axis=0)) + 0.5 * at_start)
+    rows: list[list[float]] = costs.tolist()
+    return rows
 
 
 def pick_head(figure: Figure, tree: BoneTree, line: list[int], misplaced: list[float]) -> int:

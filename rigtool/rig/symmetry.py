@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 from msgspec import Struct
 
-from rigtool.maths.arrays import Floats, length, unit
+from rigtool.maths.arrays import Floats, length, median, unit
 from rigtool.rig.figure import BoneTree, Figure
 
 _NEAR = 0.04
@@ -98,7 +98,7 @@ def _mirror_plane(figure: Figure, tree: BoneTree) -> tuple[Floats, float] | None
         and _unlikeness(figure, tree, first, second) < 0.5
     )
     planes: list[tuple[Floats, float]] = [
-        (axis, float(np.median(points @ axis))) for axis in np.eye(3)
+        (axis, float(median(points @ axis))) for axis in np.eye(3)
     ]
     for (first, second), _ in zip(alike, range(_MOST_PLANES), strict=False):
         across = unit(figure.rest[first] - figure.rest[second])

@@ -74,7 +74,7 @@ def _layout_cost(figure: Figure, tree: BoneTree, symmetry: Symmetry, leg: Fit, a
         foot, hand = tip_of(figure, leg.strand.bones), rest[arm.joints[-1]]
         ankle = rest[leg.joints[-1]] if leg.joints[2:] else foot
         cost += 2 * (1 - float(unit(rest[leg.joints[0]] - ankle) @ up))
-        lowest = min(rest[bone] @ up for bone in symmetry.firsts if bone in tree.parents)
+        lowest = (rest[list(symmetry.firsts.intersection(tree.parents))] @ up).min()
         cost += 2 * max(0.0, float(min(foot @ up, ankle @ up) - lowest) / trunk - 0.3)
         # Arms are held out or hang. Wings rise, and sweep back.
         reach = unit(hand - rest[arm.joints[0]])
