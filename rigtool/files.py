@@ -83,7 +83,8 @@ def read_bytes(path: Path, limit_bytes: int = limits.FILE_BYTES) -> bytes:
         if not S_ISREG(status.st_mode):
             raise InputError(path, "this is not a file", "Pass the file itself.")
         limits.enforce(path, "bytes", status.st_size, limit_bytes)
-        data = path.read_bytes()
+        with path.open("rb", buffering=0) as file:  # a buffer would only cost system calls
+            data = file.readall()
     except (OSError, ValueError) as error:
         reason, fix = _explained(path, error, "Check the path.")
         raise InputError(path, f"can't read it ({reason})", fix) from None
@@ -94,7 +95,8 @@ def read_bytes(path: Path, limit_bytes: int = limits.FILE_BYTES) -> bytes:
 
 def read_text(path: Path) -> str:
     """UTF-8 text with `\\n` line ends and no byte-order mark."""
-    return decode_text(read_bytes(path, limits.TEXT_FILE_BYTES), path).replace("\r\n", "\n")
+    text = decode_text(read_bytes(path, limits.TEXT_FILE_BYTES), path)
+    return text.replace("\r\n", "\n") if "\r" in text else text  # one letter is found quicker
 
 
 def decode_text(data: bytes, path: Path) -> str:

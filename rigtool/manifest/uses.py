@@ -68,7 +68,7 @@ class CodeReader:
 
     def __init__(self) -> None:
         self._glob, self._text = cache(_glob), cache(_text_or_error)
-        self._bare = cache(without_comments)
+        self._bare, self._clues = cache(without_comments), cache(_clues)
         self._read_table = cache(self._read_table_afresh)
 
     def read(self, project: Project) -> GameCode:
@@ -113,7 +113,7 @@ class CodeReader:
         self, globs: tuple[str, ...], start: str | None, end: str | None, key: str, pattern: str
     ) -> GameCode:
         found, matches = GameCode(), list[tuple[Path, re.Match[str]]]()
-        clues = _clues(pattern)
+        clues = self._clues(pattern)
         for name in dict.fromkeys(name for each in globs for name in self._glob(each)):
             text = self._text(name)
             if isinstance(text, InputError):
