@@ -117,7 +117,7 @@ def _worth_keeping(trick: str) -> Target:
     return times_faster(1.05, "without it", without(trick))
 
 
-TRICKS = {"one-thread": "two", "rare-collection": "two", "kept-memory": "ten", "quick-exit": "two"}
+TRICKS = {"one-thread": "two", "kept-memory": "ten", "quick-exit": "two"}
 """Each with the inputs on which it tells."""
 SINGLES = ("small", "Knight")
 CASES = (

@@ -1,6 +1,5 @@
 """Run rigtool with one trick of `rigtool/cli/__init__.py` switched off: TRICK ARGUMENTS..."""
 
-import gc
 import os
 import sys
 
@@ -9,8 +8,6 @@ from rigtool import cli
 match sys.argv.pop(1):
     case "one-thread":
         os.environ["OPENBLAS_NUM_THREADS"] = str(os.cpu_count())
-    case "rare-collection":
-        vars(gc)["set_threshold"] = lambda _: None
     case "kept-memory":
         vars(cli)["bytes"] = lambda _: None
     case "quick-exit":

@@ -1,6 +1,5 @@
 """The command line. Only this package prints, or imports click."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -10,8 +9,6 @@ def run() -> None:
     """Run the command line. Start-up is most of a small job's time, so it is kept lean."""
     # Our matrices are tiny: BLAS threads would only cost time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and models make many objects and next to no cycles, so look for those less often.
-    gc.set_threshold(50_000)
     # Freeing one large block teaches glibc to keep freed memory, not fault it in again each time.
     bytes(30 * 2**20)
     for stream in (sys.stdout, sys.stderr):

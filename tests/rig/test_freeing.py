@@ -8,7 +8,7 @@ from rigtool.rig.model import Model
 
 
 def test_a_recognised_model_is_freed_without_the_collector(tmp_path):
-    """The command line collects rarely, so a cycle would keep a whole batch in memory."""
+    """A full collection is rare, so a cycle would keep many models of a batch in memory."""
     rig, _ = animal(0, 2).rig()
     path = rig.save(tmp_path / "beast.glb")
     gc.disable()
