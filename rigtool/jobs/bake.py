@@ -79,8 +79,8 @@ def _output(model: Path, out: StrPath) -> Path:
     return Path(out) / f"{model.stem}_skeleton.bin"
 
 
-def _standing_clip(model: Model) -> Clip:
-    """Idle, or else the first. Finding idle may mean measuring the body and every clip."""
+def _floor_clip(model: Model) -> Clip:
+    """The one that stands on the floor: idle, which may take measuring, or else the first."""
     idle = idle_clip(model) if len(model.clips) > 1 else None
     return idle or model.clips[0]
 
@@ -99,15 +99,16 @@ def _bake_one(
     model, settings = sources.load(path), read_import_settings(path)
     if not model.clips:
         raise InputError(path, "it has no clips to bake", "Export it with its animations.")
-    nodes, stand_ins = (
-        ([find_bone(model, b) for b in bones], {}) if bones else standard_nodes(model)
-    )
+    if bones:
+        nodes, stand_ins = [find_bone(model, bone) for bone in bones], dict[str, str]()
+    else:
+        nodes, stand_ins = standard_nodes(model)
     shots = godot_shots(model, settings, tick_rate)
     frames = {name: len(times_s) for name, (_, times_s) in shots.items()}
     limits.enforce(path, "frames times points", sum(frames.values()) * len(nodes), limits.SAMPLES)
 
     tracks = scene_positions(model.skeleton, list(shots.values()), nodes, dtype=np.float32)
-    idle, root_scale = _standing_clip(model), settings.get("nodes/root_scale")
+    idle, root_scale = _floor_clip(model), settings.get("nodes/root_scale")
     if ground == "bones":  # already sampled, and this way the lowest point is 0 to the digit
         index = next(index for index, clip in enumerate(model.clips) if clip is idle)
         floor = float(tracks[index][0, :, 1].min())
