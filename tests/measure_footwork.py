@@ -12,53 +12,19 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from support.footwork import SIDES, Actor, find_plants, grip_of, measure, roughness, slide_of
+from support.footwork import SIDES, Actor, find_plants, grip_of, slide_of
+from support.retargeted import BODIES, JOINTS, LIMITS, actor_of, measure_body, open_packs, write_glb
 
-import rigtool
 from rigtool.rig.anatomy import find_anatomy
-from rigtool.rig.save import encode_glb
 from rigtool.rig.spelling import spell_bone, spell_clip
 from rigtool.sources import Sources
 
 CORPUS = Path(os.environ["RIGTOOL_CORPUS"])
-BODIES = {
-    "Y Bot": "ybot/bot_y.glb",
-    "Manki": "sloparena/manki.glb",
-    "Knight": "knight/Knight.glb",
-    "platformer": "platformer/player.glb",
-}
-PACKS = ("rootpack/character-animations-pack.glb", "ual/AnimationLibrary_Godot_Standard.gltf")
-MESHLESS_HEIGHT = 1.8
-JOINTS = [s + part for s in SIDES for part in ("Leg", "Foot", "ToeBase", "ForeArm", "Hand")]
-LIMITS = {"slide": 0.01, "floor": 0.005, "grip": 0.02, "jolt": 1.5}
-LEAST_JOLT = 1e-4
 
 _LIMBS = {"Arm": "UpperArm", "ForeArm": "LowerArm", "UpLeg": "UpperLeg", "Leg": "LowerLeg"}
 _LIMBS |= {"ToeBase": "Toes", "Shoulder": "Shoulder", "Hand": "Hand", "Foot": "Foot"}
 PROFILE = {side + ours: side + theirs for side in SIDES for ours, theirs in _LIMBS.items()}
 PROFILE |= {name: name for name in ("Hips", "Neck", "Head")}
-
-
-def write_glb(source: Path, path: Path) -> Path:
-    path.write_bytes(encode_glb(Sources().load(source)))
-    return path
-
-
-def actor_of(path: Path) -> Actor:
-    model = Sources().load(path)
-    names = {role: model.skeleton.names[n] for role, n in find_anatomy(model).roles.items()}
-    return Actor(path, names, height=None if model.document.items("meshes") else MESHLESS_HEIGHT)
-
-
-def retargeted(body: Path, packs: list[Path], contacts: str, path: Path) -> Actor:
-    """With the body's idle first, and then the clips of the packs."""
-    own = len(Sources().load(body).clips)
-    model = Sources(repairs=rigtool.Repairs(contacts=contacts)).load_character(body, packs, {})
-    model.clips[:own] = [clip for clip in model.clips[:own] if clip.name.lower() == "idle"]
-    path.write_bytes(encode_glb(model))
-    actor = actor_of(path)
-    actor.floor = actor.lowest(actor.play(0, 1), "LeftFoot", "RightFoot")[0] * actor.height
-    return actor
 
 
 def show(label: str, rows: list[tuple[str, dict[str, float]]]) -> None:
@@ -77,20 +43,7 @@ def show(label: str, rows: list[tuple[str, dict[str, float]]]) -> None:
 
 def measure_ours(folder: Path, packs: list[Path], clips: list) -> None:
     for label, body in BODIES.items():
-        plain, held = (
-            retargeted(CORPUS.joinpath(body), packs, contacts, folder / f"{contacts}.glb")
-            for contacts in ("none", "all")
-        )
-        joints, rows = [j for j in ("Hips", "Head", *JOINTS) if j in held.names], []
-        for index, (_, name, source, theirs) in enumerate(clips, 1):
-            before, after = (each.play(index, theirs.shape[1]) for each in (plain, held))
-            found = measure(source, theirs, held, after, whole_skin=False)
-            jolts = roughness(held, after, joints) / roughness(plain, before, joints).clip(
-                LEAST_JOLT
-            )
-            figures = found.slide, found.off_floor, found.grip, jolts.max()
-            rows.append((name, dict(zip(LIMITS, figures, strict=True))))
-        show(f"rigtool on {label}", rows)
+        show(f"rigtool on {label}", list(measure_body(CORPUS / body, packs, clips, folder)))
 
 
 class Played:
@@ -145,16 +98,7 @@ def measure_godot(folder: Path, packs: list[Path], clips: list) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        fbx = sorted(CORPUS.joinpath("ybot-fbx").glob("*.fbx"))
-        files = [*map(CORPUS.joinpath, PACKS), *(path for path in fbx if path.stem != "Y Bot")]
-        Sources().fetch(files)
-        packs = [write_glb(file, Path(scratch, f"pack{n}.glb")) for n, file in enumerate(files)]
-        clips = [
-            (pack, name, source, source.play(index).astype(np.float32))
-            for pack in packs
-            for source in [actor_of(pack)]
-            for index, name in enumerate(source.oracle.clips)
-        ]
+        packs, clips = open_packs(CORPUS, Path(scratch))
         for name, run in (("godot", measure_godot), ("ours", measure_ours)):
             if name in (sys.argv[1:] or [name]):
                 run(Path(scratch), packs, clips)

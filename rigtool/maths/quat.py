@@ -87,12 +87,16 @@ def to_matrix(q: Floats) -> Floats:
 def from_matrix(m: Floats) -> Floats:
     """From (..., 3, 3) rotation matrices."""
     # Every row of the outer product 4 q q^T is a multiple of q; the largest is the best one.
-    trace = np.trace(m, axis1=-2, axis2=-1)
-    outer = np.empty((*m.shape[:-2], 4, 4))
-    outer[..., :3, :3] = m + m.swapaxes(-1, -2) + (1 - trace)[..., None, None] * np.eye(3)
-    outer[..., 3, :3] = outer[..., :3, 3] = (
-        m[..., [2, 0, 1], [1, 2, 0]] - m[..., [1, 2, 0], [2, 0, 1]]
-    )
-    outer[..., 3, 3] = 1 + trace
-    largest = np.diagonal(outer, axis1=-2, axis2=-1).argmax(axis=-1)
-    return unit(np.take_along_axis(outer, largest[..., None, None], axis=-2)[..., 0, :])
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = m.reshape(-1, 9).T.copy().reshape(3, 3, -1)
+    trace = xx + yy + zz
+    x, y, z, w = xx + xx + (1 - trace), yy + yy + (1 - trace), zz + zz + (1 - trace), 1 + trace
+    evens, odds = (xy + yx, xz + zx, yz + zy), (zy - yz, xz - zx, yx - xy)
+    best = np.array([*odds, w], dtype=np.float64)
+    for row, square in (
+        ((evens[1], evens[2], z, odds[2]), z),
+        ((evens[0], y, evens[2], odds[1]), y),
+        ((x, evens[0], evens[1], odds[0]), x),
+    ):
+        np.copyto(best, row, where=square >= w)
+        w = np.maximum(w, square)
+    return unit(best.T.copy()).reshape(*m.shape[:-2], 4)

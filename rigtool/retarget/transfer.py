@@ -1,26 +1,30 @@
 """Retargeting between two humanoids: each bone turns away from the T-pose as its match does."""
 
+from functools import cached_property
+
 import numpy as np
 from msgspec import Struct
 
 from rigtool.edit.grip import find_grip
-from rigtool.edit.planting import hold_contacts
+from rigtool.edit.planting import plant
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.retarget.humanoid import Humanoid
 from rigtool.retarget.soles import ankle_height
 from rigtool.retarget.tpose import BodyJoint
-from rigtool.retarget.twists import share_roll
+from rigtool.retarget.twists import share_roll, twisted_nodes
 from rigtool.rig.body_map import SIDES
-from rigtool.rig.contacts import ends_meet, find_contacts
+from rigtool.rig.contacts import ends_meet, find_contacts, trunk_clearances
 from rigtool.rig.footing import Footing
 from rigtool.rig.hull import Pose
 from rigtool.rig.model import TRS, Clip, Curve, constant_curve
-from rigtool.rig.posed import curves_from_scene
-from rigtool.rig.sampler import local_poses
+from rigtool.rig.posed import curves_from_scene, follow
+from rigtool.rig.sampler import local_poses, scene_matrices
 
 _LIMBS = tuple(side + role for side in SIDES for role in ("Arm", "ForeArm", "UpLeg", "Leg"))
 _SAME_SCALE = 1e-3
+
+Curves = dict[tuple[int, str], Curve]
 
 
 class BoneSource(Struct, frozen=True):
@@ -32,7 +36,7 @@ class BoneSource(Struct, frozen=True):
     """Of the second."""
 
 
-class Transfer(Struct):
+class Transfer(Struct, dict=True):
     source: Humanoid
     target: Humanoid
     source_footing: Footing
@@ -49,50 +53,77 @@ class Transfer(Struct):
 
     def used(self) -> set[int]:
         """The source's bones that count."""
-        ends = {bone for drive in self.drives.values() for bone in (drive.first, drive.second)}
-        return ends | set(self.extras.values()) | set(self.source.anatomy.spine)
+        return {*self._source_bases, *self.extras.values(), *self.source.anatomy.spine}
 
     def apply(self, clip: Clip, times_s: Floats, *, keeps_contacts: bool) -> Clip:
         """`times_s` are evenly spaced, but for the last."""
-        source, target = self.source, self.target
-        theirs, ours = self.source_footing, self.target_footing
+        target, theirs, ours = self.target, self.source_footing, self.target_footing
         played = theirs.play(clip, times_s, list({*theirs.nodes, *self.extras.values()}))
-        bones = [link.bone for link in source.links]
-        bases = np.stack([source.tpose_basis(bone) for bone in bones])[:, None]
+        bases, matrices = (
+            self._source_bases,
+            np.stack([played[bone] for bone in self._source_bases]),
+        )
         turns = dict(
-            zip(bones, _turn_from(bases, np.stack([played[b] for b in bones])), strict=True)
+            zip(bases, _turn_from(np.stack([*bases.values()])[:, None], matrices), strict=True)
         )
         posed = self._pose(played, turns)
         self._stand(played, posed)
-        scene = {bone: target.clips_to_body.T @ matrices for bone, matrices in posed.items()}
-        curves = curves_from_scene(target.reference, times_s, scene)
+
+        twisted = [limb for limb in target.anatomy.limbs if limb.twists]
+        keyed = {*posed, *(n for limb in twisted for n in twisted_nodes(target.reference, limb))}
+        scales = self._scales(clip, times_s)
+        pose = self._whole_pose(posed, [*keyed, *ours.nodes], times_s, scales)
+        moved: list[int] = []
+        if keeps_contacts and len(times_s) > 1:
+            contacts = find_contacts(theirs, played, times_s, theirs.supports)
+            contacts.trunk = trunk_clearances(theirs, played)
+            is_cycle, grip = ends_meet(theirs, played), find_grip(theirs, played)
+            pose, moved = plant(ours, pose, times_s, contacts, is_cycle=is_cycle, grip=grip)
+        above = {link.bone: link.parent for link in target.links}
+        for limb in twisted:
+            share_roll(target.matrices, limb, above[limb.joints[0]], pose)
+
+        curves = self._curves(pose, sorted({*keyed, *moved}), times_s) | scales
         for path in TRS:  # what has no curve must rest in the reference pose, not the file's
             wanted, rest = target.reference.rest[path], target.model.skeleton.rest[path]
             for node in np.flatnonzero((wanted != rest).any(axis=1)).tolist():
                 curves.setdefault((node, path), constant_curve(wanted[node], clip.duration_s))
-        result = Clip(clip.name, clip.duration_s, curves | self._scales(clip, times_s))
-        if keeps_contacts and len(times_s) > 1:
-            contacts = find_contacts(theirs, played, times_s, theirs.supports)
-            is_cycle, grip = ends_meet(theirs, played), find_grip(theirs, played)
-            hold_contacts(ours, result, times_s, contacts, is_cycle=is_cycle, grip=grip)
-        above = {link.bone: link.parent for link in target.links}
-        for limb in (limb for limb in target.anatomy.limbs if limb.twists):
-            share_roll(
-                target.reference, ours.skeleton, limb, above[limb.joints[0]], result, times_s
+        return Clip(clip.name, clip.duration_s, curves, is_planted=bool(moved))
+
+    @cached_property
+    def _source_bases(self) -> dict[int, Floats]:
+        """The (3, 3) axes in the T-pose of each of the source's bones that drives any."""
+        bones = {bone for drive in self.drives.values() for bone in (drive.first, drive.second)}
+        return {bone: self.source.tpose_basis(bone) for bone in bones}
+
+    def _whole_pose(self, posed: Pose, nodes: list[int], times_s: Floats, scales: Curves) -> Pose:
+        """With these nodes and their ancestors too, and with squash and stretch."""
+        reference, to_floor = self.target.reference, self.target_footing.to_floor()
+        nodes = reference.with_ancestors(nodes)
+        if scales:
+            squashed = Clip(
+                "", float(times_s[-1]), self._curves(posed, list(posed), times_s) | scales
             )
-        return result
+            matrices = to_floor @ scene_matrices(reference, squashed, times_s, nodes)
+            return dict(zip(nodes, matrices, strict=True))
+        placed = follow(reference, posed | {-1: to_floor[None]}, nodes)
+        return {node: np.broadcast_to(placed[node], (len(times_s), 4, 4)) for node in nodes}
+
+    def _curves(self, pose: Pose, nodes: list[int], times_s: Floats) -> Curves:
+        scene = pose | {-1: self.target_footing.to_floor()[None]}
+        return curves_from_scene(self.target.reference, times_s, scene, nodes)
 
     def _stand(self, played: Pose, posed: Pose) -> None:
-        """Put the hips where the source's are, scaled by the length of the legs."""
+        """Put the hips where the source's are, scaled by leg length, over a floor at Y = 0."""
         source, target = self.source, self.target
         ratio = target.leg / source.leg
         shift = _hip_joints(source, played) * ratio - _hip_joints(target, posed)
-        shift[:, 1] += self.target_footing.floor + ankle_height(target, self.target_footing)
+        shift[:, 1] += ankle_height(target, self.target_footing)
         shift[:, 1] -= ankle_height(source, self.source_footing) * ratio
         for matrices in posed.values():
             matrices[:, :3, 3] += shift
 
-    def _scales(self, clip: Clip, times_s: Floats) -> dict[tuple[int, str], Curve]:
+    def _scales(self, clip: Clip, times_s: Floats) -> Curves:
         """Squash and stretch, on whichever axes of the character's bone lie along the source's."""
         source, target, curves = self.source, self.target, {}
         nearest = {b: d.second if d.share > 0.5 else d.first for b, d in self.drives.items()}

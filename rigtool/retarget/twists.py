@@ -6,29 +6,25 @@ from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, unit
 from rigtool.maths.easing import ramp
 from rigtool.rig.body_map import Limb
-from rigtool.rig.model import Clip, Skeleton
-from rigtool.rig.posed import rekey
-from rigtool.rig.sampler import pose_matrices, scene_matrices
+from rigtool.rig.hull import Pose
+from rigtool.rig.model import Skeleton
 
 _NEAR_THE_TOP = 0.4
 """Of a bone's length. Twist bones beyond this leave the skin at the top to the bone itself."""
 
 
-def share_roll(
-    reference: Skeleton, skeleton: Skeleton, limb: Limb, above: int, clip: Clip, times_s: Floats
-) -> None:
-    """Key the limb's twist bones. `above` is the bone that the limb hangs from.
+def twisted_nodes(skeleton: Skeleton, limb: Limb) -> list[int]:
+    """The twist bones, and what hangs from any bone that `share_roll` may roll."""
+    rolled = {*limb.twists, *limb.joints[:1]}
+    return [*limb.twists, *(node for node in skeleton.order if skeleton.parents[node] in rolled)]
+
+
+def share_roll(rest: Floats, limb: Limb, above: int, pose: Pose) -> None:
+    """Roll the limb's twist bones in `pose`, given (N, 4, 4) at `rest`. It hangs from `above`.
 
     Skin at a shoulder or hip rolls least, and skin at a wrist or ankle rolls with the hand or foot.
     """
-    chain = [above, *limb.joints]
-    nodes = skeleton.with_ancestors([*chain, *limb.twists])
-    nodes += [n for n in skeleton.order if skeleton.parents[n] in {*limb.twists, *limb.joints[:1]}]
-    nodes = list(dict.fromkeys(nodes))
-    pose = dict(zip(nodes, scene_matrices(skeleton, clip, times_s, nodes), strict=True))
-    rest = pose_matrices(reference)
-    moves = {bone: pose[bone] @ affine.invert(rest[bone]) for bone in chain}
-    rolled = set[int]()
+    moves = {bone: pose[bone] @ affine.invert(rest[bone]) for bone in (above, *limb.joints)}
     for index, (joint, end) in enumerate(zip(limb.joints, limb.joints[1:], strict=False)):
         start, along = rest[joint, :3, 3], rest[end, :3, 3] - rest[joint, :3, 3]
         places = {
@@ -52,8 +48,6 @@ def share_roll(
         for bone, share in shares.items():
             turns = quat.from_rotation_vector(np.outer(roll_rad * share, unit(along)))
             pose[bone] = moves[joint] @ affine.turn_about(start, turns) @ rest[bone]
-        rolled |= shares.keys()
-    rekey(skeleton, clip, times_s, pose, [n for n in nodes if {n, skeleton.parents[n]} & rolled])
 
 
 def _roll(first: Floats, second: Floats, axis: Floats) -> Floats:

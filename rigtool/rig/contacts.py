@@ -14,6 +14,8 @@ _DOWN, _LIFTED = 0.022, 0.04
 """Clearances. Hand-keyed and retargeted feet often hover, so the floor is taken to be thick."""
 _SLOW = 0.13
 """A second. A pad that creeps slower than this is meant to be still."""
+_PIVOT = (0.14, 0.06)
+"""A second. Of a foot that rolls, a pad this much faster than the slowest is not planted."""
 _GAIT_SLACK = 0.2
 """So is one that creeps at this share of the speed of a gait."""
 _TRAVELS = 0.15
@@ -25,6 +27,8 @@ _CLIMBING = (0.25, 0.12)
 _SWIMMING = 0.04
 _LEAST_PLANT_S = 0.05
 _LEAST_STEP = 0.04
+_BARE_TRUNK = 0.06
+"""From the spine to the skin, on a rig that has none."""
 
 
 class Touch(Struct):
@@ -36,6 +40,8 @@ class Touch(Struct):
     """(pads, F - 1, 3) how far each pad goes over the ground from frame to frame."""
     stillness: Floats
     """(pads, F - 1) from 0 to 1: how surely each pad is planted for that step."""
+    heel_lifts: Floats
+    """(F,) how much higher the ankle is above the sole than on a flat foot."""
 
     def planted(self) -> Floats:
         """(F,) from 0 to 1: how surely any pad is, on each frame."""
@@ -53,6 +59,8 @@ class Contacts(Struct):
     size: float
     rate: float
     """Frames a second."""
+    trunk: list[Floats] = []
+    """The (F,) clearance of each of `Footing.halves`, if the trunk is to keep its contacts."""
 
 
 def find_contacts(
@@ -61,16 +69,15 @@ def find_contacts(
     """`pose` is from `Footing.play`, with its travel, at two or more evenly spaced times."""
     size, steps_s = footing.size, np.diff(times_s.astype(float))[:, None]
     clearances = {key: each.hull.lowest(pose) for key, each in supports.items()}
-    velocities = {
-        key: np.diff(each.pad_paths(pose), axis=1) / steps_s / size
-        for key, each in supports.items()
-    }
+    paths = {key: each.pad_paths(pose) for key, each in supports.items()}
+    velocities = {key: np.diff(own, axis=1) / steps_s / size for key, own in paths.items()}
     feet = [key for key in supports if key in footing.feet]
     depths = -np.min([clearances[key] for key in feet or supports], axis=0) / size
     solid = ramp(depths, *_CLIMBING) * (not _swims(depths, steps_s[:, 0]))
-    downs = {
-        key: _on_steps(ramp(c / size, _LIFTED, _DOWN) * solid) for key, c in clearances.items()
-    }
+    ankles = {key: own[0, :, 1] - supports[key].ankle_height for key, own in paths.items()}
+    # The heel of a body that lies on its back may hover, though its ankle is as low as it stands.
+    lows = clearances | {key: np.minimum(clearances[key], ankles[key]) for key in feet}
+    downs = {key: on_steps(ramp(low / size, _LIFTED, _DOWN) * solid) for key, low in lows.items()}
 
     hips = pose[footing.body.centre][:, :3, 3]
     travel = float(length((hips[-1] - hips[0]) * FLAT) / steps_s.sum() / size)
@@ -82,12 +89,20 @@ def find_contacts(
     touches = {}
     for key, velocity in velocities.items():
         speeds = length(velocity - belt)
-        # Of a foot that rolls, only the pad that it rolls on is planted.
-        is_pivot = ramp(speeds - speeds.min(axis=0), 0.09, 0.02)
+        is_pivot = ramp(speeds - speeds.min(axis=0), *_PIVOT)
         stillness = downs[key] * ramp(speeds, 1.8 * slow, slow) * is_pivot
         slips = (velocity - ground) * steps_s * size * FLAT
-        touches[key] = Touch(clearances[key], slips, stillness)
+        touches[key] = Touch(clearances[key], slips, stillness, ankles[key] - clearances[key])
     return Contacts(touches, ground * steps_s * size, solid, size, float(1 / steps_s.max()))
+
+
+def trunk_clearances(footing: Footing, pose: Pose) -> list[Floats]:
+    """(F,) for each of `Footing.halves`."""
+    return [
+        np.min([footing.hulls[carrier].lowest(pose) for carrier in half], axis=0)
+        - (0 if footing.body.surface else _BARE_TRUNK * footing.size)
+        for half in footing.halves
+    ]
 
 
 def ends_meet(footing: Footing, pose: Pose) -> bool:
@@ -126,7 +141,7 @@ def landings(contacts: Contacts, touch: Touch, *, is_cycle: bool) -> list[int]:
     is_lowest = lifts < lifts.min() + np.ptp(lifts) / 10
     stands = np.tile(touch.stillness.max(axis=0), laps)
     if stands.max() <= 0.5 and lifts.min() < 3 * _LIFTED * contacts.size:
-        stands = is_lowest * _on_steps(contacts.solid).min()
+        stands = is_lowest * on_steps(contacts.solid).min()
     frames, left = [], 0
     for run in runs(stands):
         is_step = gone[run.start] - gone[left] > _LEAST_STEP * contacts.size
@@ -137,12 +152,13 @@ def landings(contacts: Contacts, touch: Touch, *, is_cycle: bool) -> list[int]:
 
 
 def _swims(depths: Floats, steps_s: Floats) -> bool:
-    """Whether feet at these (F,) depths stay under the floor, and never stand on any other."""
+    """Whether feet at these (F,) depths tread under the floor, and never stand on any other."""
     is_under = np.quantile(depths, 0.75) > _SWIMMING and np.ptp(depths) < _CLIMBING[0]
-    return bool(is_under and np.median(np.abs(np.diff(depths)) / steps_s) > _SLOW / 6)
+    return bool(is_under and np.median(np.abs(np.diff(depths)) / steps_s) > _SLOW / 4)
 
 
-def _on_steps(weights: Floats) -> Floats:
+def on_steps(weights: Floats) -> Floats:
+    """(F - 1,) the lesser of each two frames in a row."""
     return np.minimum(weights[1:], weights[:-1])
 
 

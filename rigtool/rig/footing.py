@@ -14,13 +14,14 @@ from rigtool.rig.hull import MOST_VERTICES, Hull, Pose, rigid_hull, skin_hull
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.palm import holding_frame
 from rigtool.rig.sampler import scene_matrices
-from rigtool.rig.surface import Part
+from rigtool.rig.surface import Part, deforming_nodes
+from rigtool.rig.trailers import Trailer, find_trailers
 
 UP = np.array([0.0, 1.0, 0.0])
 FLAT = np.array([1.0, 0.0, 1.0])
 _LEGS_IN_A_HEIGHT = 2.2
-_TAIL = 2.2
-"""Skin this many times as far from its bone as most is no part of a leg or of the hips."""
+_TAIL, _TAIL_ROOT = 3.0, 1.6
+"""Skin this many times as far from its bone as most is a tail, which starts this far out."""
 _BOOT = 0.05
 """Of the size, above the ankle."""
 
@@ -35,6 +36,8 @@ class Support(Struct):
     """Ankle, ball and tip, or wrist, palm and tip: each a bone and a point in its space."""
     hinge: Floats
     """The axis that a straight knee or elbow would bend about, in the upper bone's space."""
+    ankle_height: float
+    """Of the first pad above the hull, in the standing pose."""
 
     def pad_paths(self, pose: Pose) -> Floats:
         """(pads, F, 3)"""
@@ -79,7 +82,7 @@ class Footing:
 
     @cached_property
     def nodes(self) -> list[int]:
-        hulls = [*self.hulls, *(support.hull for support in self.supports.values())]
+        hulls = [*self.hulls.values(), *(each.hull for each in self.trailers)]
         skinned = [bone for hull in hulls for bone in hull.bones]
         return self.skeleton.with_ancestors([*self._parts, *skinned, *self._loose])
 
@@ -113,7 +116,7 @@ class Footing:
 
     @cached_property
     def carriers(self) -> dict[int, int]:
-        """For each node that goes with the body, the limb joint, lowest spine bone or hips that
+        """For each node that goes with the body, the limb joint or bone of `trunk` that
         takes it along. The file's own hierarchy may be flat, or have feet that hang off a root."""
         found = dict.fromkeys(self._loose, self.body.centre)
         for node in self.skeleton.order:
@@ -124,27 +127,66 @@ class Footing:
         return found
 
     @cached_property
-    def hulls(self) -> tuple[Hull, Hull]:
-        """Of what lies below the waist, and above it. Feet and hands have their own."""
-        ends = {each.limb.joints[-1] for each in self.supports.values()}
-        above = {self.waist, *(j for hand in self.hands.values() for j in hand.limb.joints)}
-        halves: tuple[list[int], list[int]] = ([], [])
+    def trunk(self) -> list[int]:
+        """The hips, the waist and the neck, or as many of those as it has."""
+        roles, spine = self.anatomy.roles, self.anatomy.spine
+        neck = [roles[role] for role in ("Neck", "Head") if role in roles and spine]
+        return list(dict.fromkeys([self.body.centre, *spine[:1], *neck[:1]]))
+
+    @cached_property
+    def halves(self) -> list[list[int]]:
+        """The bones of `trunk` below the waist, then those above it."""
+        return [half for half in (self.trunk[:1], self.trunk[1:]) if half]
+
+    @cached_property
+    def hangs_from(self) -> dict[int, int]:
+        """The carrier above each carrier but the hips."""
+        found = dict(zip(self.trunk[1:], self.trunk, strict=False))
+        for limb in self.anatomy.limbs:
+            is_hind = self.anatomy.role_of(limb.joints[0]) in ("LeftUpLeg", "RightUpLeg")
+            top = self.trunk[0] if is_hind else self.trunk[:2][-1]
+            found |= zip(limb.joints, [top, *limb.joints], strict=False)
+        return found
+
+    @cached_property
+    def joints(self) -> list[int]:
+        """Those that the eye follows: the hips, the head, and each limb's from the knee down."""
+        head = [self.anatomy.roles["Head"]] if "Head" in self.anatomy.roles else []
+        limbs = (j for limb in self.anatomy.limbs for j in (*limb.joints[1:], *limb.toes[:1]))
+        return [self.body.centre, *head, *limbs]
+
+    @cached_property
+    def hulls(self) -> dict[int, Hull]:
+        """Of what each carrier takes along that can bear weight."""
+        ends = {each.limb.joints[-1]: each.hull for each in self.supports.values()}
+        above = {*self.trunk[1:], *(j for hand in self.hands.values() for j in hand.limb.joints)}
+        groups: dict[int, list[int]] = {}
         for node in self._solid():
             if self.carriers[node] not in ends:
-                halves[self.carriers[node] in above].append(node)
-        lower, upper = (half or [self.body.centre] for half in halves)
-        return self._hull(lower, self._without_tail(lower)), self._hull(upper, self.body.surface)
+                groups.setdefault(self.carriers[node], []).append(node)
+        lower = [node for carrier, own in groups.items() if carrier not in above for node in own]
+        chest = [node for waist in self.trunk[1:2] for node in groups[waist]]
+        skin = self._without_tail(lower, chest)
+        return ends | {carrier: self._hull(nodes, skin) for carrier, nodes in groups.items()}
 
-    @property
-    def waist(self) -> int | None:
-        return next(iter(self.anatomy.spine), None)
+    @cached_property
+    def trailers(self) -> list[Trailer]:
+        frame, parents = self._frame, self.skeleton.parents
+        tops = [
+            node
+            for node, carrier in self.carriers.items()
+            if carrier in self.trunk and node not in frame and parents[node] in frame
+        ]
+        return find_trailers(self.skeleton, self.body, tops)
 
     @cached_property
     def _parts(self) -> dict[int, int]:
         """The bones of the body map, each with its carrier."""
-        anatomy, hips = self.anatomy, self.body.centre
-        trunk = hips if self.waist is None else self.waist
-        parts = dict.fromkeys([*anatomy.roles.values(), *anatomy.spine], trunk) | {hips: hips}
+        anatomy = self.anatomy
+        parts = dict.fromkeys([*anatomy.roles.values(), *anatomy.spine], self.trunk[:2][-1])
+        if self.trunk[2:] and "Head" in anatomy.roles:
+            parts[anatomy.roles["Head"]] = self.trunk[2]
+        parts |= {bone: bone for bone in self.trunk}
         for limb in anatomy.limbs:
             fingers = [
                 b for role, b in anatomy.roles.items() if role.startswith(limb.side + "Hand")
@@ -160,39 +202,54 @@ class Footing:
         """Bones that show, though no part of the body is above or below them."""
         parts = self._parts
         attached = {*self.skeleton.subtree(*parts), *self.skeleton.with_ancestors(parts)}
-        skinned = {bone for part in self.body.surface if part.bones[1:] for bone in part.bones}
+        skinned = deforming_nodes([part for part in self.body.surface if part.bones[1:]])
         return [bone for bone in self.body.bones if bone in skinned - attached]
 
-    def _solid(self) -> list[int]:
-        """What can bear weight. A tail, a cape or a shield would give way, but a helmet won't."""
+    @cached_property
+    def _frame(self) -> set[int]:
+        """The body map's bones, those between them, and the rigid meshes that are not just held."""
         skeleton, head = self.skeleton, self.anatomy.roles.get("Head")
-        between = set(skeleton.with_ancestors(self._parts))
         is_skinned = any(part.bones[1:] for part in self.body.surface)
         rigid = {part.node for part in self.body.surface}
         worn = {n for n in rigid if not is_skinned or skeleton.parents[n] == head}
-        return [node for node in self.carriers if node in between or node in worn]
+        return worn.union(skeleton.with_ancestors(self._parts))
 
-    def _without_tail(self, nodes: list[int]) -> list[Part]:
-        """The skin of these bones, less what sticks far out, as a tail that has no bones does,
-        and less the heels of boots."""
-        parts, spreads, heights = [], [], []
-        for part in (each.thinned(MOST_VERTICES) for each in self.body.surface):
-            part = part.only(np.isin(part.bones, nodes)[part.strongest_slots()])
-            skin = part.posed(self.body.matrices)
-            parts.append(part)
-            spreads.append(length((skin - self._at(part.bones)[part.strongest_slots()]) * FLAT))
-            heights.append(skin[:, 1])
-        if self.anatomy.kind != "humanoid" or not sum(map(len, spreads)):
-            return parts
-        widest = _TAIL * np.median(np.concatenate(spreads))
-        ankle_y = self._at([self.anatomy.roles["LeftFoot"]])[0, 1]
+    def _solid(self) -> list[int]:
+        """What can bear weight. A tail, a cape or a shield would give way, but a jaw won't."""
+        trailing = self.skeleton.subtree(*(each.node for each in self.trailers))
+        firm = set(self.body.bones).difference(trailing, self._loose)
         return [
-            part.only((spread <= widest) & (y > ankle_y + _BOOT * self.size))
-            for part, spread, y in zip(parts, spreads, heights, strict=True)
+            node
+            for node, carrier in self.carriers.items()
+            if node in self._frame or (node in firm and carrier in self.trunk)
         ]
 
+    def _without_tail(self, lower: list[int], chest: list[int]) -> list[Part]:
+        """The surface, less what sticks far out from these bones, as a tail that has no bones does,
+        and less the heels of boots."""
+        parts = [part.thinned(MOST_VERTICES) for part in self.body.surface]
+        if self.anatomy.kind != "humanoid" or not parts:
+            return parts
+        owners = np.concatenate([np.array(part.bones)[part.strongest_slots()] for part in parts])
+        skin = np.concatenate([part.posed(self.body.matrices) for part in parts])
+        spreads = length((skin - self.body.matrices[owners, :3, 3]) * FLAT)
+        is_lower, is_chest = np.isin(owners, lower), np.isin(owners, chest)
+        if not is_lower.any():
+            return parts
+        is_tail, usual = np.zeros_like(is_lower), np.median(spreads[is_lower])
+        if spreads[is_lower].max() > _TAIL * usual:
+            is_tail = is_lower & (spreads > _TAIL_ROOT * usual)
+        if is_tail.any() and is_chest.any():  # automatic weights bind its tip to whatever is near
+            is_tail |= is_chest & (spreads > _TAIL * np.median(spreads[is_chest]))
+        ankles_y = self._at(
+            [foot.limb.joints[2] for foot in self.feet.values() if foot.limb.joints[2:]]
+        )[:, 1]
+        is_boot = is_lower & (skin[:, 1] <= ankles_y.max(initial=-np.inf) + _BOOT * self.size)
+        kept = np.split(~(is_tail | is_boot), np.cumsum([len(part.positions) for part in parts]))
+        return [part.only(own) for part, own in zip(parts, kept, strict=False)]
+
     def _hull(self, nodes: list[int], surface: list[Part]) -> Hull:
-        joints = {node: np.zeros((1, 3)) for node in nodes}
+        joints = {node: np.zeros((1, 3)) for node in nodes if node in self._frame}
         return skin_hull(surface, set(nodes)) or rigid_hull(joints)
 
     def _at(self, bones: list[int]) -> Floats:
@@ -208,7 +265,8 @@ class Footing:
     def _support(self, limb: Limb) -> Support:
         matrices, upper, end = self.body.matrices, limb.joints[0], limb.joints[-1]
         hull = self._hull(
-            [node for node in self._solid() if self.carriers[node] == end], self.body.surface
+            [node for node, own in self.carriers.items() if own == end and node in self._frame],
+            self.body.surface,
         )
         twins = (each for each in self.anatomy.limbs if each.kind == limb.kind)
         across = sum(self._at([e.joints[0]])[0] * (1 if e.side == "Left" else -1) for e in twins)
@@ -230,7 +288,10 @@ class Footing:
             spots[1:] = [(ball, matrices[ball, :3, 3]), (last, matrices[last, :3, 3])]
         pads = [(b, affine.transform_points(affine.invert(matrices[b]), at)) for b, at in spots]
         hinge = left if limb.kind == "leg" else np.cross(root - first, ahead)
-        return Support(limb, hull, pads, unit(affine.invert(matrices[upper])[:3, :3] @ hinge))
+        ankle_height = float(root[1] - skin[:, 1].min())
+        return Support(
+            limb, hull, pads, unit(affine.invert(matrices[upper])[:3, :3] @ hinge), ankle_height
+        )
 
 
 def measure_footing(model: Model, body: Body | None = None) -> Footing:

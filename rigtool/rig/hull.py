@@ -13,6 +13,10 @@ Pose = dict[int, Floats]
 
 _GRID = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
 _DIRECTIONS = unit(_GRID[np.abs(_GRID).max(axis=1) == 2].astype(np.float32))
+_FEW_DIRECTIONS = _DIRECTIONS[np.isin(np.abs(_DIRECTIONS).sum(axis=1).round(2), (1, 1.73))]
+"""Along the axes and to the corners, which will do for something as small as a finger."""
+_SMALL = 0.04
+"""Of the mesh's size."""
 MOST_VERTICES = 100_000
 
 
@@ -23,11 +27,24 @@ class Hull(Struct, frozen=True):
 
     def lowest(self, pose: Mapping[int, Floats]) -> Floats:
         """(F,) the lowest Y."""
-        rows = np.hstack([pose[bone][:, 1] for bone in self.bones]).astype(self.points.dtype)
-        lowest: Floats = (
-            (self.points.reshape(len(self.points), -1) @ rows.T).min(axis=0).astype(float)
-        )
+        lowest: Floats = self._heights(pose).min(axis=0).astype(float)
         return lowest
+
+    def underside(self, pose: Mapping[int, Floats], thickness: float) -> Floats:
+        """(F, 3) at the lowest Y, amid the vertices that are within `thickness` of it."""
+        heights = self._heights(pose)
+        lowest = heights.min(axis=0)
+        shares = np.maximum(lowest + np.float32(thickness) - heights, np.float32(0)) ** 2
+        means = shares.T @ self.points.reshape(len(self.points), -1) / shares.sum(axis=0)[:, None]
+        matrices = np.concatenate([pose[bone][:, :3] for bone in self.bones], axis=2)
+        middles: Floats = np.einsum("fij,fj->fi", matrices, means.astype(float))
+        middles[:, 1] = lowest
+        return middles
+
+    def _heights(self, pose: Mapping[int, Floats]) -> Floats:
+        """(V, F)"""
+        rows = np.concatenate([pose[bone][:, 1] for bone in self.bones], axis=1, dtype=np.float32)
+        return self.points.reshape(len(self.points), -1) @ rows.T
 
     def positions(self, matrices: Floats) -> Floats:
         """(V, 3) in one pose, given the (N, 4, 4) transforms of all nodes."""
@@ -49,14 +66,20 @@ def skin_hull(surface: list[Part], nodes: Collection[int]) -> Hull | None:
     hulls = []
     for part in (each.thinned(MOST_VERTICES) for each in surface):
         slots = [slot for slot, node in enumerate(part.bones) if node in nodes]
-        strongest = part.strongest_slots() if slots else None
-        chosen = []
+        if not slots or not len(part.positions):
+            continue
+        strongest, chosen = part.strongest_slots(), []
+        sizes: Floats = np.ptp(part.positions[::8], axis=0)
         for slot in slots:
             if len(own := np.flatnonzero(strongest == slot)):
                 spread = part.positions[own] - part.positions[own].mean(axis=0)
                 # Stretched to a ball, so that a long, flat sole gets points all round its edge.
-                spread /= np.maximum(np.ptp(spread, axis=0), 1e-12)
-                chosen += own[(_DIRECTIONS @ spread.T).argmax(axis=1)].tolist()
+                extents: Floats = np.ptp(spread, axis=0)
+                spread /= extents.clip(min=1e-12)
+                directions = (
+                    _FEW_DIRECTIONS if extents.max() < _SMALL * sizes.max() else _DIRECTIONS
+                )
+                chosen += own[(directions @ spread.T).argmax(axis=1)].tolist()
         if chosen:
             hulls.append(_of_vertices(part, sorted(set(chosen))))
     return _joined(hulls) if hulls else None

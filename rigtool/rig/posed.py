@@ -8,18 +8,23 @@ from rigtool.maths import affine, quat
 from rigtool.maths.arrays import Floats, dot, length
 from rigtool.maths.chain import to_scene
 from rigtool.rig.model import TRS, Clip, Curve, Skeleton
-from rigtool.rig.sampler import parent_scales
 
 _NOISE = 4e-6
 """Of single-precision transforms that went down a chain of bones, relative to the rig's size."""
 
 
 def follow(skeleton: Skeleton, scene: Mapping[int, Floats], nodes: list[int]) -> dict[int, Floats]:
-    """Scene transforms of `nodes` and their ancestors. Those not in `scene` ride along at rest."""
-    local = affine.compose(*(skeleton.rest[path] for path in TRS))
-    chain = skeleton.with_ancestors(nodes)
-    found = {-1: np.eye(4)[None]} | {node: scene.get(node, local[node, None]) for node in chain}
-    to_scene(found, ((node, skeleton.parents[node]) for node in chain if node not in scene))
+    """Scene transforms of `nodes` and their ancestors. Those not in `scene` ride along at rest.
+
+    If the transforms are in some other space, `scene[-1]` is the scene's own in that.
+    """
+    origin, chain = scene.get(-1, np.eye(4)[None]), skeleton.with_ancestors(nodes)
+    resting = [node for node in chain if node not in scene]
+    local = affine.compose(*(skeleton.rest[path][resting] for path in TRS))[:, None]
+    found = {-1: origin} | {node: scene[node] for node in chain if node in scene}
+    for node, own in zip(resting, local, strict=True):
+        found[node] = own if skeleton.parents[node] >= 0 else origin @ own
+    to_scene(found, ((node, skeleton.parents[node]) for node in resting))
     return found
 
 
@@ -28,19 +33,14 @@ def curves_from_scene(
 ) -> dict[tuple[int, str], Curve]:
     """Curves that give nodes these (F, 4, 4) transforms. What stays at rest gets no curve."""
     nodes = list(scene) if only is None else only
-    placed, scales = follow(skeleton, scene, nodes), parent_scales(skeleton)
-    size = max((float(length(scene[node][:, :3, 3]).max()) for node in nodes), default=0.0)
     if not nodes:
         return {}
-    parents = [skeleton.parents[node] for node in nodes]
-    shape = (len(times_s), 4, 4)
-    inverses = {parent: affine.invert(placed[parent]) for parent in set(parents)}
-    local = np.stack(
-        [
-            np.broadcast_to(inverses[p] @ scene[n], shape)
-            for n, p in zip(nodes, parents, strict=True)
-        ]
-    )
+    placed, shape = follow(skeleton, scene, nodes), (len(times_s), 4, 4)
+    own = np.stack([np.broadcast_to(scene[node], shape) for node in nodes])
+    above = np.stack([np.broadcast_to(placed[skeleton.parents[node]], shape) for node in nodes])
+    local = affine.invert(above) @ own
+    size = float(np.abs(own[:, [0, len(times_s) // 2, -1], :3, 3]).max())
+    scales = length(above[..., :3, 0]).max(axis=1)
     ends_s = times_s[[0, -1]] if len(times_s) > 1 else times_s
     found = {}
     for path, values in zip(TRS, affine.decompose(local), strict=True):
@@ -49,14 +49,14 @@ def curves_from_scene(
             values = quat.continuous(values)
             values *= np.where(dot(values[:, 0], rest) >= 0, 1, -1)[:, None, None]
         elif path == "translation":
-            noise *= size / np.where(scales[nodes], scales[nodes], 1.0)
+            noise *= size / np.where(scales, scales, 1.0)
         else:
             noise *= 2 * np.abs(rest).max(axis=1)
         at_rest = np.abs(values - rest[:, None]).max(axis=(1, 2)) <= noise
         is_still = np.abs(values - values[:, :1]).max(axis=(1, 2)) <= noise
         for row in np.flatnonzero(~at_rest).tolist():
-            own = values[row].astype(np.float32)
-            keys = (ends_s, own[[0] * len(ends_s)]) if is_still[row] else (times_s, own)
+            keyed = values[row].astype(np.float32)
+            keys = (ends_s, keyed[[0] * len(ends_s)]) if is_still[row] else (times_s, keyed)
             found[nodes[row], path] = Curve(*keys)
     return {(n, path): found[n, path] for n in nodes for path in TRS if (n, path) in found}
 

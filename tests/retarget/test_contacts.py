@@ -11,7 +11,6 @@ from support.rigs import turn
 from support.tools import FIGHTER
 
 import rigtool
-from rigtool.maths.easing import Easer
 from rigtool.rig.save import encode_glb
 from rigtool.sources import Sources
 
@@ -61,6 +60,53 @@ def test_a_two_handed_grip_stays_closed(ape):
     theirs = source.play("cleave")
     plain, held = (measure(source, theirs, b, b.play("cleave", theirs.shape[1])) for b in bodies)
     assert held.grip < 0.02 < plain.grip
+
+
+def falling(folder):
+    """A fall onto the back, in the second half of which the hips lie on the floor."""
+    lying = ({"Hips": turn("x", -90)}, (0, -0.98, -0.5))
+    return Figure().skinned(fall=[({},), lying, lying]).save(folder / "fall.glb")
+
+
+def test_a_body_with_a_huge_head_lies_on_the_floor(tmp_path):
+    figure = Figure(thighs=0.5)
+    hero = figure.skinned().box("Helmet", figure.names["Head"], (0.6, 0.5, 0.6), (0, 0.2, 0))
+    actor = retargeted(tmp_path, hero, falling(tmp_path), "all")
+    scene = actor.play("fall")
+    corners = [[x, y, z, 1] for x in (-0.3, 0.3) for y in (-0.05, 0.45) for z in (-0.3, 0.3)]
+    helmet = (scene[actor.node("Helmet"), :, 1] @ np.transpose(corners)).min(axis=1)
+    assert helmet.min() > -0.01
+    assert helmet[-1] < 0.03
+    assert actor.lowest(scene, "Hips").min() > -0.005
+    assert actor.path(scene, "Hips")[-1, 1] < 0.04
+
+
+@pytest.mark.parametrize(("name", "gives_way"), [("Cape", True), ("Quiver", False)])
+def test_a_cape_swings_clear_and_nothing_worn_props_the_body_up(tmp_path, name, gives_way):
+    figure = Figure(thighs=0.5)
+    hero = figure.skinned().boxes(
+        name, figure.names["Spine2"], ((0.2, 0.7, 0.02), (0, -0.35, 0)), rotation=turn("x", 40)
+    )
+    actor = retargeted(tmp_path, hero, falling(tmp_path), "all")
+    scene = actor.play("fall")
+    hem = scene[actor.node(name), :, 1] @ [0, -0.7, 0, 1]
+    assert (hem.min() > -0.01) == gives_way
+    assert actor.path(scene, "Spine2")[-1, 1] < 0.06
+
+
+def test_a_tail_swings_clear_of_the_floor(tmp_path):
+    figure = Figure(thighs=0.5)
+    hero = figure.rig().node("Tail", figure.names["Hips"], translation=[0, 0, -0.02])
+    hero.node("Tail2", "Tail", translation=[0, -0.3, -0.4])
+    actor = retargeted(
+        tmp_path,
+        hero.skin(*figure.names.values(), "Tail2", bare=["Tail"]),
+        falling(tmp_path),
+        "all",
+    )
+    scene = actor.play("fall")
+    assert -0.005 < actor.lowest(scene, "Tail").min() < 0.02
+    assert actor.path(scene, "Hips")[-1, 1] < 0.06
 
 
 def test_scale_keys_carry_over_onto_other_axes(tmp_path):
@@ -186,13 +232,3 @@ def test_a_characters_own_clip_is_planted_when_asked(cli, tmp_path):
         assert np.ptp(actor.path(scene, "Hips")[:, 0]) * actor.height == pytest.approx(
             0.1, abs=1e-3
         )
-
-
-@pytest.mark.parametrize("frames", [3, 39, 61, 200])
-def test_the_fit_is_the_least_squares_one(frames):
-    random = np.random.default_rng(frames)
-    values, weights = random.normal(size=frames), random.uniform(0.1, 9, frames)
-    steps, bends = (np.diff(np.eye(frames), order, axis=0) for order in (1, 2))
-    normal = np.diag(weights) + 3**2 * steps.T @ steps + 3**4 * bends.T @ bends
-    found = Easer(60, is_cycle=False).fit(values, weights, 0.05)
-    assert found == pytest.approx(np.linalg.solve(normal, weights * values))

@@ -10,16 +10,24 @@ import numpy as np
 from support.oracle import Oracle, local_matrix
 
 RATE = 60
-LOW = 0.015
-"""A joint is down if it is no further than this above where it rests."""
-SLOW = 0.1
-"""It is planted if it also moves less than this a second over the ground, for `LEAST_TICKS`."""
 LEAST_TICKS = 6
-HELD = 0.01
-"""One that creeps further than this in the source is not planted there."""
 TOGETHER = 0.12
 FLAT = np.array([1, 0, 1])
 SIDES = ("Left", "Right")
+
+
+@dataclass(frozen=True)
+class Planted:
+    """A joint is planted while it is at most `low` above where it rests and moves less than `slow`
+    a second over the ground, for this many ticks or more."""
+
+    low: float = 0.015
+    slow: float = 0.1
+    ticks: int = LEAST_TICKS
+
+
+USUAL = Planted()
+OTHERS = (Planted(ticks=3), Planted(0.01, 0.05, 4), Planted(0.03, 0.08, 5))
 
 
 def _sample(times, values, interpolation, path, at):
@@ -125,26 +133,26 @@ def spans(flags, least=LEAST_TICKS):
     return [slice(start, end) for start, end in edges if end - start >= least]
 
 
-def find_plants(source, scene):
+def find_plants(source, scene, planted=USUAL):
     """(role, ticks) for each plant of an ankle or a ball, and whether the ground moves."""
-    roles = [side + bone for side in SIDES for bone in ("Foot", "ToeBase")]
+    roles = [
+        side + bone for side in SIDES for bone in ("Foot", "ToeBase") if source.has(side + bone)
+    ]
     paths = {role: source.path(scene, role) for role in roles}
     rests = {role: source.path(source.rest[:, None], role)[0, 1] for role in roles}
-    swims = min(np.quantile(path[:, 1], 0.25) for path in paths.values()) < -LOW / 3
-    down = {role: (paths[role][:, 1] < rests[role] + LOW) & ~swims for role in roles}
+    down = {role: paths[role][:, 1] < rests[role] + planted.low for role in roles}
     speeds = {role: np.gradient(paths[role], axis=0) * RATE for role in roles}
 
     def plants(ground):
-        slow = {role: np.linalg.norm(speeds[role] - ground, axis=1) < SLOW for role in roles}
-        found = [(role, span) for role in roles for span in spans(down[role] & slow[role])]
-        return [(role, s) for role, s in found if _drift(paths[role][s], ground / RATE) <= HELD]
+        slow = {r: np.linalg.norm(speeds[r] - ground, axis=1) < planted.slow for r in roles}
+        return [(r, span) for r in roles for span in spans(down[r] & slow[r], planted.ticks)]
 
     on_still = plants(0)
     low = np.concatenate([speeds[role][down[role]] for role in roles])
     hips = source.path(scene, "Hips")
     if len(low) and np.linalg.norm((hips[-1] - hips[0]) * FLAT) < 0.05:
         ground = np.median(low, axis=0) * FLAT
-        if np.linalg.norm(ground) > 2 * SLOW:
+        if np.linalg.norm(ground) > 2 * USUAL.slow:
             return plants(ground), True
     return on_still, False
 
@@ -180,21 +188,22 @@ class Footwork:
     """The change in the distance between wrists that are together."""
 
 
-def measure(source, theirs, actor, ours, whole_skin=True):
-    """`theirs` and `ours` are what `play` gives for one clip."""
-    plants, ground_moves = find_plants(source, theirs)
+def measure(source, theirs, actor, ours, definitions=(USUAL,), whole_skin=True):
+    """`theirs` and `ours` are what `play` gives for one clip. The worst by any definition."""
     soles = {side: actor.lowest(ours, side + "Foot") for side in SIDES}
-    off_floor = 0.0
-    for role, span in plants:
-        side = SIDES[role.startswith("Right")]
-        off_floor = max(off_floor, np.abs(soles[side][span]).max())
+    slide = off_floor = 0.0
+    for planted in definitions:
+        plants, ground_moves = find_plants(source, theirs, planted)
+        slide = max(slide, slide_of(actor, ours, plants, ground_moves))
+        for role, span in plants:
+            side = SIDES[role.startswith("Right")]
+            off_floor = max(off_floor, np.abs(soles[side][span]).max())
     sunk = max(0.0, -actor.lowest(ours[:, ::2]).min()) if whole_skin else 0.0
-    slide, grip = slide_of(actor, ours, plants, ground_moves), grip_of(source, theirs, actor, ours)
-    return Footwork(slide, float(off_floor), float(sunk), grip)
+    return Footwork(slide, float(off_floor), float(sunk), grip_of(source, theirs, actor, ours))
 
 
 def grip_of(source, theirs, actor, ours):
-    if not actor.has("LeftHand"):
+    if not (source.has("LeftHand") and actor.has("LeftHand")):
         return 0.0
     wanted, found = (
         np.linalg.norm(each.path(scene, "LeftHand") - each.path(scene, "RightHand"), axis=1)

@@ -1,0 +1,198 @@
+"""What a body is asked for through a clip. Each wish says how far a placement misses it.
+
+Weights are for errors that are shares of `BodyLinks.scale`.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct
+
+from rigtool.edit.body_links import BodyLinks
+from rigtool.maths.arrays import Floats, Ints, length, unit
+from rigtool.maths.easing import widen
+from rigtool.maths.least_squares import STENCILS, Frames, Misses, shifted
+from rigtool.maths.linkage import GROUND, Linkage, Placement
+from rigtool.rig.footing import UP, Support
+from rigtool.rig.hull import Hull, Pose
+
+Wish = Callable[[Placement], list[Misses]]
+
+_MOST_JOLT = 1.35
+"""No joint's largest change of velocity should grow by more than this factor."""
+_UNSEEN_JOLT = 7e-5
+"""Of the scale, in a frame."""
+_JOLT_WEIGHT = 50.0
+"""For an excess as large as the limit."""
+_CLOSE, _HOLD = 0.9, 0.3
+"""Around a jolt of this share of its limit, a try meets this share of the limit's resistance."""
+
+_FLOOR_WEIGHT = 10_000.0
+_CUSHION_GAPS = (0.002, 0.04)
+_CUSHION_FORCE = 0.4
+"""About what pulls a lifted body back down."""
+_FLAT_ENOUGH = 0.01
+"""Of the scale. Skin this near to the lowest shares the load, so a flat sole doesn't rock."""
+
+# Tolerances, after weighting.
+_STEP_TOLERANCE = 0.35
+_REST_TOLERANCE = 0.35
+_FLOOR_TOLERANCE = 0.35
+_GAP_TOLERANCE = 0.15
+_JOLT_TOLERANCE = 0.3
+
+
+class Stepping(Struct):
+    """The steps that a foot's or hand's pads are to take along the floor."""
+
+    support: Support
+    steps: Floats
+    """(pads, F - 1, 3)"""
+    weights: Floats
+    """(pads, F - 1)"""
+
+
+class Resting(Struct):
+    """How high the lowest point of some bones' hulls is to be."""
+
+    bones: list[int]
+    heights: Floats
+    weights: Floats
+    """(F,)"""
+
+
+def take_steps(body: BodyLinks, steppings: list[Stepping]) -> Wish:
+    weights = np.concatenate([each.weights for each in steppings])
+    # A row for X and a row for Z, for each pad that is ever held.
+    pads = np.flatnonzero(weights.any(axis=1)).repeat(2)
+    axes = np.resize([0, 2], len(pads))
+    links = body.links_of([bone for each in steppings for bone, _ in each.support.pads])[pads]
+    paths = np.concatenate([each.support.pad_paths(body.pose) for each in steppings])
+    paths = paths[pads].swapaxes(0, 1)
+    wanted = np.concatenate([each.steps for each in steppings])[pads, :, axes].T
+    scales = np.sqrt(weights[pads].T) / body.scale
+    directions = np.eye(3)[axes] * scales[..., None]
+
+    def misses(placement: Placement) -> list[Misses]:
+        points = placement.carry(links, paths)
+        errors = np.diff(points[:, np.arange(len(pads)), axes], axis=0) - wanted
+        slopes = _slopes(placement, links, points, directions, order=1)
+        return [Misses(errors * scales, slopes, _STEP_TOLERANCE)]
+
+    return misses
+
+
+def meet_floor(
+    body: BodyLinks, hulls: dict[int, Hull], floor: Floats, restings: list[Resting]
+) -> Wish:
+    """The hulls, each under a bone that it goes with, stay above the (F,) floor."""
+    links, scale = body.links_of(list(hulls)), body.scale
+    bones = list({bone for hull in hulls.values() for bone in hull.bones})
+    soles = {foot.limb.joints[-1] for foot in body.footing.feet.values()}
+    cushions = _CUSHION_FORCE * np.array([bone not in soles for bone in hulls])
+    # A row for each hull of each resting, of which only the lowest counts on a frame.
+    rows = np.array([list(hulls).index(b) for each in restings for b in each.bones], dtype=int)
+    owners = np.repeat(np.arange(len(restings)), [len(each.bones) for each in restings])
+    rivals = np.where(owners == owners[:, None], 0, np.inf)
+    heights = np.reshape([each.heights for each in restings], (-1, body.count)).T[:, owners]
+    weights = np.reshape([each.weights for each in restings], (-1, body.count)).T[:, owners]
+
+    def above_floor(placement: Placement, points: Floats) -> Misses:
+        gaps = (points[..., 1] - floor[:, None]) / scale
+        # A cushion slows skin that is about to land, or each try would drop it through the floor.
+        cushioned = cushions * (1 / gaps.clip(*_CUSHION_GAPS) - 1 / _CUSHION_GAPS[1])
+        scales = np.sqrt(np.where(gaps < 0, _FLOOR_WEIGHT, cushioned))
+        slopes = _slopes(placement, links, points, UP * scales[..., None] / scale, order=0)
+        frames = np.flatnonzero(scales.any(axis=1))
+        return Misses(np.minimum(gaps, 0) * scales, slopes, _FLOOR_TOLERANCE, frames)
+
+    def at_rest(placement: Placement, points: Floats) -> Misses:
+        lowest = points[..., 1]
+        is_lowest = lowest <= (lowest[:, None] + rivals).min(axis=2, initial=np.inf)
+        scales = np.sqrt(weights) * is_lowest / scale
+        slopes = _slopes(placement, links[rows], points, UP * scales[..., None], order=0)
+        return Misses((lowest - heights) * scales, slopes, _REST_TOLERANCE)
+
+    def misses(placement: Placement) -> list[Misses]:
+        pose = body.posed(placement, bones)
+        undersides = [hull.underside(pose, _FLAT_ENOUGH * scale) for hull in hulls.values()]
+        points = np.stack(undersides, axis=1)
+        return [above_floor(placement, points), at_rest(placement, points[:, rows])]
+
+    return misses
+
+
+def keep_gap(body: BodyLinks, hands: list[Support], gaps: Floats, weights: Floats) -> Wish:
+    """From the second wrist to the first is (F, 3) `gaps`, with (F,) weights."""
+    links = body.links_of([hand.pads[0][0] for hand in hands]).repeat(3)
+    paths = np.stack([hand.pad_paths(body.pose)[0] for hand in hands], axis=1).repeat(3, axis=1)
+    scales = np.sqrt(weights)[:, None] / body.scale
+    directions = np.vstack([np.eye(3), -np.eye(3)]) * scales[..., None]
+
+    def misses(placement: Placement) -> list[Misses]:
+        points = placement.carry(links, paths)
+        of_each = _slopes(placement, links, points, directions, order=0)
+
+        def slopes(frames: Frames) -> Floats:
+            first, second = np.split(of_each(frames), 2, axis=1)
+            return first + second
+
+        return [Misses((points[:, 0] - points[:, 3] - gaps) * scales, slopes, _GAP_TOLERANCE)]
+
+    return misses
+
+
+class JoltLimits:
+    """The wish that no joint's velocity changes in a frame by much more than it ever did."""
+
+    def __init__(self, body: BodyLinks, plain: Pose, is_even: Floats) -> None:
+        """`is_even` is (F - 2,): 1 where three frames in a row are evenly spaced, or else 0."""
+        joints = [joint for joint in body.footing.joints if body.link_of(joint) != GROUND]
+        self._links, self._is_even = body.links_of(joints), is_even
+        self._paths = np.stack([body.at(joint) for joint in joints], axis=1)
+        plain_paths = np.stack([plain[joint][:, :3, 3] for joint in joints], axis=1)
+        worst = length(self._jolts(plain_paths)).max(axis=0, initial=0)
+        self._limits = _MOST_JOLT * np.maximum(worst, _UNSEEN_JOLT * body.scale)
+
+    def __call__(self, placement: Placement) -> list[Misses]:
+        points = placement.carry(self._links, self._paths)
+        jolts = self._jolts(points)
+        shares = length(jolts) / self._limits
+        # Without a hold, mending one frame would only move the jolt to the next.
+        holds = np.where(shares > 1, 1, _HOLD * (widen(shares, 2) > _CLOSE))
+        close = np.flatnonzero(holds.any(axis=0))
+        if not len(close):
+            return []
+        scale = np.sqrt(_JOLT_WEIGHT)
+        rows = close.repeat(3)  # for X, Y and Z
+        errors = (unit(jolts) * np.maximum(shares - 1, 0)[..., None])[:, close] * scale
+        scales = (holds * scale / self._limits)[:, rows]
+        directions = np.tile(np.eye(3), (len(close), 1)) * scales[..., None]
+        slopes = _slopes(placement, self._links[rows], points[:, rows], directions, order=2)
+        frames = np.flatnonzero(holds.any(axis=1))
+        return [Misses(errors.reshape(scales.shape), slopes, _JOLT_TOLERANCE, frames)]
+
+    def shares(self, linkage: Linkage) -> Floats:
+        """(N,) the largest share of a limit that a unit of each unknown, alone, would use up."""
+        levers = linkage.levers(self._links, self._paths[0])
+        shares: Floats = (levers / self._limits[:, None]).max(axis=0)
+        return shares
+
+    def _jolts(self, points: Floats) -> Floats:
+        changes: Floats = np.diff(points, 2, axis=0) * self._is_even[:, None, None]
+        return changes
+
+
+def _slopes(
+    placement: Placement, links: Ints, points: Floats, directions: Floats, order: int
+) -> Callable[[Frames], Floats]:
+    """Of the places of (F, P, 3) points, their steps or their jolts, along directions."""
+
+    def slopes(frames: Frames) -> Floats:
+        along, parts = directions[frames], []
+        for offset, factor in enumerate(STENCILS[order]):
+            later = shifted(frames, offset)
+            parts.append(placement.slopes(later, links, points[later], along * factor))
+        return np.concatenate(parts, axis=2)
+
+    return slopes
