@@ -202,7 +202,7 @@ CASES = (
         for mode in ("plain", "fading")
     ),
     *GAME_CASES,
-    *(Case(name, "none", job, targets) for name, job, targets in RETARGET_CASES),
+    *RETARGET_CASES,
     *EDITOR_CASES,
     Case("add small", "small", ADD),
     Case("add Knight", "Knight", ADD, (under_seconds(2),)),
