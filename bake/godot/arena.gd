@@ -30,6 +30,8 @@ var history_ticks: int
 var teleport_m: float
 ## If set, it gets the ids of an attacker and a target, and says whether the one can hit the other.
 var may_hit: Callable
+## If set, it gets a fighter's id, and says whether a ray can hit that fighter.
+var may_shoot: Callable
 
 # Oldest first.
 var _past: Array[RigTick] = []
@@ -140,9 +142,29 @@ func ray(
 	ids.erase(RigSnapshot.plain_id(owner))
 	ids.sort_custom(RigTick.is_before)
 	for id: Variant in ids:
-		if not _are_allies(RigSnapshot.plain_id(team), tick.notes[id][RigNote.TEAM]):
+		var is_ally := _are_allies(RigSnapshot.plain_id(team), tick.notes[id][RigNote.TEAM])
+		if not is_ally and (not may_shoot or may_shoot.call(id)):
 			path.try(id, tick.placement(id))
 	return path.hit
+
+
+## Gives a fighter another id. It keeps its past, and the hits that it has landed and taken.
+func rename(id: Variant, new_id: Variant) -> void:
+	id = RigSnapshot.plain_id(id)
+	new_id = RigSnapshot.plain_id(new_id)
+	if is_same(id, new_id):
+		return
+	for tick: RigTick in _past + [_now]:
+		tick.rename(id, new_id)
+	if id in _teleported:
+		_teleported[_teleported.find(id)] = new_id
+	if id in _landed:
+		_landed[new_id] = _landed[id]
+		_landed.erase(id)
+	for swings: Dictionary in _landed.values():
+		for struck: Array in swings.values():
+			if id in struck:
+				struck[struck.find(id)] = new_id
 
 
 ## Plain data that holds your ids, so it can go to another peer as JSON, in any of the languages.

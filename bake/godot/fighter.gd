@@ -158,22 +158,34 @@ var _figure: RigFigure
 var _referee: RefCounted
 var _world: World3D
 var _id: Variant
+var _advances_itself := false
+
+
+## Advances a fighter whose script extends this one, and so may replace its `_physics_process`.
+class RigPacer:
+	extends Node
+
+	func _physics_process(_delta: float) -> void:
+		var fighter := get_parent()
+		if fighter.automatic and fighter.is_physics_processing():
+			fighter.advance()
 
 
 func _ready() -> void:
-	if Engine.is_editor_hint():
-		set_notify_local_transform(true)
-	else:
-		start()
+	_get_ready()
 
 
 func _physics_process(_delta: float) -> void:
-	if automatic and _figure:
+	if automatic and _advances_itself:
 		advance()
 
 
 func _notification(what: int) -> void:
 	match what:
+		NOTIFICATION_READY:  # which a script that extends this one can't replace
+			_get_ready()
+		NOTIFICATION_POST_ENTER_TREE:  # it may have been played while out of the tree
+			_show()
 		NOTIFICATION_ENTER_WORLD when _figure:
 			_join_world()
 		NOTIFICATION_EXIT_WORLD when _referee:
@@ -211,6 +223,11 @@ func start() -> void:
 	for hurtbox in hurtboxes:
 		hurtbox.hit_taken.connect(hurt.emit)
 	process_physics_priority = -100  # before the game's scripts, which may then call play()
+	_advances_itself = get_script().get_base_script() == null
+	if not _advances_itself:
+		var pacer := RigPacer.new()
+		pacer.process_physics_priority = process_physics_priority - 1
+		add_child(pacer, false, INTERNAL_MODE_BACK)
 	_open_props()
 	_join_world()
 	_set_layers()
@@ -357,6 +374,13 @@ func swap_prop(old: String, new: String) -> void:
 ## Whether a prop is shown.
 func is_prop_shown(prop: String) -> bool:
 	return _open_props() and _props.is_shown(prop)
+
+
+func _get_ready() -> void:
+	if Engine.is_editor_hint():
+		set_notify_local_transform(true)
+	else:
+		start()
 
 
 # On first use, which may come before _ready.

@@ -17,6 +17,8 @@ var arena := RigArena.new()
 var is_stale := true
 
 var _entrants: Dictionary[Variant, RigEntrant] = {}
+# Those that have left since the last verdict, by instance id. A reparented one comes straight back.
+var _leavers: Dictionary[int, RigEntrant] = {}
 var _judged_frame := -1
 var _verdicts := 0
 var _heroes: Dictionary[String, RigCharacter] = {}
@@ -36,6 +38,7 @@ class RigEntrant:
 
 func _init() -> void:
 	arena.may_hit = _may_hit
+	arena.may_shoot = _is_in_play
 
 
 ## It may be another copy's.
@@ -54,21 +57,19 @@ func join(fighter: Node3D, wanted_id: Variant) -> Variant:
 		id = str(fighter.get_path())
 	while _entrants.has(id):  # the path of one that has since been renamed
 		id += "+"
-	var entrant := RigEntrant.new()
-	var character: RefCounted = fighter.character
+	var entrant: RigEntrant = _leavers.get(fighter.get_instance_id())
+	if entrant == null:
+		entrant = _newcomer(fighter)
+		is_stale = true
+	elif not _entrants.has(entrant.id):  # else another has its old id, and that past with it
+		arena.rename(entrant.id, id)
 	entrant.id = id
-	entrant.fighter = fighter
-	entrant.playhead = fighter.playhead
-	entrant.is_foreign = character is not RigCharacter
-	if entrant.is_foreign and not _heroes.has(character.hash):
-		_heroes[character.hash] = RigCharacter.open(character.path)
-	entrant.hero = _heroes[character.hash] if entrant.is_foreign else character
 	_entrants[id] = entrant
-	is_stale = true
 	return id
 
 
 func leave(id: Variant, world: World3D) -> void:
+	_leavers[_entrants[id].fighter.get_instance_id()] = _entrants[id]
 	_entrants.erase(id)
 	if _entrants.is_empty():
 		world.remove_meta(_KEY)
@@ -104,7 +105,7 @@ func ray(
 ) -> Dictionary:
 	var fighter := _entrants[id].fighter
 	var hit := arena.ray(origin, direction, metres, radius, ticks_ago, id, _team(fighter))
-	if hit == null or not _entrants.has(hit.target):
+	if hit == null:
 		return {}
 	var target := _entrants[hit.target].fighter
 	return {
@@ -122,6 +123,18 @@ func restore(id: Variant, saved: Dictionary) -> bool:
 	return arena.restore_one(id, saved, _entrants[id].hero)
 
 
+func _newcomer(fighter: Node3D) -> RigEntrant:
+	var entrant := RigEntrant.new()
+	var character: RefCounted = fighter.character
+	entrant.fighter = fighter
+	entrant.playhead = fighter.playhead
+	entrant.is_foreign = character is not RigCharacter
+	if entrant.is_foreign and not _heroes.has(character.hash):
+		_heroes[character.hash] = RigCharacter.open(character.path)
+	entrant.hero = _heroes[character.hash] if entrant.is_foreign else character
+	return entrant
+
+
 # Returns the automatic fighters' hits if `delivers`; the rest wait to be taken.
 func _judge(delivers: bool) -> Array[Dictionary]:
 	for entrant: RigEntrant in _entrants.values():
@@ -137,6 +150,7 @@ func _judge(delivers: bool) -> Array[Dictionary]:
 		entrant.has_teleported = false
 		if delivers and entrant.hits:  # a whole physics tick has passed them by
 			entrant.hits = []
+	_leavers.clear()
 	is_stale = false
 	_verdicts += 1
 	var delivered: Array[Dictionary] = []
@@ -170,9 +184,24 @@ func _described(hit: RigHit, entrant: RigEntrant) -> Dictionary:
 
 # By the physics layers, which are the other way to make teams.
 func _may_hit(attacker: Variant, target: Variant) -> bool:
+	if not (_is_in_play(attacker) and _is_in_play(target)):
+		return false
 	var hurtboxes: Array = _entrants[target].fighter.hurtboxes
 	var hitbox: Area3D = _entrants[attacker].fighter.hitboxes[0]
 	return not hurtboxes.is_empty() and hitbox.collision_mask & hurtboxes[0].collision_layer != 0
+
+
+# Godot takes a disabled node's areas out of the physics, and a pool of spare fighters relies on it.
+# Such a fighter is still put into the arena, which would otherwise forget whom it has struck.
+func _is_in_play(id: Variant) -> bool:
+	if not _entrants.has(id):
+		return false
+	var node: Node = _entrants[id].fighter
+	if node.can_process() or not node.automatic:
+		return true
+	while node.process_mode == Node.PROCESS_MODE_INHERIT and node.get_parent():
+		node = node.get_parent()
+	return node.process_mode != Node.PROCESS_MODE_DISABLED
 
 
 static func _team(fighter: Node3D) -> Variant:

@@ -34,6 +34,12 @@ func remove(id: Variant) -> void:
 	swinging.erase(id)
 
 
+func rename(id: Variant, new_id: Variant) -> void:
+	if id in notes:
+		put(new_id, notes[id])
+		remove(id)
+
+
 func clear() -> void:
 	notes.clear()
 	armed.clear()

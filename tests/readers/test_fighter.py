@@ -368,3 +368,91 @@ func play():
     return found + [bare._get_configuration_warnings()]
 """)
     assert [len(each) for each in found] == [0, 3, 1]
+
+
+def test_a_fighter_that_is_reparented_in_mid_swing_strikes_and_is_struck_once(play):
+    found = play("""
+func play():
+    var counts = []
+    for moved in 2:
+        var pair = [spawn(), spawn(0.75)]
+        var cart = Node3D.new()
+        root.add_child(cart)
+        pair[1].hurt.connect(func(_hit): pair[moved].reparent(cart), CONNECT_ONE_SHOT)
+        pair[0].play("jab")
+        await ticks(30)
+        counts.append(heard.size())
+        clear()
+    return counts
+""")
+    assert found == [1, 1]
+
+
+def test_a_disabled_fighter_is_out_of_play_but_remembers_whom_it_struck(play):
+    found = play("""
+func play():
+    var ann = spawn()
+    var bob = spawn(0.75)
+    var counts = []
+    for mode in [Node.PROCESS_MODE_DISABLED, Node.PROCESS_MODE_WHEN_PAUSED]:
+        bob.process_mode = mode
+        ann.play("jab")
+        await ticks(30)
+        counts.append([heard.size(), "target" in ann.ray(Vector3(0, 1.2, 0), Vector3.BACK, 5.0)])
+    heard = []
+    ann.struck.connect(func(_hit): ann.process_mode = Node.PROCESS_MODE_DISABLED, CONNECT_ONE_SHOT)
+    ann.play("jab")
+    await ticks(15)
+    ann.process_mode = Node.PROCESS_MODE_INHERIT
+    await ticks(15)
+    return counts + [heard.size()]
+""")
+    assert found == [[0, False], [1, True], 1]
+
+
+def test_a_fighter_played_outside_the_tree_comes_back_in_that_pose(play):
+    found = play("""
+func play():
+    var pair = [spawn(), spawn()]
+    root.remove_child(pair[0])
+    for hero in pair:
+        hero.seek("dodge", 8)
+    root.add_child(pair[0])
+    return pair.map(hand)
+""")
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("first_line", ["pass", "super(delta)"])
+def test_a_script_that_extends_the_driver_runs_after_one_advance(play, first_line):
+    found = play(f"""
+class Own:
+    extends RigtoolFighter
+    var seen = []
+    func _ready():
+        seen.append(playhead.tick)
+    func _physics_process(delta):
+        {first_line}
+        seen.append(playhead.tick)
+
+func play():
+    var hero = load("res://duel/duel_playable.tscn").instantiate()
+    var data = hero.data
+    hero.set_script(Own)
+    hero.data = data
+    root.add_child(hero)
+    await ticks(3)
+    return [hero.seen, hero.hurtboxes.is_empty()]
+""")
+    assert found == [[0, 1, 2, 3], False]
+
+
+def test_a_clip_that_the_model_lacks_is_named(kit_project):
+    body = """
+func play():
+    var hero = load("res://duel/duel_playable.tscn").instantiate()
+    hero.find_child("AnimationPlayer").get_animation_library("").remove_animation("dodge")
+    root.add_child(hero)
+"""
+    _, stderr = run_gdscript(kit_project, HELPERS + body)
+    assert 'the model has no clip "dodge"' in stderr
