@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 @click.command("inspect")
 @click.argument("files", **options.PATHS, required=True, metavar="FILE...")
 @click.option("--track", help="For a .bin: show this track's values.")
-@click.option("--frame", type=click.IntRange(0), help="For a .bin: show this frame's values.")
+@click.option(
+    "--frame", type=options.Within(click.INT, 0), help="For a .bin: show this frame's values."
+)
 @options.tick_rate
 @options.jobs
 @options.blender

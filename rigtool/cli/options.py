@@ -15,10 +15,20 @@ from rigtool.ticks import DEFAULT_TICK_RATE
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-class _Size(click.FloatRange):
+class Within(click.ParamType):
+    """A number in a range. click's own ranges put their bounds into the help, and let nan in."""
+
+    def __init__(self, kind: click.ParamType, least: float, most: float = math.inf) -> None:
+        self._kind, self._least, self._most = kind, least, most
+        self.name = "n" if kind is click.INT else "number"
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        size = super().convert(value, param, ctx)
-        return self.fail("nan is not a size.", param, ctx) if math.isnan(size) else size
+        number = self._kind.convert(value, param, ctx)
+        if not self._least <= number <= self._most:
+            least, most = (f"{end:f}".rstrip("0").rstrip(".") for end in (self._least, self._most))
+            bounds = f"{least} or more" if self._most == math.inf else f"from {least} to {most}"
+            self.fail(f"it must be {bounds}, not {value}.", param, ctx)
+        return number
 
 
 class _Path(click.Path):
@@ -46,7 +56,7 @@ def _expand_wildcards(_: click.Context, __: click.Parameter, paths: Iterable[Pat
 
 PATH = _Path(path_type=Path, readable=False)
 PATHS: dict[str, Any] = {"nargs": -1, "type": PATH, "callback": _expand_wildcards}
-SIZE = _Size(1e-6, 1e6)
+SIZE = Within(click.FLOAT, 1e-6, 1e6)
 AXIS = click.Choice(["+X", "-X", "+Y", "-Y", "+Z", "-Z"], case_sensitive=False)
 
 manifests = click.argument("manifests", **PATHS, metavar="[MANIFEST|DIR]...")
@@ -59,10 +69,12 @@ force = click.option(
 blender = click.option(
     "--blender", type=PATH, help="Blender, for FBX and .blend. Default: $BLENDER."
 )
-jobs = click.option("-j", "--jobs", type=click.IntRange(1), help="Processes. Default: one a core.")
+jobs = click.option(
+    "-j", "--jobs", type=Within(click.INT, 1), help="Processes. Default: one a core."
+)
 tick_rate = click.option(
     "--tick-rate",
-    type=click.IntRange(1, limits.TICK_RATE),
+    type=Within(click.INT, 1, limits.TICK_RATE),
     default=DEFAULT_TICK_RATE,
     show_default=True,
     help="Ticks a second.",
