@@ -88,6 +88,12 @@ class ScratchProject:
         arguments = ["--import", "--lsp-port", "0", "--dap-port", "0", *NO_TEXT]
         return _NO_TEXT_WARNING.sub("", self._run(arguments, timeout_s, verbose=verbose))
 
+    def forget_imported_scenes(self) -> None:
+        """The next import makes them again, and keeps all else."""
+        for scene in self.root.glob(".godot/imported/*.scn"):
+            scene.unlink()
+            scene.with_suffix(".md5").unlink(missing_ok=True)
+
     def run_script(self, script: str, timeout_s: float, *options: str) -> str:
         """Returns stderr. The exit code says little, so have the script write a result file."""
         return self._run([*options, "--script", script], timeout_s)

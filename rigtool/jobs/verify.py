@@ -17,7 +17,7 @@ from rigtool.godot.project import GodotProject, project_above
 from rigtool.manifest.load import Project, find_manifests, load_project
 from rigtool.maths.arrays import Floats
 from rigtool.verification.built_trial import BuiltTrial
-from rigtool.verification.logs import import_errors
+from rigtool.verification.logs import PrintedError, import_errors
 from rigtool.verification.own_trial import OwnTrial
 from rigtool.verification.probes import play_plans, read_results
 from rigtool.verification.staging import Staging
@@ -102,15 +102,24 @@ class _VerifyRun(Struct):
         timeout_s = self.timeout_s or 120 + 30 * len(trials)
         with ThreadPoolExecutor(1) as beside:
             # Python works out the answers while Godot imports.
-            import_log = beside.submit(scratch.import_files, timeout_s, verbose=True)
+            imported = beside.submit(_import, scratch, timeout_s)
             plans = {trial: trial.plan() for trial in trials}
-            importing = list(import_errors(import_log.result()))
+            importing = imported.result()
         # The longest go first, so that the Godots finish together.
         by_length = sorted(trials, key=lambda trial: -trial.report.ticks)
         playing = play_plans(scratch, [plans[each] for each in by_length], timeout_s, self.workers)
         for trial, plan in plans.items():
             own = [error.text for error in importing if error.is_about(trial.files)]
             _judge(trial, *read_results(scratch, plan.id), own, playing.get(plan.id, []))
+
+
+def _import(scratch: ScratchProject, timeout_s: float) -> list[PrintedError]:
+    errors = list(import_errors(scratch.import_files(timeout_s, verbose=True)))
+    # Godot may parse a script before it has imported a font or an image that the script preloads.
+    if any("preload" in error.text.lower() for error in errors):
+        scratch.forget_imported_scenes()
+        errors = list(import_errors(scratch.import_files(timeout_s, verbose=True)))
+    return errors
 
 
 def _judge(

@@ -80,6 +80,7 @@ scene={"nodes/root_scale": 2.0}
     "tóols/shifts.gd": 'class_name Shifts\nconst HALF = preload("half.gd").M\n',
     "tóols/half.gd": "const M = 0.5\n",
     "data/hero.txt": "0.25",
+    "art/icon.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="250" height="4"/>',
 }
 
 
@@ -132,6 +133,10 @@ PLANTED = {
     ),
     "script with data": (
         script(MOVE + 'float(FileAccess.get_file_as_string("res://data/%s.txt" % scene.name))'),
+        "off by 250.0",
+    ),
+    "script with an image": (
+        script(MOVE + 'preload("res://art/icon.svg").get_width() / 1000.0'),
         "off by 250.0",
     ),
     "script with an error": (script('push_error("no collider")'), "importing: no collider"),
