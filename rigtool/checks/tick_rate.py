@@ -4,11 +4,8 @@ from collections.abc import Iterator
 
 from rigtool.checks.findings import Finding, found, from_error
 from rigtool.errors import InputError
-from rigtool.godot.project import project_above
+from rigtool.godot.project import TICK_RATE_KEY, project_above
 from rigtool.manifest.load import Project
-
-_KEY = "common/physics_ticks_per_second"
-_GODOT_DEFAULT = 60
 
 
 def check_tick_rate(project: Project) -> Iterator[Finding]:
@@ -20,12 +17,14 @@ def check_tick_rate(project: Project) -> Iterator[Finding]:
     except InputError as error:
         yield from_error("damaged-file", error)
         return
-    theirs, ours = physics.get(_KEY, _GODOT_DEFAULT), project.manifest.tick_rate
+    theirs, ours = home.tick_rate, project.manifest.tick_rate
     if theirs != ours:
         message = (
             f"the project has {theirs} physics ticks a second and {project.path.name} has {ours},"
             " so its moves play at the wrong speed"
         )
-        fix = f"Set tick_rate = {theirs} there, or physics/{_KEY} to {ours} in the project."
-        line = home.sections["physics"].lines[_KEY] if _KEY in physics else None
+        fix = (
+            f"Set tick_rate = {theirs} there, or physics/{TICK_RATE_KEY} to {ours} in the project."
+        )
+        line = home.sections["physics"].lines[TICK_RATE_KEY] if TICK_RATE_KEY in physics else None
         yield found("tick-rate", home.file, message, fix, line=line)

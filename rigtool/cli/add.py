@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 import rigtool
+from rigtool import limits
 from rigtool.cli import options
 from rigtool.cli.build import show_build
 from rigtool.cli.output import print_json, say, say_each
@@ -18,7 +19,11 @@ from rigtool.cli.output import print_json, say, say_each
 @options.armature
 @options.forward
 @options.up
-@options.tick_rate
+@click.option(
+    "--tick-rate",
+    type=options.within(int, 1, limits.TICK_RATE),
+    help="Ticks a second. Default: the Godot project's, or 60.",
+)
 @options.force
 @options.blender
 @options.as_json

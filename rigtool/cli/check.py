@@ -23,9 +23,7 @@ _MOST_FOLDERS = 5
 @click.option("--visual-scale", type=options.SIZE, metavar="V", help="Default: 1.")
 @click.option("--hurtbox-scale", type=options.SIZE, metavar="H", help="Default: the visual scale.")
 @options.bones("The hurtboxes' bones, in order.")
-@click.option(
-    "--tick-rate", type=options.Within(click.INT, 1, limits.TICK_RATE), help="Default: 60."
-)
+@click.option("--tick-rate", type=options.within(int, 1, limits.TICK_RATE), help="Default: 60.")
 @click.option("--capsule-height", type=options.SIZE, metavar="METRES", help="Of that model.")
 @click.option(
     "--reference-height",

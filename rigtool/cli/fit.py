@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("manifest", type=options.PATH)
 @click.option(
     "--count",
-    type=options.Within(click.INT, 1, MOST_HURTBOXES),
+    type=options.within(int, 1, MOST_HURTBOXES),
     default=DEFAULT_COUNT,
     show_default=True,
     help="The most hurtboxes to fit.",
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--cover",
-    type=options.Within(click.FLOAT, LEAST_COVER, 1),
+    type=options.within(float, LEAST_COVER, 1),
     default=DEFAULT_COVER,
     show_default=True,
     help="The share of the surface to hold.",

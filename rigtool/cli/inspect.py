@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 @click.command("inspect")
 @click.argument("files", **options.PATHS, required=True, metavar="FILE...")
 @click.option("--track", help="For a .bin: show this track's values.")
-@click.option(
-    "--frame", type=options.Within(click.INT, 0), help="For a .bin: show this frame's values."
-)
+@click.option("--frame", type=options.within(int, 0), help="For a .bin: show this frame's values.")
 @options.tick_rate
 @options.jobs
 @options.blender

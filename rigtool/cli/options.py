@@ -13,22 +13,22 @@ from rigtool import limits
 from rigtool.ticks import DEFAULT_TICK_RATE
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+Number = TypeVar("Number", int, float)
 
 
-class Within(click.ParamType):
-    """A number in a range. click's own ranges put their bounds into the help, and let nan in."""
+def within(kind: type[Number], least: float, most: float = math.inf) -> Callable[[Any], Number]:
+    """An option's type. click's own ranges put their bounds into the help, and let nan in."""
 
-    def __init__(self, kind: click.ParamType, least: float, most: float = math.inf) -> None:
-        self._kind, self._least, self._most = kind, least, most
-        self.name = "n" if kind is click.INT else "number"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = self._kind.convert(value, param, ctx)
-        if not self._least <= number <= self._most:
-            least, most = (f"{end:f}".rstrip("0").rstrip(".") for end in (self._least, self._most))
-            bounds = f"{least} or more" if self._most == math.inf else f"from {least} to {most}"
-            self.fail(f"it must be {bounds}, not {value}.", param, ctx)
+    def convert(typed: Any) -> Number:
+        number = kind((click.INT if kind is int else click.FLOAT).convert(typed, None, None))
+        if not least <= number <= most:
+            low, high = (f"{end:f}".rstrip("0").rstrip(".") for end in (least, most))
+            bounds = f"{low} or more" if most == math.inf else f"from {low} to {high}"
+            raise click.BadParameter(f"it must be {bounds}, not {typed}.")
         return number
+
+    convert.__name__ = "n" if kind is int else "number"  # what the help calls it
+    return convert
 
 
 class _Path(click.Path):
@@ -56,7 +56,7 @@ def _expand_wildcards(_: click.Context, __: click.Parameter, paths: Iterable[Pat
 
 PATH = _Path(path_type=Path, readable=False)
 PATHS: dict[str, Any] = {"nargs": -1, "type": PATH, "callback": _expand_wildcards}
-SIZE = Within(click.FLOAT, 1e-6, 1e6)
+SIZE = within(float, 1e-6, 1e6)
 AXIS = click.Choice(["+X", "-X", "+Y", "-Y", "+Z", "-Z"], case_sensitive=False)
 
 manifests = click.argument("manifests", **PATHS, metavar="[MANIFEST|DIR]...")
@@ -69,12 +69,10 @@ force = click.option(
 blender = click.option(
     "--blender", type=PATH, help="Blender, for FBX and .blend. Default: $BLENDER."
 )
-jobs = click.option(
-    "-j", "--jobs", type=Within(click.INT, 1), help="Processes. Default: one a core."
-)
+jobs = click.option("-j", "--jobs", type=within(int, 1), help="Processes. Default: one a core.")
 tick_rate = click.option(
     "--tick-rate",
-    type=Within(click.INT, 1, limits.TICK_RATE),
+    type=within(int, 1, limits.TICK_RATE),
     default=DEFAULT_TICK_RATE,
     show_default=True,
     help="Ticks a second.",

@@ -21,7 +21,7 @@ from rigtool.viewer import MOST_CELLS, VIEWS
 )
 @click.option(
     "--cells",
-    type=options.Within(click.INT, 1, MOST_CELLS),
+    type=options.within(int, 1, MOST_CELLS),
     help="The sheet's pictures for each move. Default: 12 for one, 6 for several.",
 )
 @click.option(

@@ -25,9 +25,7 @@ def command(
     **settings: Any,
 ) -> None:
     """Show how fast each move plays its clip."""
-    counts = {
-        clip: options.Within(click.INT, 1)(count) for clip, count in (ticks | more_ticks).items()
-    }
+    counts = {clip: options.within(int, 1)(count) for clip, count in (ticks | more_ticks).items()}
     rows = rigtool.timescales(file, counts, **settings)
     if as_json:
         print_json({"moves": rows})

@@ -8,11 +8,14 @@ from typing import Any
 
 from rigtool.files import find_files, read_text
 from rigtool.godot.text import Section, parse
+from rigtool.ticks import DEFAULT_TICK_RATE
 
 PROJECT_FILE = "project.godot"
 OLDEST_GODOT = (4, 5)
 """The first with `Basis.scaled_local`, and with the import option `nodes/use_name_suffixes`."""
 TOO_OLD = "rigtool needs {}.{} or later".format(*OLDEST_GODOT)
+TICK_RATE_KEY = "common/physics_ticks_per_second"
+_GODOT_TICK_RATE = 60
 UID = re.compile(r"uid://\w+")
 
 
@@ -28,6 +31,11 @@ class GodotProject:
 
     def settings(self, tag: str) -> dict[str, Any]:
         return self.sections[tag].properties if tag in self.sections else {}
+
+    @property
+    def tick_rate(self) -> int:
+        rate: int = self.settings("physics").get(TICK_RATE_KEY, _GODOT_TICK_RATE)
+        return rate
 
     @cached_property
     def files(self) -> list[Path]:
@@ -57,6 +65,12 @@ def project_above(path: Path) -> GodotProject | None:
     folders = (folder for each in _spellings(path) for folder in (each, *each.parents))
     folder = next((each for each in folders if os.path.isfile(each / PROJECT_FILE)), None)  # noqa: PTH113
     return project_at(folder, path) if folder else None
+
+
+def tick_rate_at(path: Path) -> int:
+    """Of the project that holds a file or folder; outside any, the default."""
+    home = project_above(path)
+    return home.tick_rate if home else DEFAULT_TICK_RATE
 
 
 def project_at(folder: Path, path: Path) -> GodotProject:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from rigtool.edit.options import Axis
 from rigtool.errors import InputError
 from rigtool.files import Paths, StrPath, as_on_disk, as_paths, read_bytes, relative_path
-from rigtool.godot.project import PROJECT_FILE
+from rigtool.godot.project import PROJECT_FILE, tick_rate_at
 from rigtool.jobs.build import BuildReport, build_project, tidy_up
 from rigtool.jobs.drafting import draft_character
 from rigtool.manifest.draft import draft_keys
@@ -42,12 +42,13 @@ def add(
     armature: str | None = None,
     forward: Axis | None = None,
     up: Axis | None = None,
-    tick_rate: int = DEFAULT_TICK_RATE,
+    tick_rate: int | None = None,
     force: bool = False,
     blender: StrPath | None = None,
 ) -> AddReport:
     """Write `out/NAME.rig.toml` and its outputs. `height` is in game metres.
 
+    `tick_rate` is by default that of the Godot project that holds `out`.
     If a change to the manifest could mend a failure, the manifest alone is left, to correct.
     """
     source, out = as_on_disk(source), as_on_disk(out)
@@ -61,6 +62,7 @@ def add(
     given = map(as_on_disk, as_paths(clip_files))
     named = [entry for file in given for entry in _entries(file, source, out)]
     keys: dict[str, object] = {"name": name, "source": relative_path(source, out)}
+    tick_rate = tick_rate_at(out) if tick_rate is None else tick_rate
     optional = {
         "clip_files": named,
         "armature": armature,

@@ -1,5 +1,6 @@
 """What `add` writes gets committed: it names no machine, is quiet, and is what `build` writes."""
 
+import json
 import shutil
 import tomllib
 from pathlib import Path
@@ -63,3 +64,10 @@ def test_a_model_with_a_turn_is_loaded_and_repaired_once(tmp_path, monkeypatch):
     assert '"yaw"' in path.read_text()
     assert len(calls) == 1
     assert rigtool.build(path, force=True)[0].written == []
+
+
+@pytest.mark.parametrize(("options", "rate"), [([], 120), (["--tick-rate", "60"], 60)])
+def test_it_takes_the_tick_rate_of_the_project_that_it_goes_into(cli, tmp_path, options, rate):
+    (tmp_path / "project.godot").write_text("[physics]\ncommon/physics_ticks_per_second=120\n")
+    cli("add", humanoid().save(tmp_path / "art/a.glb"), "--out", tmp_path / "a", *options)
+    assert json.loads((tmp_path / "a/a.json").read_bytes())["tick_rate"] == rate
