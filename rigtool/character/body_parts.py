@@ -7,9 +7,10 @@ from rigtool.formats import sidecar
 from rigtool.manifest.load import Project
 from rigtool.manifest.schema import Names, listed
 from rigtool.maths.arrays import Floats
-from rigtool.rig.anatomy import find_body, find_bone, find_roles
+from rigtool.rig.anatomy import find_body, find_roles
 from rigtool.rig.body_map import SIDES
 from rigtool.rig.model import Model
+from rigtool.rig.stand_ins import bone_or_stand_in
 
 
 class BodyParts:
@@ -45,9 +46,10 @@ class BodyParts:
 
     def _nodes(self, bones: Names, key: Key) -> list[int]:
         try:
-            return list(dict.fromkeys(find_bone(self._model, bone) for bone in listed(bones)))
+            nodes = [bone_or_stand_in(self._model, bone) for bone in listed(bones)]
         except InputError as error:
             raise InputError(self._project.path, error.cause, error.fix, key=key) from None
+        return list(dict.fromkeys(nodes))
 
 
 def _spine(model: Model) -> list[int]:

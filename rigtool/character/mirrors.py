@@ -28,11 +28,13 @@ from rigtool.manifest.schema import (
 from rigtool.maths.axes import Facing
 from rigtool.rig.anatomy import match_bone
 from rigtool.rig.body import measure_body
+from rigtool.rig.body_map import other_side
 from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.clip_names import clips_by_name, kept_names
 from rigtool.rig.mirror_map import find_mirror_map, swap_sides
 from rigtool.rig.model import Model
 from rigtool.rig.spelling import unique_name
+from rigtool.rig.stand_ins import stand_in
 from rigtool.rig.standard_points import STANDARD_POINTS
 
 AnyTimeline = TypeVar("AnyTimeline", StateTable, MoveTable)
@@ -145,6 +147,8 @@ class _Images:
         found = match_bone(self._model, bone) if bone and bone != ORIGIN else []
         if bone == ORIGIN:
             flip = self._mirror.plane
+        elif bone and (node := stand_in(self._model, bone)) in self._mirror.twins:
+            bone, flip = other_side(bone), self._mirror.flips[node]
         elif len(found) == 1 and found[0] in self._mirror.twins:
             bone, flip = f"#{self._mirror.twins[found[0]]}", self._mirror.flips[found[0]]
         else:

@@ -16,10 +16,11 @@ from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import find_roles
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.model import Model
-from rigtool.rig.palm import holding_bone, holding_frame
+from rigtool.rig.palm import holding_frame
 from rigtool.rig.prop_form import carrier_of, measure_prop, parts_of, placements
 from rigtool.rig.props import find_meshes, mark_as_carried, mesh_nodes, prop_nodes
 from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.stand_ins import bone_or_stand_in
 from rigtool.rig.surface import load_surface
 from rigtool.sources import Sources
 
@@ -72,7 +73,7 @@ def place_props(
     grips = {}
     for name, prop in project.manifest.props.items():
         with about_key("props", name, "bone"):
-            bone = holding_bone(model, prop.bone, project.path) if prop.bone else None
+            bone = bone_or_stand_in(model, prop.bone, project.path) if prop.bone else None
         if prop.model:
             assert bone is not None
             path = project.find(prop.model)

@@ -1,5 +1,7 @@
 """Hurtboxes and hitboxes, and the points of the .bin that they hang between."""
 
+from functools import cached_property
+
 import numpy as np
 from msgspec.structs import astuple
 
@@ -17,13 +19,15 @@ from rigtool.manifest.schema import (
     listed,
 )
 from rigtool.maths.arrays import Floats, length
-from rigtool.rig.anatomy import find_body, find_bone, find_roles
+from rigtool.rig.anatomy import find_body, find_roles
+from rigtool.rig.body import Body, measure_body
 from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.model import Model
 from rigtool.rig.prop_form import prop_shape
 from rigtool.rig.props import prop_nodes
 from rigtool.rig.reference_pose import reference_pose
 from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.stand_ins import bone_or_stand_in, place_on_stand_in, stand_in
 from rigtool.rig.standard_points import STANDARD_POINTS, standard_nodes
 
 _DEFAULT_RADIUS = 0.07
@@ -58,7 +62,7 @@ def _require_bones(project: Project, model: Model) -> None:
         for end, bone in (("bone", shape.bone), ("to", shape.to)):
             if bone and bone != ORIGIN:
                 with about_key(*key, end):
-                    find_bone(model, bone, project.path)
+                    bone_or_stand_in(model, bone, project.path)
 
 
 def _props_with_shapes(manifest: Manifest) -> set[str]:
@@ -122,7 +126,9 @@ class PointSet:
             ]
 
     def node(self, bone: str) -> int:
-        return self._origin if bone == ORIGIN else find_bone(self._model, bone, self._project.path)
+        if bone == ORIGIN:
+            return self._origin
+        return bone_or_stand_in(self._model, bone, self._project.path)
 
     def local(self, node: int, offset_m: Offset) -> sidecar.Vector:
         x, y, z = (np.array(offset_m) * self._growth / self._metres_per_unit[node]).tolist()
@@ -159,12 +165,22 @@ class PointSet:
             prop = self._props[shape.prop]
             near, far = (tuple(end) for end in (prop.ends.round(7) + 0.0).tolist())
             return (prop.node, near), (prop.node, far)
-        node = self.node(shape.bone) if shape.bone else limb
-        start = node, self.local(node, shape.offset)
+        start = self._end(shape.bone, shape.offset, limb)
         if not shape.to and not shape.to_offset:
             return start, start
-        other = self.node(shape.to) if shape.to else node
-        return start, (other, self.local(other, shape.to_offset or (0, 0, 0)))
+        return start, self._end(shape.to, shape.to_offset or (0, 0, 0), start[0])
+
+    def _end(self, bone: str | None, offset_m: Offset, otherwise: int) -> _End:
+        node = self.node(bone) if bone else otherwise
+        if bone and not any(offset_m) and stand_in(self._model, bone) is not None:
+            place = place_on_stand_in(self._model.skeleton, self._body, bone, node)
+            x, y, z = (place.round(7) + 0.0).tolist()
+            return node, (x, y, z)
+        return node, self.local(node, offset_m)
+
+    @cached_property
+    def _body(self) -> Body:
+        return measure_body(self._model)
 
     def _shape(self, shape: ShapeTable, first: int | None = None, limb: int = -1) -> sidecar.Shape:
         """The shape, with its points added if they are new."""

@@ -10,9 +10,10 @@ from rigtool.edit.options import ClipFrame
 from rigtool.edit.root_bone import ROOT_BONE
 from rigtool.errors import InputError, Key, format_key, suggest
 from rigtool.manifest.schema import ORIGIN, Manifest, ShapeTable, StateTable, listed
-from rigtool.rig.anatomy import find_bone, find_roles, match_bone
+from rigtool.rig.anatomy import find_bone, match_bone
 from rigtool.rig.clip_names import clips_by_name, kept_names, match_clips
 from rigtool.rig.model import Model
+from rigtool.rig.stand_ins import stand_in
 
 
 def check_edits(
@@ -43,10 +44,8 @@ def check_requests(manifest: Manifest, model: Model, lines: ManifestLines) -> li
     bones += [(("aim_bones",), bone) for bone in listed(manifest.aim_bones)]
     for name, layer in manifest.layers.items():
         bones += [(("layers", name), bone) for bone in listed(layer.tops)]
-    for name, prop in manifest.props.items():
-        if prop.bone and not _can_hold(model, prop.bone):
-            bones.append((("props", name), prop.bone))
-    bones = [each for each in bones if not _is_added(manifest, each[1])]
+    bones += [(("props", name), prop.bone) for name, prop in manifest.props.items() if prop.bone]
+    bones = [each for each in bones if not _can_carry(manifest, model, each[1])]
     return [*_missing_clips(clips, model, lines), *_missing_bones(bones, model, lines)]
 
 
@@ -59,7 +58,7 @@ def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]
     any_bone = f"#{model.bones()[0]}"
 
     def exists(bone: str) -> bool:
-        return _has_bone(model, bone) or _is_added(manifest, bone)
+        return _can_carry(manifest, model, bone)
 
     def fits(shape: ShapeTable) -> bool:
         return all(map(exists, filter(None, (shape.bone, shape.to))))
@@ -82,9 +81,7 @@ def with_stand_ins(manifest: Manifest, model: Model) -> tuple[Manifest, set[str]
         for name, layer in manifest.layers.items()
     }
     props = {
-        name: replace(prop, bone=any_bone)
-        if prop.bone and not _can_hold(model, prop.bone)
-        else prop
+        name: replace(prop, bone=any_bone) if prop.bone and not exists(prop.bone) else prop
         for name, prop in manifest.props.items()
     }
     aim_bones = manifest.aim_bones and list(filter(exists, listed(manifest.aim_bones)))
@@ -104,12 +101,9 @@ def _has_bone(model: Model, bone: str) -> bool:
     return len(match_bone(model, bone)) == 1
 
 
-def _can_hold(model: Model, bone: str) -> bool:
-    return _has_bone(model, bone) or bone in find_roles(model)
-
-
-def _is_added(manifest: Manifest, bone: str) -> bool:
-    return bone == ORIGIN or (manifest.root_bone and bone == ROOT_BONE)
+def _can_carry(manifest: Manifest, model: Model, bone: str) -> bool:
+    is_added = bone == ORIGIN or (manifest.root_bone and bone == ROOT_BONE)
+    return is_added or _has_bone(model, bone) or stand_in(model, bone) is not None
 
 
 def _by_name(asked: Iterable[tuple[Key, str]]) -> dict[str, list[Key]]:

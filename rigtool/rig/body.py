@@ -29,6 +29,14 @@ class Body(Struct, frozen=True):
     height: float
     """Of the meshes, or of the bones if there are none. Never zero."""
 
+    def flesh_of(self, bones: set[int]) -> Floats:
+        """(V, 3) the vertices that these bones move most."""
+        found: list[Floats] = [np.zeros((0, 3))]
+        for part in self.surface:
+            if (is_own := np.isin(part.bones, list(bones))[part.strongest_slots()]).any():
+                found.append(part.posed(self.matrices)[is_own])
+        return np.concatenate(found)
+
 
 def measure_body(model: Model, bones: list[int] | None = None) -> Body:
     """`bones` picks one armature of several."""

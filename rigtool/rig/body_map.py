@@ -19,6 +19,16 @@ ROLES = (
     *(side + role for side in SIDES for role in ("Shoulder", *ARM, *LEG, *TOES, *_KNUCKLES)),
 )
 """The standard names, which are Mixamo's."""
+_STAND_INS = {
+    "Head": ("Neck",),
+    "Neck": ("Head",),
+    "Shoulder": ("Arm",),
+    "Hand": ("ForeArm", "Arm"),
+    "Foot": ("Leg", "UpLeg"),
+    "ToeBase": ("Foot", "Leg", "UpLeg"),
+    "Toe_End": ("ToeBase", "Foot", "Leg", "UpLeg"),
+    **dict.fromkeys(_KNUCKLES, ("Hand", "ForeArm", "Arm")),
+}
 
 BodyKind = Literal["humanoid", "creature", "unknown"]
 LimbKind = Literal["arm", "leg", "wing"]
@@ -66,6 +76,14 @@ class Anatomy(Struct):
         found = {"Spine": lower[0], "Spine1": lower[len(lower) // 2]} if lower else {}
         found |= self.roles
         return {role: found[role] for role in ROLES if role in found}
+
+
+def nearest_role(roles: dict[str, int], role: str) -> int | None:
+    """The node of that role, or of the nearest that can do its job."""
+    side = next((side for side in SIDES if role.startswith(side)), "")
+    part = role.removeprefix(side)
+    names = (side + each for each in (part, *_STAND_INS.get(part, ())))
+    return next((roles[name] for name in names if name in roles), None)
 
 
 def other_side(role: str) -> str:

@@ -1,34 +1,23 @@
 """Where a bone holds a prop, from the shape of the body and never from the bone's own axes."""
 
-from pathlib import Path
-
 import numpy as np
 
 from rigtool.maths.arrays import Floats, length, unit
 from rigtool.maths.axes import AXES
-from rigtool.rig.anatomy import find_bone, find_roles, match_bone
 from rigtool.rig.body import Body
-from rigtool.rig.body_map import SIDES
+from rigtool.rig.body_map import SIDES, nearest_role
 from rigtool.rig.bone_names import parse_name
-from rigtool.rig.model import Model, Skeleton
+from rigtool.rig.model import Skeleton
 
 _UP = AXES["+Y"]
 _TO_THE_FIST = 1.6
 """From an arm's joint, as a multiple of the way to its middle."""
 
 
-def holding_bone(model: Model, name: str, asked_in: Path | None = None) -> int:
-    """`RightHand` is the right hand in any rig, so that one table suits them all."""
-    roles = find_roles(model)
-    roles |= {side + "Hand": hand for side, hand in _hands(roles).items()}
-    is_role = name in roles and not match_bone(model, name)
-    return roles[name] if is_role else find_bone(model, name, asked_in)
-
-
 def _hands(roles: dict[str, int]) -> dict[str, int]:
     """By side. An arm with no hand bone holds things with its last bone."""
-    parts = ("Arm", "ForeArm", "Hand")
-    return {side: roles[side + part] for side in SIDES for part in parts if side + part in roles}
+    hands = {side: nearest_role(roles, side + "Hand") for side in SIDES}
+    return {side: hand for side, hand in hands.items() if hand is not None}
 
 
 def holding_frame(
@@ -46,7 +35,7 @@ def holding_frame(
         return _frame(_UP, np.cross(forward, _UP) if for_shield else forward, origin)
 
     hand, is_whole_arm = hands[side], side + "Hand" not in body.roles
-    wrist, flesh = body.matrices[hand, :3, 3], _vertices(body, set(skeleton.subtree(hand)))
+    wrist, flesh = body.matrices[hand, :3, 3], body.flesh_of(set(skeleton.subtree(hand)))
     elbow = body.roles.get(side + "ForeArm", hand)
     digits = _digits(skeleton, body, elbow)  # some rigs have a palm bone for each finger
     knuckles = [spot for name, spot in digits.items() if name != "thumb"]
@@ -77,15 +66,6 @@ def _frame(blade: Floats, edge: Floats, origin: Floats) -> Floats:
     frame = np.eye(4)
     frame[:3] = np.stack([np.cross(blade, edge), blade, edge, origin], axis=1)
     return frame
-
-
-def _vertices(body: Body, bones: set[int]) -> Floats:
-    """(V, 3) those that these bones move most."""
-    found: list[Floats] = [np.zeros((0, 3))]
-    for part in body.surface:
-        if (is_own := np.isin(part.bones, list(bones))[part.strongest_slots()]).any():
-            found.append(part.posed(body.matrices)[is_own])
-    return np.concatenate(found)
 
 
 def _digits(skeleton: Skeleton, body: Body, top: int) -> dict[str, Floats]:

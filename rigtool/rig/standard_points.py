@@ -3,6 +3,7 @@
 import numpy as np
 
 from rigtool.rig.anatomy import find_body, find_roles, match_names
+from rigtool.rig.body_map import nearest_role
 from rigtool.rig.model import Model
 from rigtool.rig.reference_pose import reference_pose
 
@@ -21,14 +22,6 @@ STANDARD_POINTS = {
 }
 """In .bin order, each with a hurtbox radius as a share of the character's height."""
 
-_STAND_INS = {
-    "Head": ("Neck",),
-    "Hand": ("ForeArm", "Arm"),
-    "Foot": ("Leg", "UpLeg"),
-    "ToeBase": ("Foot", "Leg", "UpLeg"),
-    "Toe_End": ("ToeBase", "Foot", "Leg", "UpLeg"),
-}
-
 
 def standard_nodes(model: Model) -> tuple[list[int], dict[str, str]]:
     """A node for each standard point, and the bone that stands in for each missing one.
@@ -44,8 +37,8 @@ def standard_nodes(model: Model) -> tuple[list[int], dict[str, str]]:
     for point, exact in found.items():
         side = next((side for side in ("Left", "Right") if point.startswith(side)), "")
         part = point.removeprefix(side)
-        known = [roles[side + r] for r in (part, *_STAND_INS.get(part, ())) if side + r in roles]
-        nodes.append((exact or known or [_by_position(model, roles, side, part)])[0])
+        node = exact[0] if exact else nearest_role(roles, point)
+        nodes.append(_by_position(model, roles, side, part) if node is None else node)
         if not exact:
             stand_ins[point] = model.skeleton.label(nodes[-1])
     return nodes, stand_ins
