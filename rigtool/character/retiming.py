@@ -22,6 +22,7 @@ from rigtool.maths.axes import AXES
 from rigtool.rig.footing import Footing
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.properties import apply_resting_morphs
+from rigtool.words import counted
 
 
 class Retimed(Struct):
@@ -74,7 +75,9 @@ def retime(
         on_tick_grid(model, cut.clip, name, cut.source_s, rate, slack) for name, cut in cuts.items()
     ]
     if manifest.rest_pose == "keep" and (count := centre_rest_rotations(model)):
-        report.changes.append(f"turned the rest of {count} bones to their clips, for clean fades")
+        report.changes.append(
+            f"turned the rest of {counted(count, 'bone')} to their clips, for clean fades"
+        )
     avoid_half_turns(model)
     shots = {c.name: (c, key_times(len(cuts[c.name].source_s), rate)) for c in model.clips}
     played = {name: (clip, times_s[: cuts[name].frames]) for name, (clip, times_s) in shots.items()}

@@ -6,6 +6,7 @@ import click
 import rigtool
 from rigtool.cli import options
 from rigtool.cli.output import report_batch, say, say_copies, say_each
+from rigtool.words import tally
 
 if TYPE_CHECKING:
     from rigtool.jobs.bake import BakeReport
@@ -41,7 +42,7 @@ def command(models: tuple[Path, ...], jobs: int | None, as_json: bool, **setting
 
 def _show(report: "BakeReport") -> None:
     tracks, frames = len(report.frames), sum(report.frames.values())
-    say(f"{report.output}: {len(report.points)} points, {tracks} tracks, {frames} frames")
+    say(f"{report.output}: {tally(point=len(report.points), track=tracks, frame=frames)}")
     say_each("", (f"{point} is {bone}" for point, bone in report.stand_ins.items()))
     say(f"  HurtboxBoneScale = VisualScale = {report.hurtbox_bone_scale:g}")
     say(f"  model Y offset = {report.model_y_offset:.5g} - capsule_height / 2")

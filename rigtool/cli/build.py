@@ -8,6 +8,7 @@ import rigtool
 from rigtool.cli import options
 from rigtool.cli.output import print_error, report_batch, say, say_copies, say_each
 from rigtool.errors import RigtoolError
+from rigtool.words import counted, tally
 
 if TYPE_CHECKING:
     from rigtool.jobs.build import BuildReport
@@ -56,8 +57,8 @@ def command(
 
 
 def show_build(report: "BuildReport") -> None:
-    counts = f"{report.tracks} tracks, {report.states} states, {report.hurtboxes} hurtboxes"
-    done = f"wrote {len(report.written)} files" if report.written else "up to date"
+    counts = tally(track=report.tracks, state=report.states, hurtbox=report.hurtboxes)
+    done = f"wrote {counted(len(report.written), 'file')}" if report.written else "up to date"
     say(f"{report.name}: {done}; {counts}, {report.height_m:.2f} m tall")
     say_each("", report.changes)
     say_each("note: ", report.notes)

@@ -8,6 +8,7 @@ from rigtool import limits
 from rigtool.cli import options
 from rigtool.cli.output import print_error, print_json, say, say_each
 from rigtool.errors import BatchError, RigtoolError
+from rigtool.words import counted
 
 if TYPE_CHECKING:
     from rigtool.checks.findings import CheckReport
@@ -101,11 +102,7 @@ def _show(report: "CheckReport", *, for_github: bool) -> None:
     if report.mended:
         say(f"note: the baseline lists {report.mended} that were not found; write it again")
     errors = sum(finding.severity == "error" for finding in report.findings)
-    counts = [_counted(errors, "error"), _counted(len(report.findings) - errors, "warning")]
+    counts = [counted(errors, "error"), counted(len(report.findings) - errors, "warning")]
     if report.waived:
         counts.append(f"{len(report.waived)} waived")
-    say(f"{_counted(len(report.checked), 'file')} checked: {', '.join(counts)}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+    say(f"{counted(len(report.checked), 'file')} checked: {', '.join(counts)}")

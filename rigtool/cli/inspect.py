@@ -7,6 +7,7 @@ import click
 import rigtool
 from rigtool.cli import options
 from rigtool.cli.output import print_table, report_batch, say, say_each
+from rigtool.words import tally
 
 if TYPE_CHECKING:
     from rigtool.jobs.inspect import BinInfo, ClipInfo, ModelInfo
@@ -46,7 +47,8 @@ def command(files: tuple[Path, ...], jobs: int | None, as_json: bool, **settings
 
 def _show_model(info: "ModelInfo") -> None:
     facing = info.orientation
-    say(f"{info.file}: {len(info.bones)} bones, {len(info.clips)} clips, height {info.height:.4g}")
+    counts = tally(bone=len(info.bones), clip=len(info.clips))
+    say(f"{info.file}: {counts}, height {info.height:.4g}")
     turned = f"turned {info.armature_degrees:.0f} degrees"
     say(f"  armature {', '.join(info.armatures)}: scale {info.armature_scale:.4g}, {turned}")
     cues = ", ".join(f"{cue} {axis}" for cue, axis in facing.forward_cues.items()) or "no cue"
@@ -74,7 +76,7 @@ def _clip_cells(clip: "ClipInfo") -> list[object]:
 
 
 def _show_bin(info: "BinInfo") -> None:
-    say(f"{info.file}: {len(info.points)} points, {len(info.tracks)} tracks")
+    say(f"{info.file}: {tally(point=len(info.points), track=len(info.tracks))}")
     print_table(["index", "point"], enumerate(info.points))
     print_table(["track", "frames"], info.tracks.items())
     for track, values in info.values.items():

@@ -6,6 +6,7 @@ import click
 import rigtool
 from rigtool.cli import options
 from rigtool.cli.output import report_batch, say, say_each
+from rigtool.words import tally
 
 if TYPE_CHECKING:
     from rigtool.verification.trial import VerifyReport
@@ -34,7 +35,7 @@ def command(manifests: tuple[Path, ...], as_json: bool, jobs: int | None, **sett
 
 def _show(report: "VerifyReport") -> None:
     verdict = "passed" if report.passed else "FAILED"
-    played = f"{report.states} states, {report.transitions} transitions, {report.ticks} ticks"
+    played = tally(state=report.states, transition=report.transitions, tick=report.ticks)
     say(f"{report.name}: {verdict}; {played} in Godot {report.godot}")
     gaps = {
         "worst gap": report.worst,

@@ -24,6 +24,7 @@ from rigtool.rig.clip_names import clips_by_name, find_clip, find_clips, kept_na
 from rigtool.rig.mirror_map import find_mirror_map
 from rigtool.rig.model import Clip, Model
 from rigtool.rig.sampler import tick_times
+from rigtool.words import counted
 
 
 class RemovedMotion(Struct):
@@ -87,7 +88,7 @@ def repair_poses(
     edits = _edit_clips(model, repairs, tick_rate, asked_in, changes)
     if repairs.bone_prefix is not None or repairs.rename_bones:
         count = rename_bones(model, repairs.bone_prefix, repairs.rename_bones, asked_in)
-        changes += [f"renamed {count} bones"] if count else []
+        changes += [f"renamed {counted(count, 'bone')}"] if count else []
 
     armatures = list(find_armatures(model).values())
     body, orientation = measure_body(model), None
@@ -127,7 +128,8 @@ def repair_motion(
         paths = [first or other for first, other in zip(paths, removed, strict=True)]
     named = zip(kept_names(model.clips), paths, strict=True)
     root_motion = [_summary(name, path, tick_rate) for name, path in named if path is not None]
-    changes += [f"took root motion out of {len(root_motion)} clips"] if root_motion else []
+    if root_motion:
+        changes.append(f"took root motion out of {counted(len(root_motion), 'clip')}")
     reasons = {reason for clip in model.clips for reason in mend_keys(clip, tick_rate)}
     if respell_mirrors(model):
         reasons.add("mirrored bones, which Godot flips")
@@ -141,10 +143,10 @@ def _repair_rest_pose(
     changes = []
     if earlier is not None and (count := undo_applied_pose(model, earlier)):
         changes.append(
-            f"put the keys of {count} bones back on the rest pose of {earlier.path.name}"
+            f"put the keys of {counted(count, 'bone')} back on the rest pose of {earlier.path.name}"
         )
     if repairs.rest_pose == "bind" and (count := rest_from_bind(model)):
-        changes.append(f"moved {count} bones to the bind pose")
+        changes.append(f"moved {counted(count, 'bone')} to the bind pose")
     if isinstance(frame := repairs.rest_pose, ClipFrame):
         with about_key("rest_pose"):
             clip = find_clip(model, frame.clip, asked_in)
@@ -181,7 +183,7 @@ def _edit_clips(
     for name in filter(None, (edit.rename for edit in edits)):
         if sum(clip.name == name for clip in kept) > 1:
             raise _name_clash(name, asked_in)
-    changes += [f"trimmed {trimmed} clips"] if trimmed else []
+    changes += [f"trimmed {counted(trimmed, 'clip')}"] if trimmed else []
     return edits
 
 
@@ -199,7 +201,7 @@ def _plant_clips(
     from rigtool.edit.own_contacts import plant_clips
 
     count = plant_clips(model, body, clips, tick_rate)
-    return [f"held the planted feet and hands of {count} clips"] if count else []
+    return [f"held the planted feet and hands of {counted(count, 'clip')}"] if count else []
 
 
 def _mirror_clips(
