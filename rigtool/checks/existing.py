@@ -24,6 +24,10 @@ from rigtool.manifest.uses import GameCode
 from rigtool.rig.load import load_gltf
 
 _ADD_CAPSULE = " If it counts from the capsule's centre, give `height` in [capsule]."
+_MAKE_UP = (
+    "Build it with no `ground`, or find the game's offset with `model_y_offset` in [[uses]]."
+    + _ADD_CAPSULE
+)
 
 
 class ExistingCheck:
@@ -120,7 +124,7 @@ class ExistingCheck:
         if numbers.y_offset is not None:
             advice = "" if numbers.capsule_height else _ADD_CAPSULE
             yield from uses.wrong_y_offsets(self._code, right_m, self._tolerance_mm, advice)
-        elif moved := list(shown.moved_off_its_bake(pair, numbers.capsule_height)):
+        elif moved := list(shown.moved_off_its_bake(pair, numbers.capsule_height, _MAKE_UP)):
             yield from moved
         elif min(abs(pair.lift_m), abs(right_m)) * 1000 > self._tolerance_mm:
             side = "above" if pair.lift_m > 0 else "below"

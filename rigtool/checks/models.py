@@ -84,7 +84,8 @@ def check_model(bin: Path | None, game: Game, path: Path) -> tuple[list[Finding]
             findings += point_order(bin, bake.points, wanted, model)
             is_guess = game.guesses_scales and not own
             findings += _at_likely_scales(shown, pair) if is_guess else pair.check(any_height=True)
-            findings += shown.moved_off_its_bake(pair, game.capsule_height)
+            fix = "Move it back, or bake the scene as it is: see `rigtool adopt`."
+            findings += shown.moved_off_its_bake(pair, game.capsule_height, fix)
             scale = pair.model_scale
     if game.capsule_height:
         findings += stance.capsule_height(path, height_m, game.capsule_height)

@@ -25,7 +25,8 @@ from rigtool.godot.names import imported_nodes
 from rigtool.godot.placement import ModelPlacement, show_as_placed
 from rigtool.godot.shots import godot_shots
 from rigtool.maths import affine
-from rigtool.maths.arrays import Floats
+from rigtool.maths.arrays import Floats, unit
+from rigtool.maths.axes import AXES
 from rigtool.rig.anatomy import in_hands
 from rigtool.rig.body import Body, measure_body
 from rigtool.rig.bone_names import parse_name
@@ -89,7 +90,9 @@ class Shown:
         numbers = self._tick_rate, visual_scale, hurtbox_scale, tolerance_mm
         return Pair(file, bake, self.model, self.shots, points, *numbers)
 
-    def moved_off_its_bake(self, pair: Pair, capsule_m: float | None) -> Iterator[Finding]:
+    def moved_off_its_bake(
+        self, pair: Pair, capsule_m: float | None, fix: str
+    ) -> Iterator[Finding]:
         """Code may make up for a bake's floor, but is unlikely to undo what a scene does."""
         tolerance_m, height_m = pair.tolerance_mm / 1000, self.standing_height * pair.model_scale
         raised_m, mover = self._placement.matrix[1, 3] * pair.model_scale, self._placement.mover
@@ -100,7 +103,6 @@ class Shown:
         if mover and min(abs(raised_m), abs(pair.lift_m)) > tolerance_m and not is_hung:
             mm, side = abs(pair.lift_m) * 1000, "below" if pair.lift_m > 0 else "above"
             message = f"this scene draws {self.model.path.name} {mm:.0f} mm {side} {pair.file.name}"
-            fix = "Move it back, or bake the scene as it is: see `rigtool adopt`."
             finding = found_in(mover, "pose-drift", "transform", message, fix)
             yield replace(finding, measured=round(mm, 1), unit="mm")
 
@@ -117,6 +119,9 @@ class Shown:
                 yield from _motion(model, self.shots, tracks_m, points, hips[0], height_m)
                 return
         yield from _stance(model, self.body, idle, scale, pair.lift_m if pair else 0.0)
+        is_turned = not np.allclose(unit(self._placement.matrix[:3, 2]), AXES["+Z"], atol=1e-3)
+        fix = "Its scene turns it: undo that." if is_turned else "Turn it with `rigtool fix`."
+        yield from stance.wrong_facing(model.path, model, self.body, "+Z", fix)
         nodes = [self.body.centre, *standard_nodes(model)[0]]
         tracks = scene_positions(model.skeleton, list(self.shots.values()), nodes)
         tracks_m = {name: each * scale for name, each in zip(self.shots, tracks, strict=True)}
@@ -157,7 +162,6 @@ def _stance(
     [start] = scene_positions(model.skeleton, [(clip, START)], standard_nodes(model)[0])
     fix = "Move it to the origin with `rigtool fix`."
     yield from stance.off_origin(model.path, name, start[0] * scale, height_m, fix)
-    yield from stance.wrong_facing(model.path, model, body, "+Z", "Turn it with `rigtool fix`.")
 
 
 def _motion(

@@ -70,6 +70,8 @@ def test_a_grounded_bake_needs_its_offset_in_the_code(game, errors):
     append(game.scene("ape"), "position = Vector3(0, 0.25, 0)\n")
     [note] = rigtool.build(game.manifest("ape"))[0].notes
     assert errors() == [("pose-drift", "ape.tscn", 9)]
+    [drift] = [each for each in rigtool.check().findings if each.rule == "pose-drift"]
+    assert "model_y_offset" in drift.fix
     append(game.manifest("ape"), "[[uses]]\nfiles = '../y.gd'\nmodel_y_offset = 'y = (.*)'\n")
     y_offset = float(note.split("must be ")[1].split()[0])
     assert y_offset == pytest.approx(-0.9 - 0.25, abs=0.05)
