@@ -52,8 +52,8 @@ def draft_character(
         has_same_floor = floor_clip(project, model) is floor_clip(prepared.project, model)
         if project.manifest.clips or not has_same_floor:
             for index, name in enumerate(kept_names(loaded.model.clips)):
-                if turn := project.manifest.clips.get(name):
-                    loaded.half.motions[index] = turn.root_motion or ()
+                if edit := project.manifest.clips.get(name):
+                    loaded.half.motions[index] = edit.root_motion or ()
             prepared = prepare(project, sources, loaded)
         return _with_fitted_hurtboxes(text, replace(prepared, project=project)), guesses, prepared
 

@@ -37,7 +37,7 @@ def draft_manifest(
     drafted = draft_timelines(subject, scale, tick_rate)
     guesses += [f"prop {prop.name} is {prop.mesh}" for prop in subject.props] + drafted.guesses
     lines += _tables("props", prop_tables(subject.props), "What it holds.")
-    lines += _tables("clips", drafted.clips, "These turn the character, not just its body.")
+    lines += _tables("clips", drafted.clips, "These turn or lift the character, not just its body.")
     lines += _tables("states", drafted.states, "The tree starts in the first state.")
     about = "Each move is retimed to last `ticks`, in the model and in the .bin alike."
     lines += _tables("moves", drafted.moves, about)

@@ -18,6 +18,7 @@ from rigtool.rig.model import Model
 from rigtool.rig.spelling import unique_name
 from rigtool.rig.stick_figure import body_size, far_ends
 from rigtool.ticks import tick_count
+from rigtool.words import counted
 
 Keys = dict[str, object]
 
@@ -79,9 +80,7 @@ def draft_timelines(subject: Subject, visual_scale: float, tick_rate: int) -> Ti
         drafted.states |= {named[clip]: {"clip": clip} | keys for clip in clips}
         drafted.guess(what, clips)
 
-    turns = [clip for clip in others if uses[clip].role == "turn"]
-    drafted.clips = {clip: {"root_motion": ["horizontal", "yaw"]} for clip in turns}
-    drafted.guess("turns, whose yaw goes to root motion", turns)
+    _draft_root_motion(drafted, uses, others)
 
     state_of = {id(uses[clip]): name for clip, name in named.items() if name in drafted.states}
     attacks = _Attacks(subject, visual_scale)
@@ -97,12 +96,22 @@ def draft_timelines(subject: Subject, visual_scale: float, tick_rate: int) -> Ti
             move["hits"] = [hit]
         drafted.moves[named[clip]] = move
     if drafted.moves:
-        drafted.guesses.append(
-            f"the other {len(drafted.moves)} clips are moves at their own length"
-        )
+        moves = counted(len(drafted.moves), "more clip")
+        drafted.guesses.append(f"moves at their own length: {moves}")
     strikers = [name for name, move in drafted.moves.items() if "hits" in move]
     drafted.guess("attacks, each with a hit window", strikers)
     return drafted
+
+
+def _draft_root_motion(drafted: Timelines, uses: dict[str, ClipUse], others: list[str]) -> None:
+    """Left in the clip, a turn or a climb would be undone at its end."""
+    turns = [c for c, use in uses.items() if use.circles or (use.role == "turn" and c in others)]
+    climbs = [clip for clip, use in uses.items() if use.climbs]
+    for clip in dict.fromkeys(turns + climbs):
+        more = [part for part, clips in (("vertical", climbs), ("yaw", turns)) if clip in clips]
+        drafted.clips[clip] = {"root_motion": ["horizontal", *more]}
+    drafted.guess("turns, whose yaw goes to root motion", turns)
+    drafted.guess("climbs, whose rise goes to root motion", climbs)
 
 
 def _main_clips(uses: dict[str, ClipUse], facing: Facing) -> dict[str, str]:

@@ -56,6 +56,18 @@ class ClipUse(Struct):
         return _falls_down(self.motion) or (is_flat and says(self.clip.name, "death", "rest"))
 
     @property
+    def climbs(self) -> bool:
+        """Whether it is a loop whose whole body ends each lap higher, or lower, than it began."""
+        rises = self.motion.last[:, 1] - self.motion.first[:, 1]
+        return self.loops and bool(rises.min() > _LEAP or rises.max() < -_LEAP)
+
+    @property
+    def circles(self) -> bool:
+        """Whether it is a loop that meets its first pose only once its turn is undone."""
+        motion = self.motion
+        return self.loops and motion.gap > _SAME_POSE and motion.turned_gap < motion.gap / 2
+
+    @property
     def stands(self) -> bool:
         """Whether it starts on its feet: not sitting, crouching or in the air."""
         motion = self.motion

@@ -55,6 +55,8 @@ def added(folder, names):
     ours = {
         "topple": with_hips(model, "topple", 90, [1, 0, 0], drop_cm=80),
         "turn": with_hips(model, "turn", 90, UP),
+        "climb": with_hips(model, "climb", 0, UP, drop_cm=-60),
+        "circle": with_hips(model, "circle", 25, UP),
         "sit": with_hips(model, "sit", 0.5, UP, drop_cm=1),
         "back": backwards(find_clip(model, "walk"), "back"),
     }
@@ -112,6 +114,19 @@ def test_a_turn_ends_in_its_first_pose_with_the_yaw_in_root_motion(unnamed):
     assert np.degrees(yaws_rad[-1]) == pytest.approx(90, abs=2)
     frames = hero.bake.tracks[takes["turn"]]
     assert np.abs(frames[-1] - frames[0]).max() < 0.02
+
+
+def test_a_loop_that_climbs_or_circles_carries_on_from_where_its_lap_ended(tmp_path):
+    names = {"idle": "idle", "ladder_loop": "climb", "orbit_loop": "circle"}
+    _, hero = added(tmp_path, names)
+    for state, rise_m, degrees in (("ladder_loop", 1.2, 0), ("orbit_loop", 0, 50)):
+        playhead, place = hero.playhead(), ((0, 0, 0), 0.0)
+        playhead.seek(state, 0)
+        for _ in range(120):
+            playhead.advance()
+            place = playhead.root_delta().applied(*place)
+        assert place[0][1] == pytest.approx(rise_m, abs=0.05)
+        assert np.degrees(place[1]) == pytest.approx(degrees, abs=2)
 
 
 def test_forward_and_back_become_a_blend_space_in_step(unnamed):
