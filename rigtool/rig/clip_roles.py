@@ -24,6 +24,7 @@ _HINT_WORDS = {
     "loop": {"loop", "cycle"},
     "cycle": {"strafe", "strafing", "trot", "sneaking", "swim", "fly", "flap", "glide", "dance"},
     "change": {"to", "start", "stop", "enter", "exit", "end", "roll", "turn"},
+    "climb": {"climb", "climbing", "mantle", "vault", "ladder", "ledge"},
     "turn": {"turn", "turning"},
     "death": {"death", "die", "dies", "dying", "dead"},
     "rest": {"lie", "lying", "sit", "sitting", "sleep", "prone", "crouch", "crouched"},
@@ -42,7 +43,7 @@ _HINT_WORDS = {
 }
 Hint = Literal[
     "loop", "cycle", "change", "turn", "death", "rest", "kick", "bite", "swing", "unarmed", "blow",
-    "guard", "ranged", "ability", "back", "ahead", "left", "right",
+    "guard", "ranged", "ability", "back", "ahead", "left", "right", "climb",
 ]  # fmt: skip
 _PLAIN_WORDS = {"loop", "cycle", "forward", "fwd", "basic", "standing", "neutral", "a", "start"}
 _EXPORTERS_WORDS = re.compile(r"mixamo\.com|base ?layer|^layer\d|^take ?\d", re.IGNORECASE)

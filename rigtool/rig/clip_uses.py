@@ -57,9 +57,8 @@ class ClipUse(Struct):
 
     @property
     def climbs(self) -> bool:
-        """Whether it is a loop whose whole body ends each lap higher, or lower, than it began."""
-        rises = self.motion.last[:, 1] - self.motion.first[:, 1]
-        return self.loops and bool(rises.min() > _LEAP or rises.max() < -_LEAP)
+        """Whether it is a loop or a climb that ends higher, or lower, than it began."""
+        return (self.loops or says(self.clip.name, "climb")) and _changes_level(self.motion)
 
     @property
     def circles(self) -> bool:
@@ -187,6 +186,19 @@ def _falls_down(motion: ClipMotion) -> bool:
     return bool(motion.heights[0] > _STANDS and is_down and is_on_floor and not _is_closed(motion))
 
 
+def _changes_level(motion: ClipMotion) -> bool:
+    """Its lowest point and its middle both rise, or both sink."""
+    middle = (motion.last - motion.first)[:, 1].mean()
+    rises = np.array([motion.clearances[-1] - motion.clearances[0], middle])
+    return bool(rises.min() > _LEAP or rises.max() < -_LEAP)
+
+
+def _mantles(motion: ClipMotion) -> bool:
+    """It ends on another level in another pose, so it can't go round, whatever it is called."""
+    first, last = (pose - pose.mean(axis=0) for pose in (motion.first, motion.last))
+    return _changes_level(motion) and pose_gap(first, last) > _STEP
+
+
 def _turns(name: str, motion: ClipMotion) -> bool:
     """It ends as it began, but facing another way. A stance that is side on is no turn."""
     is_same_pose = motion.turned_gap < 0.3 * motion.gap
@@ -194,6 +206,8 @@ def _turns(name: str, motion: ClipMotion) -> bool:
 
 
 def _loops(name: str, motion: ClipMotion, stances: list[Floats]) -> bool:
+    if _mantles(motion):
+        return False
     if says(name, "loop"):
         return True
     if says(name, "death") or _falls_down(motion) or _turns(name, motion):

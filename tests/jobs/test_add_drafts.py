@@ -56,6 +56,7 @@ def added(folder, names):
         "topple": with_hips(model, "topple", 90, [1, 0, 0], drop_cm=80),
         "turn": with_hips(model, "turn", 90, UP),
         "climb": with_hips(model, "climb", 0, UP, drop_cm=-60),
+        "mantle": with_hips(model, "mantle", 50, [1, 0, 0], drop_cm=-150),
         "circle": with_hips(model, "circle", 25, UP),
         "sit": with_hips(model, "sit", 0.5, UP, drop_cm=1),
         "back": backwards(find_clip(model, "walk"), "back"),
@@ -127,6 +128,12 @@ def test_a_loop_that_climbs_or_circles_carries_on_from_where_its_lap_ended(tmp_p
             place = playhead.root_delta().applied(*place)
         assert place[0][1] == pytest.approx(rise_m, abs=0.05)
         assert np.degrees(place[1]) == pytest.approx(degrees, abs=2)
+
+
+def test_a_climb_onto_a_ledge_plays_once_though_it_is_named_as_a_loop(tmp_path):
+    manifest, hero = added(tmp_path, {"idle": "idle", "climbing_loop": "mantle"})
+    assert list(manifest.moves) == ["climbing_loop"]
+    assert hero.sidecar.tracks["climbing_loop"].root_motion.offsets[-1][1] > 1.4
 
 
 def test_forward_and_back_become_a_blend_space_in_step(unnamed):
