@@ -33,7 +33,7 @@ func _init(tree: AnimationTree, character: RigCharacter) -> void:
 		_covers = AnimationNodeBlendTree.new()
 		_covers.add_node("slots%d" % RigUnits.BASE, _nodes[RigUnits.BASE])
 	for layer: Dictionary in layers:
-		_add_cover(paths.filter(_is_among.bind(layer.bones)))
+		_add_cover(paths.filter(_is_on.bind(layer)))
 	tree.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
 	tree.tree_root = _covers if layers else _nodes[RigUnits.BASE]
 
@@ -123,9 +123,15 @@ func _interpolate_nothing(paths: Array[NodePath]) -> void:
 
 
 # A track's path ends with a bone, a node, or a node and one of its morph targets.
-static func _is_among(path: NodePath, bones: Array) -> bool:
+func _is_on(path: NodePath, layer: Dictionary) -> bool:
 	var node := String(path.get_name(path.get_name_count() - 1))
-	return node in bones or (path.get_subname_count() and String(path.get_subname(0)) in bones)
+	var part := String(path.get_subname(0)) if path.get_subname_count() else ""
+	if node in layer.bones:
+		return true
+	var mesh := _tree.get_node(_tree.root_node).get_node_or_null(path) as MeshInstance3D
+	if mesh:
+		return mesh.find_blend_shape_by_name(part) in layer.get("morphs", {}).get(node, [])
+	return part in layer.bones
 
 
 static func _track_paths(tree: AnimationTree) -> Array[NodePath]:

@@ -10,6 +10,7 @@ from rigtool.maths.arrays import Floats
 from rigtool.rig.anatomy import find_body, find_roles
 from rigtool.rig.body_map import SIDES
 from rigtool.rig.model import Model
+from rigtool.rig.morphs import morphs_on
 from rigtool.rig.stand_ins import bone_or_stand_in
 
 
@@ -36,7 +37,8 @@ class BodyParts:
             joints = [joint for joint, node in enumerate(chain) if node in inside]
             bones = [names[node] for node in nodes]
             fade_s = manifest.fade if fade_s is None else fade_s
-            layers.append(sidecar.Layer(name, fade_s, joints, bones))
+            morphs = {names[mesh]: own for mesh, own in morphs_on(self._model, nodes).items()}
+            layers.append(sidecar.Layer(name, fade_s, joints, bones, morphs))
         return layers
 
     def aim(self, chain: list[int], forward: Floats) -> sidecar.Aim | None:

@@ -159,7 +159,7 @@ class State(Struct):
     data: Data = {}
 
 
-class Layer(Struct):
+class Layer(Struct, omit_defaults=True):
     """A part of the body that can play a state of its own."""
 
     name: str
@@ -168,6 +168,8 @@ class Layer(Struct):
     joints: list[Index]
     bones: list[str]
     """Every bone and node of the part, as Godot spells them."""
+    morphs: dict[str, list[Index]] = {}
+    """By skinned mesh, the morph targets that mostly move the part."""
 
 
 class Aim(Struct):

@@ -4,8 +4,9 @@ import json
 import shutil
 from functools import partial
 
+import numpy as np
 import pytest
-from support.rigs import Rig, humanoid, turn
+from support.rigs import HUMANOID, Rig, humanoid, turn
 from support.tools import FIGHTER, add_editor_plugin, godot_project, run_gdscript, run_godot
 
 import rigtool
@@ -139,9 +140,13 @@ def morphing_rig():
     rig = humanoid()
     [mesh] = rig.json["meshes"]
     [primitive] = mesh["primitives"]
-    primitive["targets"] = [{"POSITION": primitive["attributes"]["POSITION"]}]
+    # The mesh has three vertices on each bone. One target bulges the head, and the other a foot.
+    bulges = (np.repeat([bone == each for each in HUMANOID], 3) for bone in ("Head", "LeftFoot"))
+    primitive["targets"] = [
+        {"POSITION": rig.accessor(np.outer(bulge, [0, 0, 0.1]), bounded=True)} for bulge in bulges
+    ]
     rig.clip("idle", ("Head", "rotation", [0, 1], [turn("y", 0), turn("y", 1)]))
-    return rig.clip("wave", ("Mesh0", "weights", [0, 1], [0, 1]))
+    return rig.clip("wave", ("Mesh0", "weights", [0, 1], [0, 0, 1, 1]))
 
 
 def test_rigid_rigs_take_layers_and_aim_and_morph_tracks_play(godot, tmp_path):
@@ -153,7 +158,10 @@ def test_rigid_rigs_take_layers_and_aim_and_morph_tracks_play(godot, tmp_path):
         f"{states}layer = 'top'\n[layers.top]\nfrom = 'chest'\n"
         "[[hurtboxes]]\nbone = 'arm'\noffset = [0.1, 0.3, 0.2]\nradius = 0.1\n"
     )
-    (game / "face.rig.toml").write_text(f"name = 'face'\nsource = 'face.src.glb'\n{states}")
+    (game / "face.rig.toml").write_text(
+        f"name = 'face'\nsource = 'face.src.glb'\n{states}"
+        "[moves.snarl]\nclip = 'wave'\nlayer = 'top'\n[layers.top]\nfrom = 'Spine2'\n"
+    )
     rigtool.build(game)
     [report] = rigtool.verify(game / "rigid.rig.toml", godot=godot)
     assert (report.failures, report.worst_fight.mm < 0.1) == ([], True)
@@ -164,11 +172,12 @@ func run():
     var hero = load("res://face_playable.tscn").instantiate()
     root.add_child(hero)
     var found = []
-    for tick in [45, 15]:
-        hero.seek("wave", tick)
-        found.append(hero.find_child("Mesh0").get_blend_shape_value(0))
+    for shown in [["wave", 45], ["wave", 15], ["snarl", 30]]:
+        hero.seek(shown[0], shown[1])
+        found.append_array([0, 1].map(hero.find_child("Mesh0").get_blend_shape_value))
     hero.free()
     return found
 """
     found, stderr = run_gdscript(godot_project(godot, tmp_path / "godot", game), body)
-    assert (found, stderr) == (pytest.approx([0.75, 0.25], abs=0.02), "")
+    # On the layer, the head's target follows it, and the foot's stays with the whole body's state.
+    assert (found, stderr) == (pytest.approx([0.75, 0.75, 0.25, 0.25, 0.5, 0.25], abs=0.02), "")
