@@ -263,6 +263,8 @@ func _strike(attacker: Variant, target: Variant, circle: Vector3, before: RigTic
 	if hit:
 		hit.attacker = attacker
 		hit.target = target
+		hit.data = hit.hitbox.data.duplicate(true)
+		hit.tags = hit.hitbox.tags.duplicate()
 	return hit
 
 

@@ -8,7 +8,7 @@ var name: String
 var state: String
 ## Within the state, or within one lap of it.
 var tick: int
-## The manifest's, untouched.
+## A copy of the manifest's.
 var data: Dictionary
 
 
@@ -16,4 +16,4 @@ func _init(cue: Dictionary, of_state: String) -> void:
 	name = cue.name
 	state = of_state
 	tick = cue.tick
-	data = cue.get("data", {})
+	data = cue.get("data", {}).duplicate(true)

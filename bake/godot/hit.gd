@@ -21,11 +21,7 @@ var hurtbox: RigShape
 var point: Vector3
 ## In which the hitbox was going there; if it was still, from attacker to target.
 var direction: Vector3
-## The hitbox's.
-var data: Dictionary:
-	get:
-		return hitbox.data
-## The hitbox's.
-var tags: Array:
-	get:
-		return hitbox.tags
+## A copy of the hitbox's, so that a game may change it for this hit.
+var data: Dictionary
+## A copy of the hitbox's.
+var tags: Array

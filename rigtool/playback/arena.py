@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any
 
 import msgspec
@@ -17,7 +17,8 @@ from rigtool.playback.placement import FighterId, Placement, Team
 from rigtool.playback.playhead import Playhead
 from rigtool.playback.rays import RayHit, first_on_ray
 from rigtool.playback.reader import BakedCharacter
-from rigtool.playback.sweep import Sweep
+from rigtool.playback.rules import Playable
+from rigtool.playback.sweep import Contact, Sweep
 from rigtool.playback.swings import Swing, WindowKey, open_swings
 
 Roster = dict[FighterId, Placement]
@@ -36,14 +37,9 @@ class Hit(Struct, frozen=True):
     """In the world, inside both shapes."""
     direction: Floats
     """In which the hitbox was going there; if it was still, from attacker to target."""
-
-    @property
-    def data(self) -> Data:
-        return self.hitbox.data
-
-    @property
-    def tags(self) -> list[str]:
-        return self.hitbox.tags
+    data: Data
+    """A copy of the hitbox's, as `tags` is, so that a game may change it for this hit."""
+    tags: list[str]
 
 
 class _Saved(Struct):
@@ -191,8 +187,15 @@ class Arena:
                 for target in [other for other in targets if other not in landed]:
                     if contact := sweep.contact(now[target], earlier.get(target)):
                         landed.append(target)
-                        move, touch = swing.playable, msgspec.structs.astuple(contact)
-                        yield Hit(attacker, target, move.name, move.state, *touch)
+                        yield _hit(attacker, target, swing.playable, contact)
+
+
+def _hit(attacker: FighterId, target: FighterId, move: Playable, contact: Contact) -> Hit:
+    hitbox, hurtbox, point, direction = msgspec.structs.astuple(contact)
+    data, tags = deepcopy(hitbox.data), list(hitbox.tags)
+    return Hit(
+        attacker, target, move.name, move.state, hitbox, hurtbox, point, direction, data, tags
+    )
 
 
 def _rank(fighter: FighterId) -> tuple[bool, FighterId]:

@@ -1,5 +1,7 @@
 """Which events lie between two moments of a state."""
 
+from copy import deepcopy
+
 from msgspec import Struct
 
 from rigtool.formats.sidecar import Cue, Data, Track
@@ -38,4 +40,4 @@ def crossed_events(
     if not crossed:
         return []
     crossed.sort(key=lambda found: found[0])
-    return [Event(cue.name, playable.name, cue.tick, cue.data) for _, cue in crossed]
+    return [Event(cue.name, playable.name, cue.tick, deepcopy(cue.data)) for _, cue in crossed]

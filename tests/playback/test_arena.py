@@ -158,3 +158,11 @@ def test_rays_and_spheres_now_and_in_the_past(tiny):
     assert ray((0, 1.2, -1), (0, 0, 1), 10, owner="a", ticks_ago=2).target == "b"
     with pytest.raises(rigtool.RigtoolError, match="history_ticks"):
         ray((0, 0, 0), (0, 0, 1), 1, ticks_ago=3)
+
+
+def test_changing_a_hits_data_leaves_the_next_hit_alone(tiny):
+    for duel in (Duel(tiny), Duel(tiny)):
+        duel.judge()
+        [hit] = duel.tick()
+        hit.data["damage"] *= 2
+        assert hit.data == {"damage": 24}

@@ -456,3 +456,18 @@ func play():
 """
     _, stderr = run_gdscript(kit_project, HELPERS + body)
     assert 'the model has no clip "dodge"' in stderr
+
+
+def test_changing_a_hits_or_an_events_data_leaves_the_next_alone(play):
+    found = play("""
+func play():
+    var ann = spawn()
+    var volumes = []
+    spawn(0.75).hurt.connect(func(hit): hit.data.damage *= 2)
+    ann.event.connect(func(fired): fired.data.volume *= 2; volumes.append(fired.data.volume))
+    for swing in 2:
+        ann.play("jab")
+        await ticks(30)
+    return [heard.map(func(hit): return hit.data.damage), volumes]
+""")
+    assert found == [[24, 24], [-6, -6]]
