@@ -22,6 +22,7 @@ from rigtool.formats.skel import read_bake
 from rigtool.godot.import_settings import effective_import_settings
 from rigtool.godot.names import clips_as_imported, imported_nodes
 from rigtool.godot.placement import ModelPlacement, find_placement, show_as_placed
+from rigtool.godot.project import tick_rate_at
 from rigtool.godot.resources import Files
 from rigtool.godot.scene_nodes import GLTF_SUFFIXES
 from rigtool.manifest.code import COMMENT_BY_SUFFIX, read_code
@@ -31,6 +32,7 @@ from rigtool.manifest.validate import UNSAFE_IN_FILE_NAME
 from rigtool.rig.body import measure_body
 from rigtool.rig.clip_uses import idle_clip
 from rigtool.rig.load import load_gltf
+from rigtool.ticks import DEFAULT_TICK_RATE
 from rigtool.writing import write_outputs
 
 _REROOTS = re.compile(r"(?i)root_?node\s*[=(][^=\n]*skel")
@@ -134,17 +136,23 @@ def _find_cast(files: list[Path], folder: Path, notes: list[str]) -> list[_Found
             # A scene that has another model's name holds this one as a weapon or a mount.
             holders = [scene for scene, text in scenes.items() if path.name in text]
             own = [scene for scene in holders if namesakes.nearest(scene) in (None, path)]
-            if found := _study(adopted, own):
+            if found := _study(adopted, own, notes):
                 cast.append(found)
         except InputError as error:
             notes.append(f"left out: {error}")
     return sorted(cast, key=lambda each: each.adopted.name)
 
 
-def _study(adopted: Adopted, scenes: list[Path]) -> _Found | None:
+def _study(adopted: Adopted, scenes: list[Path], notes: list[str]) -> _Found | None:
     """None for a prop, or a model that rigtool built."""
     model, has_bake = load_gltf(adopted.model), adopted.bin.exists()
-    if not (model.clips and (model.skeleton.joints or has_bake)) or sidecar_beside(model.path):
+    if not model.clips or sidecar_beside(model.path):
+        return None
+    if not (model.skeleton.joints or has_bake):
+        notes.append(
+            f"left out {model.path}, which has no skin and no bake, as a door or a chest has none."
+            " If it is a character, run `rigtool bake` on it, and adopt again"
+        )
         return None
     settings, names = effective_import_settings(model.path), [clip.name for clip in model.clips]
     clips = {*names, *(clip.name for clip in clips_as_imported(names, settings))}
@@ -227,6 +235,8 @@ def _toml(found: _Found, draft: UsesDraft, *, is_rerooted: bool) -> str:
         return tomlkit.string(value, literal="'" not in value)
 
     data: dict[str, Any] = {"name": adopted.name, "source": near(adopted.model)}
+    if (tick_rate := tick_rate_at(adopted.model)) != DEFAULT_TICK_RATE:
+        data["tick_rate"] = tick_rate
     if numbers.get("visual_scale", 0) > 0:
         data["visual_scale"] = numbers["visual_scale"]
     if found.is_off_ground or (found.is_bake_grounded and "model_y_offset" in numbers):

@@ -8,10 +8,10 @@ import zipfile
 import numpy as np
 import pytest
 from support.editor import Editor, lay_out_project
+from support.files import replace_once
 from support.tools import FIGHTER
 
 import rigtool
-from rigtool.jobs.plugin import install_plugin
 
 MANIFEST = """name = "hero"  # mine
 source = "../fighter.glb"
@@ -374,17 +374,17 @@ def test_the_scene_is_untouched_and_switching_off_is_silent(running):
     assert running.complaints() == []
 
 
-def test_an_export_has_the_driver_and_none_of_the_plugin(godot, running, tmp_path):
-    (running.project / "export_presets.cfg").write_text(PRESET)
-    install_plugin(running.project)
-    running.manifest.write_text(MANIFEST.replace("0.25", "0.7"), encoding="utf-8")
-    built = running.manifest.with_name("hero.json").read_bytes()
-    with Editor(
-        godot, running.project, options=["--export-pack", "game", tmp_path / "game.zip"]
-    ) as editor:
+def test_an_export_has_the_driver_and_none_of_the_plugin(godot, tmp_path):
+    project = lay_out_project(tmp_path / "game")
+    (project / "export_presets.cfg").write_text(PRESET)
+    added = rigtool.add(FIGHTER, out=project / "hero", name="hero")
+    built = added.manifest.with_name("hero.json").read_bytes()
+    replace_once(added.manifest, 'name = "hero"', 'name = "hero"\nfade = 0.3')  # and not rebuilt
+    options = ["--export-pack", "game", tmp_path / "game.zip"]
+    with Editor(godot, project, options=options) as editor:
         editor.wait_for_exit()
     with zipfile.ZipFile(tmp_path / "game.zip") as pack:
         names = pack.namelist()
-    assert running.manifest.with_name("hero.json").read_bytes() == built
+    assert added.manifest.with_name("hero.json").read_bytes() == built
     assert any("rigtool/fighter.gd" in name for name in names)
     assert not any("rigtool/editor/" in name for name in names)

@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from support.files import replace_once
 from support.game import demo_game
+from support.rigs import Rig
 
 import rigtool
 
@@ -67,3 +69,24 @@ def test_it_keeps_the_order_of_a_bake_and_replaces_nothing(bare, cli):
     replace_once(bare.manifest("ape"), "# Drafted", "# Mine")
     assert rigtool.adopt().characters == []
     assert bare.manifest("ape").read_text().startswith("# Mine")
+
+
+def test_it_takes_the_projects_tick_rate(bare):
+    [settings] = Path().rglob("project.godot")
+    settings.write_text("config_version=5\n[physics]\ncommon/physics_ticks_per_second=30\n")
+    rigtool.adopt()
+    rigtool.build()
+    rules = {each.rule for each in rigtool.check(bare.manifest("ape")).findings}
+    assert not rules & {"tick-rate", "pose-drift"}
+
+
+def test_it_says_how_to_adopt_a_rig_with_no_skin(bare):
+    rig = Rig()
+    rig.box("Body", None, (1, 1, 1))
+    rig.clip("idle", ("Body", "translation", [0, 1], [[0, 0, 0], [0, 1, 0]]))
+    model = rig.save(bare.model("ape").with_name("robot.glb"))
+    report = rigtool.adopt()
+    assert [each.name for each in report.characters] == ["ape", "hare"]
+    assert any("robot.glb" in note and "rigtool bake" in note for note in report.notes)
+    rigtool.bake(model, "data")
+    assert [each.name for each in rigtool.adopt().characters] == ["robot"]

@@ -64,6 +64,7 @@ class Editor:
         settings.write_text(_SETTINGS)
         homes = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "REMOTE_FOLDER")
         self._environment = os.environ | dict.fromkeys(homes, str(self.home)) | {"GODOT": godot}
+        self._environment["TMPDIR"] = str(self.home)  # two exports would share a scratch file
         self._environment["PATH"] += os.pathsep + str(Path(sys.executable).parent)
         self._environment["DISPLAY"] = display or ""
         window = ["--display-driver", "x11", "--audio-driver", "Dummy", "--position", "0,0"]
