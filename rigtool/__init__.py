@@ -6,7 +6,7 @@ Names load on first use, so that importing rigtool, and `rigtool --help`, cost a
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from rigtool.batch import Batch as Batch

@@ -250,8 +250,10 @@ func run():
     assert "SCRIPT ERROR" not in stderr
 
 
-def test_the_released_files_open_and_pose_as_in_python(kit_project):
-    path = REPO / "tests/released/0.1.0/pole.json"
+@pytest.mark.parametrize(
+    "path", sorted(REPO.glob("tests/released/*/pole.json")), ids=lambda path: path.parent.name
+)
+def test_the_released_files_open_and_pose_as_in_python(kit_project, path):
     hero = rigtool.BakedCharacter(path)
     playhead, expected = hero.playhead(), []
     for state in hero.sidecar.states:
