@@ -1,4 +1,4 @@
-"""Print the CPU seconds that putting a loaded pack of clips on a loaded character takes."""
+"""Print the seconds that putting a loaded pack of clips on a loaded character takes."""
 
 import sys
 import time
@@ -8,6 +8,6 @@ from rigtool.retarget.merge import merge_clips
 from rigtool.sources import Sources
 
 character, pack = (Sources().load(Path(file)) for file in sys.argv[1:])
-start = time.process_time()
+start = time.perf_counter()
 merge_clips(character, [pack], {})
-print(time.process_time() - start)
+print(time.perf_counter() - start)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rigtool.errors import InputError, suggest
+from rigtool.maths.arrays import Floats
 from rigtool.rig.model import TRS, Clip, Model
 from rigtool.rig.sampler import pose_matrices
 from rigtool.rig.surface import load_surface
@@ -122,12 +123,17 @@ def _keep_one_of_overlapping(model: Model, armatures: dict[str, list[int]]) -> b
 
 
 def moving_nodes(clip: Clip) -> set[int]:
-    return {
-        node
-        for (node, path), curve in clip.curves.items()
-        if path in TRS
-        and (abs(curve.values - curve.values[0]) > 1e-4 * (1 + abs(curve.values[0]))).any()
-    }
+    # Curves of one shape are compared together: a clip has hundreds, and each is short.
+    alike: dict[tuple[int, ...], list[tuple[int, Floats]]] = {}
+    for (node, path), curve in clip.curves.items():
+        if path in TRS:
+            alike.setdefault(curve.values.shape, []).append((node, curve.values))
+    found = set[int]()
+    for curves in alike.values():
+        values = np.array([own for _, own in curves])
+        moves = (abs(values - values[:, :1]) > 1e-4 * (1 + abs(values[:, :1]))).any(axis=(1, 2))
+        found.update(curves[row][0] for row in np.flatnonzero(moves).tolist())
+    return found
 
 
 def require_one_character(model: Model) -> None:

@@ -11,12 +11,14 @@ from msgspec import Struct
 from rigtool.edit.body_links import BodyLinks
 from rigtool.maths.arrays import Floats, Ints, length, unit
 from rigtool.maths.easing import widen
-from rigtool.maths.least_squares import STENCILS, Frames, Misses, shifted
+from rigtool.maths.least_squares import STENCILS, Frames, Misses
 from rigtool.maths.linkage import GROUND, Linkage, Placement
-from rigtool.rig.footing import UP, Support
+from rigtool.rig.footing import Support
 from rigtool.rig.hull import Hull, Pose
 
 Wish = Callable[[Placement], list[Misses]]
+
+_X, _Y, _Z = _AXES = (0, 1, 2)
 
 _MOST_JOLT = 1.35
 """No joint's largest change of velocity should grow by more than this factor."""
@@ -65,18 +67,17 @@ def take_steps(body: BodyLinks, steppings: list[Stepping]) -> Wish:
     weights = np.concatenate([each.weights for each in steppings])
     # A row for X and a row for Z, for each pad that is ever held.
     pads = np.flatnonzero(weights.any(axis=1)).repeat(2)
-    axes = np.resize([0, 2], len(pads))
+    axes = np.resize([_X, _Z], len(pads))
     links = body.links_of([bone for each in steppings for bone, _ in each.support.pads])[pads]
     paths = np.concatenate([each.support.pad_paths(body.pose) for each in steppings])
     paths = paths[pads].swapaxes(0, 1)
     wanted = np.concatenate([each.steps for each in steppings])[pads, :, axes].T
     scales = np.sqrt(weights[pads].T) / body.scale
-    directions = np.eye(3)[axes] * scales[..., None]
 
     def misses(placement: Placement) -> list[Misses]:
         points = placement.carry(links, paths)
         errors = np.diff(points[:, np.arange(len(pads)), axes], axis=0) - wanted
-        slopes = _slopes(placement, links, points, directions, order=1)
+        slopes = _slopes(placement, links, points, axes, scales, order=1)
         return [Misses(errors * scales, slopes, _STEP_TOLERANCE)]
 
     return misses
@@ -102,7 +103,7 @@ def meet_floor(
         # A cushion slows skin that is about to land, or each try would drop it through the floor.
         cushioned = cushions * (1 / gaps.clip(*_CUSHION_GAPS) - 1 / _CUSHION_GAPS[1])
         scales = np.sqrt(np.where(gaps < 0, _FLOOR_WEIGHT, cushioned))
-        slopes = _slopes(placement, links, points, UP * scales[..., None] / scale, order=0)
+        slopes = _slopes(placement, links, points, np.full(len(links), _Y), scales / scale, order=0)
         frames = np.flatnonzero(scales.any(axis=1))
         return Misses(np.minimum(gaps, 0) * scales, slopes, _FLOOR_TOLERANCE, frames)
 
@@ -110,7 +111,7 @@ def meet_floor(
         lowest = points[..., 1]
         is_lowest = lowest <= (lowest[:, None] + rivals).min(axis=2, initial=np.inf)
         scales = np.sqrt(weights) * is_lowest / scale
-        slopes = _slopes(placement, links[rows], points, UP * scales[..., None], order=0)
+        slopes = _slopes(placement, links[rows], points, np.full(len(rows), _Y), scales, order=0)
         return Misses((lowest - heights) * scales, slopes, _REST_TOLERANCE)
 
     def misses(placement: Placement) -> list[Misses]:
@@ -127,11 +128,11 @@ def keep_gap(body: BodyLinks, hands: list[Support], gaps: Floats, weights: Float
     links = body.links_of([hand.pads[0][0] for hand in hands]).repeat(3)
     paths = np.stack([hand.pad_paths(body.pose)[0] for hand in hands], axis=1).repeat(3, axis=1)
     scales = np.sqrt(weights)[:, None] / body.scale
-    directions = np.vstack([np.eye(3), -np.eye(3)]) * scales[..., None]
+    axes, signs = np.tile(_AXES, 2), np.repeat([1, -1], 3)
 
     def misses(placement: Placement) -> list[Misses]:
         points = placement.carry(links, paths)
-        of_each = _slopes(placement, links, points, directions, order=0)
+        of_each = _slopes(placement, links, points, axes, scales * signs, order=0)
 
         def slopes(frames: Frames) -> Floats:
             first, second = np.split(of_each(frames), 2, axis=1)
@@ -167,8 +168,8 @@ class JoltLimits:
         rows = close.repeat(3)  # for X, Y and Z
         errors = (unit(jolts) * np.maximum(shares - 1, 0)[..., None])[:, close] * scale
         scales = (holds * scale / self._limits)[:, rows]
-        directions = np.tile(np.eye(3), (len(close), 1)) * scales[..., None]
-        slopes = _slopes(placement, self._links[rows], points[:, rows], directions, order=2)
+        axes = np.tile(_AXES, len(close))
+        slopes = _slopes(placement, self._links[rows], points[:, rows], axes, scales, order=2)
         frames = np.flatnonzero(holds.any(axis=1))
         return [Misses(errors.reshape(scales.shape), slopes, _JOLT_TOLERANCE, frames)]
 
@@ -184,15 +185,17 @@ class JoltLimits:
 
 
 def _slopes(
-    placement: Placement, links: Ints, points: Floats, directions: Floats, order: int
+    placement: Placement, links: Ints, points: Floats, axes: Ints, scales: Floats, order: int
 ) -> Callable[[Frames], Floats]:
-    """Of the places of (F, P, 3) points, their steps or their jolts, along directions."""
+    """Of the places of (F, P, 3) points, their steps or their jolts, along (P,) of the scene's axes
+    and times (F - order, P) scales."""
 
     def slopes(frames: Frames) -> Floats:
-        along, parts = directions[frames], []
-        for offset, factor in enumerate(STENCILS[order]):
-            later = shifted(frames, offset)
-            parts.append(placement.slopes(later, links, points[later], along * factor))
-        return np.concatenate(parts, axis=2)
+        firsts = np.arange(len(scales))[frames]
+        needed, rows = np.unique(np.add.outer(firsts, range(order + 1)), return_inverse=True)
+        each = placement.slopes(needed, links, points[needed], np.eye(3)[axes])
+        spans = each[rows.reshape(len(firsts), -1)].swapaxes(1, 2)
+        factors = np.multiply.outer(scales[frames], STENCILS[order])[..., None]
+        return np.multiply(spans, factors, order="C").reshape(len(firsts), len(links), -1)
 
     return slopes

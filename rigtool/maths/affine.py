@@ -5,6 +5,9 @@ import numpy as np
 from rigtool.maths import quat
 from rigtool.maths.arrays import Floats, cross, dot, length
 
+_MANY = 200
+"""Matrices. For more, a few passes over them all beat a call of LAPACK for each."""
+
 
 def compose(translation: Floats, rotation: Floats, scale: Floats | float = 1.0) -> Floats:
     basis = quat.to_matrix(rotation) * np.atleast_1d(scale)[..., None, :]
@@ -37,10 +40,28 @@ def decompose(matrices: Floats) -> tuple[Floats, Floats, Floats]:
 
 def invert(matrices: Floats) -> Floats:
     """The inverse; for a node scaled to nothing, the nearest thing to one."""
+    if matrices.shape[-1] == 4 and matrices.size > 16 * _MANY:
+        with np.errstate(all="ignore"):
+            if np.isfinite(inverses := _invert_many(matrices)).all():
+                return inverses
     try:
         return np.linalg.inv(matrices)
     except np.linalg.LinAlgError:
         return np.linalg.pinv(matrices)
+
+
+def _invert_many(matrices: Floats) -> Floats:
+    (a, b, c, x), (d, e, f, y), (g, h, i, z) = (
+        matrices[..., :3, :].reshape(-1, 3, 4).transpose(1, 2, 0).copy()
+    )
+    inverses = np.zeros((4, 4, len(a)), matrices.dtype)
+    inverses[0, :3] = e * i - f * h, c * h - b * i, b * f - c * e
+    inverses[1, :3] = f * g - d * i, a * i - c * g, c * d - a * f
+    inverses[2, :3] = d * h - e * g, b * g - a * h, a * e - b * d
+    inverses[:3, :3] /= a * inverses[0, 0] + b * inverses[1, 0] + c * inverses[2, 0]
+    inverses[:3, 3] = -(inverses[:3, 0] * x + inverses[:3, 1] * y + inverses[:3, 2] * z)
+    inverses[3, 3] = 1
+    return inverses.transpose(2, 0, 1).copy().reshape(matrices.shape)
 
 
 def transform_points(matrices: Floats, points: Floats) -> Floats:

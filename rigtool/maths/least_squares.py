@@ -75,12 +75,6 @@ class Restraint(Struct, frozen=True):
         ]
 
 
-def shifted(frames: Frames, offset: int) -> Frames:
-    if isinstance(frames, slice):
-        return slice(frames.start + offset, frames.stop + offset)
-    return frames + offset
-
-
 def minimise(
     judge: Callable[[Floats], tuple[list[Misses], _Found]], start: Floats, restraint: Restraint
 ) -> _Found:
@@ -158,13 +152,9 @@ def _add_misses(bands: Floats, pulls: Floats, misses: Misses) -> None:
     weighted = (slopes / _largeness(errors)).swapaxes(1, 2)
     gradients = (weighted @ errors)[..., 0]
     for offset, start in enumerate(range(0, slopes.shape[2], width)):
-        own, onward, rows = (
-            slice(start, start + width),
-            slopes[..., start:],
-            shifted(frames, offset),
-        )
-        bands[rows, :, : onward.shape[2]] += weighted[:, own] @ onward
-        pulls[rows] -= gradients[:, own]
+        own, onward = slice(start, start + width), slopes[..., start:]
+        bands[offset:][frames, :, : onward.shape[2]] += weighted[:, own] @ onward
+        pulls[offset:][frames] -= gradients[:, own]
 
 
 def _add_restraint(

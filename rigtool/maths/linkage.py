@@ -77,8 +77,8 @@ class Placement:
     def slopes(
         self, frames: Ints | slice, links: Ints, points: Floats, directions: Floats
     ) -> Floats:
-        """(frames, P, N) how far (frames, P, 3) carried points go along directions, for each unit
-        of each unknown."""
+        """(frames, P, N) how far (frames, P, 3) carried points go along (P, 3) directions, for
+        each unit of each unknown."""
         pivots, screws = (each[frames] for each in self._screws)
         found: Floats = np.zeros((*points.shape[:2], screws.shape[2]))
         along = directions @ screws[:, 3:]

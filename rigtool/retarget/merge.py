@@ -14,7 +14,8 @@ from rigtool.retarget.copy import Copy
 from rigtool.retarget.plan import Rig, plan_transfer
 from rigtool.retarget.properties import copy_properties
 from rigtool.retarget.transfer import Transfer
-from rigtool.rig.anatomy import find_bone, match_bone, strip_prefix
+from rigtool.rig.anatomy import find_bone, match_bone
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.clip_names import kept_names
 from rigtool.rig.model import Clip, Model, keep_length
 from rigtool.rig.takes import name_clips

@@ -12,8 +12,9 @@ from rigtool.retarget.copy import Copy, plan_copy
 from rigtool.retarget.humanoid import Humanoid, measure_humanoid
 from rigtool.retarget.soles import footing_of
 from rigtool.retarget.transfer import Transfer, match_drives
-from rigtool.rig.anatomy import find_anatomy, match_bone, strip_prefix
+from rigtool.rig.anatomy import find_anatomy, match_bone
 from rigtool.rig.body_map import NEEDED, Anatomy
+from rigtool.rig.bone_names import strip_prefix
 from rigtool.rig.footing import Footing
 from rigtool.rig.model import Model
 from rigtool.rig.props import without_props

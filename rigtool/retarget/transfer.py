@@ -107,7 +107,10 @@ class Transfer(Struct, dict=True):
             matrices = to_floor @ scene_matrices(reference, squashed, times_s, nodes)
             return dict(zip(nodes, matrices, strict=True))
         placed = follow(reference, posed | {-1: to_floor[None]}, nodes)
-        return {node: np.broadcast_to(placed[node], (len(times_s), 4, 4)) for node in nodes}
+        resting = (node for node in nodes if node not in posed)
+        return posed | {
+            node: np.broadcast_to(placed[node], (len(times_s), 4, 4)) for node in resting
+        }
 
     def _curves(self, pose: Pose, nodes: list[int], times_s: Floats) -> Curves:
         scene = pose | {-1: self.target_footing.to_floor()[None]}

@@ -6,11 +6,9 @@ from msgspec.structs import replace
 
 from rigtool.errors import InputError, about_key, suggest
 from rigtool.rig.body_map import ROLES, SIDES, Anatomy, other_side
-from rigtool.rig.bone_names import hinted_roles, named_pairs, parse_name, strip_prefix
+from rigtool.rig.bone_names import hinted_roles, named_pairs, strip_prefix
 from rigtool.rig.model import Model
 from rigtool.rig.spelling import spell_bone
-
-__all__ = ["SIDES", "parse_name", "strip_prefix"]
 
 _ROLE_KEY = "rigtool_role"
 """In a node's extras, so that a built model is read as its manifest had it."""

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from rigtool.maths import affine, quat
-from rigtool.maths.arrays import Floats, dot, length
+from rigtool.maths.arrays import Floats, dot
 from rigtool.maths.chain import to_scene
 from rigtool.rig.model import TRS, Clip, Curve, Skeleton
 
+_AT_ONCE = 2000
+"""Transforms. This many stay in the cache."""
 _NOISE = 4e-6
 """Of single-precision transforms that went down a chain of bones, relative to the rig's size."""
 
@@ -33,14 +35,24 @@ def curves_from_scene(
 ) -> dict[tuple[int, str], Curve]:
     """Curves that give nodes these (F, 4, 4) transforms. What stays at rest gets no curve."""
     nodes = list(scene) if only is None else only
-    if not nodes:
-        return {}
-    placed, shape = follow(skeleton, scene, nodes), (len(times_s), 4, 4)
-    own = np.stack([np.broadcast_to(scene[node], shape) for node in nodes])
-    above = np.stack([np.broadcast_to(placed[skeleton.parents[node]], shape) for node in nodes])
+    placed = follow(skeleton, scene, nodes)
+    size = max((float(np.abs(scene[node][0, :3, 3]).max()) for node in nodes), default=0.0)
+    curves: dict[tuple[int, str], Curve] = {}
+    step = max(1, _AT_ONCE // len(times_s))
+    for start in range(0, len(nodes), step):
+        curves |= _curves(skeleton, times_s, placed, nodes[start : start + step], size)
+    return curves
+
+
+def _curves(
+    skeleton: Skeleton, times_s: Floats, placed: dict[int, Floats], nodes: list[int], size: float
+) -> dict[tuple[int, str], Curve]:
+    own, above = np.empty((2, len(nodes), len(times_s), 4, 4))
+    for row, node in enumerate(nodes):
+        own[row], above[row] = placed[node], placed[skeleton.parents[node]]
     local = affine.invert(above) @ own
-    size = float(np.abs(own[:, [0, len(times_s) // 2, -1], :3, 3]).max())
-    scales = length(above[..., :3, 0]).max(axis=1)
+    size = max(size, float(np.abs(own[..., :3, 3]).max()))
+    scales = np.abs(above[..., :3, 0]).max(axis=(1, 2))
     ends_s = times_s[[0, -1]] if len(times_s) > 1 else times_s
     found = {}
     for path, values in zip(TRS, affine.decompose(local), strict=True):
@@ -52,8 +64,10 @@ def curves_from_scene(
             noise *= size / np.where(scales, scales, 1.0)
         else:
             noise *= 2 * np.abs(rest).max(axis=1)
-        at_rest = np.abs(values - rest[:, None]).max(axis=(1, 2)) <= noise
-        is_still = np.abs(values - values[:, :1]).max(axis=(1, 2)) <= noise
+        tracks = values.swapaxes(1, 2).copy()
+        extremes = np.stack([tracks.min(axis=2), tracks.max(axis=2)])
+        at_rest = np.abs(extremes - rest).max(axis=(0, 2)) <= noise
+        is_still = np.abs(extremes - values[:, 0]).max(axis=(0, 2)) <= noise
         for row in np.flatnonzero(~at_rest).tolist():
             keyed = values[row].astype(np.float32)
             keys = (ends_s, keyed[[0] * len(ends_s)]) if is_still[row] else (times_s, keyed)
