@@ -13,14 +13,14 @@ from rigtool.rig.trailers import Trailer
 
 # Each way's weight, for a radian or for `BodyLinks.scale`, and the seconds that it eases over.
 _RISE = (0.5, 0.06)
-_LEANS = ((0.5, 0.08), (0.3, 0.08), (0.15, 0.06))
+_LEANS = ((1.5, 0.06), (1.0, 0.06), (0.5, 0.05))
 """At the hips, the waist and the neck."""
 _SWING = (0.2, 0.04)
 _BEND = (0.06, 0.035)
 _TILT = (4.0, 0.02)
 _TRAILS = (0.03, 0.04)
 
-_CALM = 0.03
+_CALM = 0.15
 """The weight of a jolt that reaches a joint's limit."""
 
 _STRAIGHTEST_RAD = np.radians(12)

@@ -40,7 +40,7 @@ _WATCHED = 0.08
 """Of the size. Skin that never comes this near to the floor is left out."""
 _OUT_OF_REACH = (0.95, 0.7)
 """Of an arm's length."""
-_LIFT_S = 0.1
+_LIFT_S = 0.2
 
 # Weights.
 _PINNED = 300_000.0
@@ -118,7 +118,9 @@ class _Planter:
         for leg in self.legs.values():
             body.add_limb(leg)
         # From above, what the body lands on is plain. From below, every part would seem to bear it.
-        deepest = np.max([np.zeros(body.count), *depths.values()], axis=0)
+        soles = [leg.limb.joints[-1] for leg in self.legs.values()]
+        is_sunk = any(own.max() > 0 for bone, own in depths.items() if bone not in soles)
+        deepest = np.max([*depths.values()], axis=0) if is_sunk else np.zeros(body.count)
         rise = cover(deepest, round(_LIFT_S * contacts.rate), is_cycle=self._is_cycle)
         self._solve(body, self._wishes(body, self.legs, list(depths), lying), rise)
 

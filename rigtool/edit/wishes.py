@@ -24,9 +24,9 @@ _MOST_JOLT = 1.35
 """No joint's largest change of velocity should grow by more than this factor."""
 _UNSEEN_JOLT = 7e-5
 """Of the scale, in a frame."""
-_JOLT_WEIGHT = 50.0
+_JOLT_WEIGHT = 30.0
 """For an excess as large as the limit."""
-_CLOSE, _HOLD = 0.9, 0.3
+_CLOSE, _HOLD = 0.9, 0.2
 """Around a jolt of this share of its limit, a try meets this share of the limit's resistance."""
 
 _FLOOR_WEIGHT = 10_000.0
@@ -41,7 +41,7 @@ _STEP_TOLERANCE = 0.35
 _REST_TOLERANCE = 0.35
 _FLOOR_TOLERANCE = 0.35
 _GAP_TOLERANCE = 0.15
-_JOLT_TOLERANCE = 0.3
+_JOLT_TOLERANCE = 0.27
 
 
 class Stepping(Struct):
@@ -144,7 +144,7 @@ def keep_gap(body: BodyLinks, hands: list[Support], gaps: Floats, weights: Float
 
 
 class JoltLimits:
-    """The wish that no joint's velocity changes in a frame by much more than it ever did."""
+    """The wish that no joint's velocity, or speed, changes in a frame much more than it ever did."""
 
     def __init__(self, body: BodyLinks, plain: Pose, is_even: Floats) -> None:
         """`is_even` is (F - 2,): 1 where three frames in a row are evenly spaced, or else 0."""
@@ -152,13 +152,13 @@ class JoltLimits:
         self._links, self._is_even = body.links_of(joints), is_even
         self._paths = np.stack([body.at(joint) for joint in joints], axis=1)
         plain_paths = np.stack([plain[joint][:, :3, 3] for joint in joints], axis=1)
-        worst = length(self._jolts(plain_paths)).max(axis=0, initial=0)
+        worst = self._jolts(plain_paths)[1].max(axis=1, initial=0)
         self._limits = _MOST_JOLT * np.maximum(worst, _UNSEEN_JOLT * body.scale)
 
     def __call__(self, placement: Placement) -> list[Misses]:
         points = placement.carry(self._links, self._paths)
-        jolts = self._jolts(points)
-        shares = length(jolts) / self._limits
+        jolts, sizes = self._jolts(points)
+        shares = (sizes / self._limits[:, None]).max(axis=0)
         # Without a hold, mending one frame would only move the jolt to the next.
         holds = np.where(shares > 1, 1, _HOLD * (widen(shares, 2) > _CLOSE))
         close = np.flatnonzero(holds.any(axis=0))
@@ -167,21 +167,25 @@ class JoltLimits:
         scale = np.sqrt(_JOLT_WEIGHT)
         rows = close.repeat(3)  # for X, Y and Z
         errors = (unit(jolts) * np.maximum(shares - 1, 0)[..., None])[:, close] * scale
-        scales = (holds * scale / self._limits)[:, rows]
+        per_length = np.maximum(shares / np.maximum(sizes[0], 1e-30), 1 / self._limits[0])
+        scales = (holds * scale * per_length)[:, rows]
         axes = np.tile(_AXES, len(close))
         slopes = _slopes(placement, self._links[rows], points[:, rows], axes, scales, order=2)
         frames = np.flatnonzero(holds.any(axis=1))
-        return [Misses(errors.reshape(scales.shape), slopes, _JOLT_TOLERANCE, frames)]
+        errors = errors.reshape(scales.shape)
+        return [Misses(errors, slopes, _JOLT_TOLERANCE, frames, least_gain=0.003)]
 
     def shares(self, linkage: Linkage) -> Floats:
         """(N,) the largest share of a limit that a unit of each unknown, alone, would use up."""
         levers = linkage.levers(self._links, self._paths[0])
-        shares: Floats = (levers / self._limits[:, None]).max(axis=0)
+        shares: Floats = (levers / self._limits[0, :, None]).max(axis=0)
         return shares
 
-    def _jolts(self, points: Floats) -> Floats:
-        changes: Floats = np.diff(points, 2, axis=0) * self._is_even[:, None, None]
-        return changes
+    def _jolts(self, points: Floats) -> tuple[Floats, Floats]:
+        """(F - 2, P, 3) changes of velocity; and (2, F - 2, P) their sizes, then those of speed."""
+        steps = np.diff(points, axis=0)
+        changes, of_speed = np.diff(steps, axis=0), np.abs(np.diff(length(steps), axis=0))
+        return changes, np.stack([length(changes), of_speed]) * self._is_even[:, None]
 
 
 def _slopes(

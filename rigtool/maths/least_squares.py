@@ -25,10 +25,8 @@ _DAMPING = 0.03
 _LARGE_ERROR = 0.6
 """Beyond this, cost grows with an error and not with its square, so that what can't be had doesn't
 wrench all else."""
-_SMALL_GAIN, _NO_GAIN = 0.1, 0.005
-"""Shares of the cost. A short step that gains nothing is the last."""
-_NEARLY = 1.5
-"""Tolerances. With no error above this, a try that gains little is the last too."""
+_NEARLY, _SMALL_GAIN = 1.5, 0.1
+"""With no error over this many tolerances, a try that gains less than this share is the last."""
 
 
 class Misses(Struct):
@@ -42,6 +40,8 @@ class Misses(Struct):
     """Errors this small will do."""
     frames: Ints | None = None
     """Those that have any slope, if they are few."""
+    least_gain: float = 0.04
+    """The share of the cost that a short step must gain, for another to be tried for their sake."""
 
     def worst(self) -> float:
         """The largest error, in tolerances."""
@@ -94,9 +94,10 @@ def minimise(
         if gain > 0:
             values, misses, found, cost, step = stepped, tried_misses, tried, tried_cost, None
         longest = min(2 * longest, _LONGEST_STEP) if gain > 0 else share * length / 3
-        worst = max((each.worst() for each in misses), default=0)
-        is_near = worst < _NEARLY and gain < _SMALL_GAIN
-        if worst < 1 or is_near or (share * length < _SHORT_STEP and abs(gain) < _NO_GAIN):
+        unmet = [each for each in misses if each.worst() > 1]
+        is_near = gain < _SMALL_GAIN and all(each.worst() < _NEARLY for each in unmet)
+        is_stuck = share * length < _SHORT_STEP and all(abs(gain) < e.least_gain for e in unmet)
+        if not unmet or is_near or is_stuck:
             break
     return found
 

@@ -150,10 +150,11 @@ class Footing:
 
     @cached_property
     def joints(self) -> list[int]:
-        """Those that the eye follows: the hips, the head, and each limb's from the knee down."""
-        head = [self.anatomy.roles["Head"]] if "Head" in self.anatomy.roles else []
-        limbs = (j for limb in self.anatomy.limbs for j in (*limb.joints[1:], *limb.toes[:1]))
-        return [self.body.centre, *head, *limbs]
+        """Those that the eye follows: the body map's, less fingers and twist bones."""
+        anatomy = self.anatomy
+        roles = (bone for role, bone in anatomy.roles.items() if "Hand" not in role)
+        limbs = (joint for limb in anatomy.limbs for joint in (*limb.joints, *limb.toes))
+        return list(dict.fromkeys([self.body.centre, *anatomy.spine, *roles, *limbs]))
 
     @cached_property
     def hulls(self) -> dict[int, Hull]:
