@@ -13,13 +13,14 @@ from pathlib import Path
 
 import numpy as np
 from support.footwork import SIDES, Actor, find_plants, grip_of, slide_of
-from support.retargeted import BODIES, JOINTS, LIMITS, actor_of, measure_body, open_packs, write_glb
+from support.retargeted import BODIES, LIMITS, actor_of, measure_body, open_packs, write_glb
 
 from rigtool.rig.anatomy import find_anatomy
 from rigtool.rig.spelling import spell_bone, spell_clip
 from rigtool.sources import Sources
 
 CORPUS = Path(os.environ["RIGTOOL_CORPUS"])
+JOINTS = [s + part for s in SIDES for part in ("Leg", "Foot", "ToeBase", "ForeArm", "Hand")]
 
 _LIMBS = {"Arm": "UpperArm", "ForeArm": "LowerArm", "UpLeg": "UpperLeg", "Leg": "LowerLeg"}
 _LIMBS |= {"ToeBase": "Toes", "Shoulder": "Shoulder", "Hand": "Hand", "Foot": "Foot"}

@@ -11,7 +11,7 @@ from msgspec import Struct
 from rigtool.edit.body_links import BodyLinks
 from rigtool.maths.arrays import Floats, Ints, length, unit
 from rigtool.maths.easing import widen
-from rigtool.maths.least_squares import STENCILS, Frames, Misses
+from rigtool.maths.least_squares import STENCILS, Frames, Misses, Slopes
 from rigtool.maths.linkage import GROUND, Linkage, Placement
 from rigtool.rig.footing import Support
 from rigtool.rig.hull import Hull, Pose
@@ -20,9 +20,9 @@ Wish = Callable[[Placement], list[Misses]]
 
 _X, _Y, _Z = _AXES = (0, 1, 2)
 
-_MOST_JOLT = 1.35
-"""No joint's largest change of velocity should grow by more than this factor."""
-_UNSEEN_JOLT = 7e-5
+_MOST_JOLT = 1.3
+"""The factor by which a joint's largest change of velocity, or of speed, may grow."""
+_UNSEEN_JOLT = 6.5e-5
 """Of the scale, in a frame."""
 _JOLT_WEIGHT = 30.0
 """For an excess as large as the limit."""
@@ -73,11 +73,12 @@ def take_steps(body: BodyLinks, steppings: list[Stepping]) -> Wish:
     paths = paths[pads].swapaxes(0, 1)
     wanted = np.concatenate([each.steps for each in steppings])[pads, :, axes].T
     scales = np.sqrt(weights[pads].T) / body.scale
+    factors = np.multiply.outer(scales, STENCILS[1])
 
     def misses(placement: Placement) -> list[Misses]:
         points = placement.carry(links, paths)
         errors = np.diff(points[:, np.arange(len(pads)), axes], axis=0) - wanted
-        slopes = _slopes(placement, links, points, axes, scales, order=1)
+        slopes = _slopes(placement, links, points, axes, factors)
         return [Misses(errors * scales, slopes, _STEP_TOLERANCE)]
 
     return misses
@@ -103,7 +104,9 @@ def meet_floor(
         # A cushion slows skin that is about to land, or each try would drop it through the floor.
         cushioned = cushions * (1 / gaps.clip(*_CUSHION_GAPS) - 1 / _CUSHION_GAPS[1])
         scales = np.sqrt(np.where(gaps < 0, _FLOOR_WEIGHT, cushioned))
-        slopes = _slopes(placement, links, points, np.full(len(links), _Y), scales / scale, order=0)
+        slopes = _slopes(
+            placement, links, points, np.full(len(links), _Y), scales[..., None] / scale
+        )
         frames = np.flatnonzero(scales.any(axis=1))
         return Misses(np.minimum(gaps, 0) * scales, slopes, _FLOOR_TOLERANCE, frames)
 
@@ -111,7 +114,7 @@ def meet_floor(
         lowest = points[..., 1]
         is_lowest = lowest <= (lowest[:, None] + rivals).min(axis=2, initial=np.inf)
         scales = np.sqrt(weights) * is_lowest / scale
-        slopes = _slopes(placement, links[rows], points, np.full(len(rows), _Y), scales, order=0)
+        slopes = _slopes(placement, links[rows], points, np.full(len(rows), _Y), scales[..., None])
         return Misses((lowest - heights) * scales, slopes, _REST_TOLERANCE)
 
     def misses(placement: Placement) -> list[Misses]:
@@ -132,7 +135,7 @@ def keep_gap(body: BodyLinks, hands: list[Support], gaps: Floats, weights: Float
 
     def misses(placement: Placement) -> list[Misses]:
         points = placement.carry(links, paths)
-        of_each = _slopes(placement, links, points, axes, scales * signs, order=0)
+        of_each = _slopes(placement, links, points, axes, (scales * signs)[..., None])
 
         def slopes(frames: Frames) -> Floats:
             first, second = np.split(of_each(frames), 2, axis=1)
@@ -144,7 +147,7 @@ def keep_gap(body: BodyLinks, hands: list[Support], gaps: Floats, weights: Float
 
 
 class JoltLimits:
-    """The wish that no joint's velocity, or speed, changes in a frame much more than it ever did."""
+    """The wish that no joint's velocity or speed changes much more suddenly than it ever did."""
 
     def __init__(self, body: BodyLinks, plain: Pose, is_even: Floats) -> None:
         """`is_even` is (F - 2,): 1 where three frames in a row are evenly spaced, or else 0."""
@@ -152,28 +155,29 @@ class JoltLimits:
         self._links, self._is_even = body.links_of(joints), is_even
         self._paths = np.stack([body.at(joint) for joint in joints], axis=1)
         plain_paths = np.stack([plain[joint][:, :3, 3] for joint in joints], axis=1)
-        worst = self._jolts(plain_paths)[1].max(axis=1, initial=0)
+        worst = self._sizes(np.diff(plain_paths, axis=0)).max(axis=1, initial=0)
         self._limits = _MOST_JOLT * np.maximum(worst, _UNSEEN_JOLT * body.scale)
 
     def __call__(self, placement: Placement) -> list[Misses]:
         points = placement.carry(self._links, self._paths)
-        jolts, sizes = self._jolts(points)
-        shares = (sizes / self._limits[:, None]).max(axis=0)
-        # Without a hold, mending one frame would only move the jolt to the next.
-        holds = np.where(shares > 1, 1, _HOLD * (widen(shares, 2) > _CLOSE))
-        close = np.flatnonzero(holds.any(axis=0))
-        if not len(close):
-            return []
-        scale = np.sqrt(_JOLT_WEIGHT)
-        rows = close.repeat(3)  # for X, Y and Z
-        errors = (unit(jolts) * np.maximum(shares - 1, 0)[..., None])[:, close] * scale
-        per_length = np.maximum(shares / np.maximum(sizes[0], 1e-30), 1 / self._limits[0])
-        scales = (holds * scale * per_length)[:, rows]
-        axes = np.tile(_AXES, len(close))
-        slopes = _slopes(placement, self._links[rows], points[:, rows], axes, scales, order=2)
-        frames = np.flatnonzero(holds.any(axis=1))
-        errors = errors.reshape(scales.shape)
-        return [Misses(errors, slopes, _JOLT_TOLERANCE, frames, least_gain=0.003)]
+        steps = np.diff(points, axis=0)
+        found = []
+        for kind, shares in enumerate(self._sizes(steps) / self._limits[:, None]):
+            if not len(close := np.flatnonzero((shares > _CLOSE).any(axis=0))):
+                continue
+            shares, scale = shares[:, close], np.sqrt(_JOLT_WEIGHT)
+            # Without a hold, mending one frame would only move the jolt to the next.
+            holds = np.where(shares > 1, 1, _HOLD * (widen(shares, 2) > _CLOSE))
+            errors, slopes = (_changes_of_velocity, _changes_of_speed)[kind](
+                placement,
+                self._links[close],
+                points[:, close],
+                np.maximum(shares - 1, 0) * scale,
+                holds * scale / self._limits[kind, close],
+            )
+            frames = np.flatnonzero(holds.any(axis=1))
+            found.append(Misses(errors, slopes, _JOLT_TOLERANCE, frames, least_gain=0.003))
+        return found
 
     def shares(self, linkage: Linkage) -> Floats:
         """(N,) the largest share of a limit that a unit of each unknown, alone, would use up."""
@@ -181,25 +185,53 @@ class JoltLimits:
         shares: Floats = (levers / self._limits[0, :, None]).max(axis=0)
         return shares
 
-    def _jolts(self, points: Floats) -> tuple[Floats, Floats]:
-        """(F - 2, P, 3) changes of velocity; and (2, F - 2, P) their sizes, then those of speed."""
-        steps = np.diff(points, axis=0)
-        changes, of_speed = np.diff(steps, axis=0), np.abs(np.diff(length(steps), axis=0))
-        return changes, np.stack([length(changes), of_speed]) * self._is_even[:, None]
+    def _sizes(self, steps: Floats) -> Floats:
+        """(2, F - 2, P) of the changes of velocity, and of speed, between (F - 1, P, 3) steps."""
+        sizes = [length(np.diff(steps, axis=0)), np.abs(np.diff(length(steps), axis=0))]
+        counted: Floats = np.stack(sizes) * self._is_even[:, None]
+        return counted
+
+
+def _changes_of_velocity(
+    placement: Placement, links: Ints, points: Floats, excess: Floats, scales: Floats
+) -> tuple[Floats, Slopes]:
+    """Errors and slopes along X, Y and Z, given each point's (F - 2, P) weighted excess."""
+    errors = unit(np.diff(points, 2, axis=0)) * excess[..., None]
+    factors = np.multiply.outer(scales.repeat(3, axis=1), STENCILS[2])
+    axes = np.tile(_AXES, len(links))
+    slopes = _slopes(placement, links.repeat(3), points.repeat(3, axis=1), axes, factors)
+    return errors.reshape(len(errors), -1), slopes
+
+
+def _changes_of_speed(
+    placement: Placement, links: Ints, points: Floats, excess: Floats, scales: Floats
+) -> tuple[Floats, Slopes]:
+    steps = np.diff(points, axis=0)
+    before, after = unit(steps[:-1]), unit(steps[1:])
+    factors = np.stack([before, -before - after, after], axis=-1) * scales[..., None, None]
+    axes, factors = np.tile(_AXES, len(links)), factors.reshape(len(factors), -1, 3)
+    of_axes = _slopes(placement, links.repeat(3), points.repeat(3, axis=1), axes, factors)
+
+    def slopes(frames: Frames) -> Floats:
+        each = of_axes(frames)
+        summed: Floats = each.reshape(len(each), len(links), 3, -1).sum(axis=2)
+        return summed
+
+    return excess * np.sign(np.diff(length(steps), axis=0)), slopes
 
 
 def _slopes(
-    placement: Placement, links: Ints, points: Floats, axes: Ints, scales: Floats, order: int
-) -> Callable[[Frames], Floats]:
-    """Of the places of (F, P, 3) points, their steps or their jolts, along (P,) of the scene's axes
-    and times (F - order, P) scales."""
+    placement: Placement, links: Ints, points: Floats, axes: Ints, factors: Floats
+) -> Slopes:
+    """Of (F, P, 3) points along (P,) of the scene's axes, on `span` frames in a row, times
+    (F - span + 1, P, span) factors."""
 
     def slopes(frames: Frames) -> Floats:
-        firsts = np.arange(len(scales))[frames]
-        needed, rows = np.unique(np.add.outer(firsts, range(order + 1)), return_inverse=True)
+        spans = np.add.outer(np.arange(len(factors))[frames], range(factors.shape[2]))
+        needed, rows = np.unique(spans, return_inverse=True)
         each = placement.slopes(needed, links, points[needed], np.eye(3)[axes])
-        spans = each[rows.reshape(len(firsts), -1)].swapaxes(1, 2)
-        factors = np.multiply.outer(scales[frames], STENCILS[order])[..., None]
-        return np.multiply(spans, factors, order="C").reshape(len(firsts), len(links), -1)
+        each = each[rows.reshape(spans.shape)].swapaxes(1, 2)
+        scaled: Floats = np.multiply(each, factors[frames, ..., None], order="C")
+        return scaled.reshape(len(spans), len(links), -1)
 
     return slopes

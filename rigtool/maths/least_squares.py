@@ -10,6 +10,7 @@ from rigtool.maths.arrays import Floats, Ints
 
 _Found = TypeVar("_Found")
 Frames = Ints | slice
+Slopes = Callable[[Frames], Floats]
 
 STENCILS = ((1.0,), (-1.0, 1.0), (1.0, -2.0, 1.0))
 """Over frames in a row: a value, its step, and the change of its step."""
@@ -34,7 +35,7 @@ class Misses(Struct):
 
     errors: Floats
     """(frames, R) by the first of those frames."""
-    slopes: Callable[[Frames], Floats]
+    slopes: Slopes
     """For some of the frames, (frames, R, span * N) how the errors grow with the unknowns."""
     tolerance: float
     """Errors this small will do."""

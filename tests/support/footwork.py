@@ -172,9 +172,11 @@ def _drift(path, step):
 
 
 def roughness(actor, scene, roles):
-    """Each joint's largest change of velocity in a tick."""
-    changes = [np.diff(actor.path(scene, role), 2, axis=0) for role in roles]
-    return np.linalg.norm(changes, axis=2).max(axis=1, initial=0)
+    """Each joint's largest change of velocity in a tick, and then each one's of speed."""
+    steps = np.diff([actor.path(scene, role) for role in roles], axis=1)
+    of_velocity = np.linalg.norm(np.diff(steps, axis=1), axis=2)
+    of_speed = np.abs(np.diff(np.linalg.norm(steps, axis=2), axis=1))
+    return np.concatenate([of_velocity, of_speed]).max(axis=1, initial=0)
 
 
 @dataclass

@@ -8,7 +8,7 @@ import rigtool
 from rigtool.rig.anatomy import find_anatomy
 from rigtool.rig.save import encode_glb
 from rigtool.sources import Sources
-from support.footwork import SIDES, USUAL, Actor, measure, roughness
+from support.footwork import USUAL, Actor, measure, roughness
 
 BODIES = {
     "Y Bot": "ybot/bot_y.glb",
@@ -18,7 +18,6 @@ BODIES = {
 }
 PACKS = ("rootpack/character-animations-pack.glb", "ual/AnimationLibrary_Godot_Standard.gltf")
 MESHLESS_HEIGHT = 1.8
-JOINTS = [s + part for s in SIDES for part in ("Leg", "Foot", "ToeBase", "ForeArm", "Hand")]
 LIMITS = {"slide": 0.01, "floor": 0.005, "grip": 0.02, "jolt": 1.5}
 LEAST_JOLT = 1e-4
 
@@ -66,7 +65,7 @@ def measure_body(body: Path, packs: list[Path], clips: list, folder: Path, defin
         retargeted(body, packs, contacts, folder / f"{contacts}.glb")
         for contacts in ("none", "all")
     )
-    joints = [joint for joint in ("Hips", "Head", *JOINTS) if held.has(joint)]
+    joints = list(held.names)
     for index, (_, name, source, theirs) in enumerate(clips, 1):
         before, after = (each.play(index, theirs.shape[1]) for each in (plain, held))
         own = () if name.startswith("Swim") else definitions  # a swimmer has no floor
