@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, Ints, cross, dot, length, unit
 from rigtool.maths.easing import ramp
 from rigtool.maths.least_squares import Restraint
@@ -43,13 +42,15 @@ class BodyLinks:
         """For the unknown of each knee or elbow, the (F,) least and most radians to add."""
         self._numbers: dict[int, int] = {}
         """The link that starts at a bone."""
+        self._starts: dict[int, Floats] = {}
         self._gives: list[tuple[float, float]] = []
 
-    def add_trunk(self, *, leans: bool) -> None:
-        """The hips rise and fall. If it `leans`, a body that lies level can also tip up or down."""
+    def add_trunk(self, rise: Floats, *, leans: bool) -> None:
+        """The hips rise and fall, from (F,) `rise`. If it `leans`, a level body can also tip."""
         footing = self.footing
         hips = footing.body.centre
         up = np.broadcast_to(UP * self.scale, (self.count, 1, 3))
+        self._starts[len(self._gives)] = rise / self.scale
         self._add(hips, Link(GROUND, self.at(hips), up, slides=True), _RISE)
         if leans and footing.trunk[1:]:
             top = footing.anatomy.roles.get("Head", footing.anatomy.spine[-1])
@@ -82,10 +83,11 @@ class BodyLinks:
             tilts = np.stack([hinges, np.broadcast_to(UP, hinges.shape)], axis=1)[:, : 2 * is_leg]
             self._add(bone, Link(len(self.links), self.at(bone), tilts, is_level=True), _TILT)
 
-    def add_trailer(self, trailer: Trailer) -> None:
-        pivots = affine.transform_points(self.pose[trailer.node], trailer.pivot)
-        level = np.broadcast_to(np.eye(3)[::2], (self.count, 2, 3))
-        self._add(trailer.node, Link(GROUND, pivots, level), _TRAILS)
+    def add_trailer(self, trailer: Trailer, turns_rad: Floats) -> None:
+        """It swings about X and Z, from (F, 3) rotation vectors."""
+        level, first = np.broadcast_to(np.eye(3)[::2], (self.count, 2, 3)), len(self._gives)
+        self._starts |= {first: turns_rad[:, 0], first + 1: turns_rad[:, 2]}
+        self._add(trailer.node, Link(GROUND, trailer.pivots(self.pose), level), _TRAILS)
         self._numbers |= dict.fromkeys(self.footing.skeleton.subtree(trailer.node), len(self.links))
 
     def at(self, bone: int) -> Floats:
@@ -101,10 +103,11 @@ class BodyLinks:
     def links_of(self, nodes: list[int]) -> Ints:
         return np.array([self.link_of(node) for node in nodes])
 
-    def start(self, rise: Floats | float) -> Floats:
-        """(F, N) unknowns that only raise the hips."""
+    def start(self) -> Floats:
+        """(F, N) unknowns to search from."""
         values = np.zeros((self.count, len(self._gives)))
-        values[:, 0] = rise / self.scale
+        for unknown, own in self._starts.items():
+            values[:, unknown] = own
         return values
 
     def restraint(self, rate: float, is_cycle: bool, jolt_shares: Floats) -> Restraint:

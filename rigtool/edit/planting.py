@@ -17,15 +17,16 @@ from rigtool.edit.wishes import (
     meet_floor,
     take_steps,
 )
-from rigtool.maths.arrays import Floats, length
+from rigtool.maths.arrays import Floats, cross, length, unit
 from rigtool.maths.easing import cover, ramp
 from rigtool.maths.least_squares import Misses, minimise
 from rigtool.maths.linkage import GROUND, Linkage, Placement
 from rigtool.rig.contacts import Contacts, Touch, on_steps, runs
-from rigtool.rig.footing import Footing, Support
+from rigtool.rig.footing import FLAT, UP, Footing, Support
 from rigtool.rig.hull import Pose
 from rigtool.rig.model import Clip
 from rigtool.rig.posed import rekey
+from rigtool.rig.trailers import Trailer
 
 # Shares of the size of the body that made the contacts.
 _NEAR = (0.15, 0.03)
@@ -113,16 +114,15 @@ class _Planter:
             for half, own in zip(footing.halves, contacts.trunk, strict=False)
             if self._down(own).any()
         ]
-        body = BodyLinks(footing, self.pose)
-        body.add_trunk(leans=bool(lying) or any(bone in depths for bone in footing.trunk))
-        for leg in self.legs.values():
-            body.add_limb(leg)
         # From above, what the body lands on is plain. From below, every part would seem to bear it.
         soles = [leg.limb.joints[-1] for leg in self.legs.values()]
         is_sunk = any(own.max() > 0 for bone, own in depths.items() if bone not in soles)
-        deepest = np.max([*depths.values()], axis=0) if is_sunk else np.zeros(body.count)
-        rise = cover(deepest, round(_LIFT_S * contacts.rate), is_cycle=self._is_cycle)
-        self._solve(body, self._wishes(body, self.legs, list(depths), lying), rise)
+        rise = self._cover(np.max([*depths.values()], axis=0) if is_sunk else 0 * self._floor)
+        body = BodyLinks(footing, self.pose)
+        body.add_trunk(rise, leans=bool(lying) or any(bone in depths for bone in footing.trunk))
+        for leg in self.legs.values():
+            body.add_limb(leg)
+        self._solve(body, self._wishes(body, self.legs, list(depths), lying))
 
     def place_arms(self, grip: Grip | None) -> None:
         depths = self._depths(_joints(self._arms))
@@ -150,10 +150,28 @@ class _Planter:
         body, hulls = BodyLinks(self._footing, self.pose), {}
         for trailer in self._footing.trailers:
             if (trailer.hull.lowest(self.pose) < self._floor).any():
-                body.add_trailer(trailer)
+                body.add_trailer(trailer, self._swing_aside(trailer))
                 hulls[trailer.node] = trailer.hull
         if hulls:
             self._solve(body, [meet_floor(body, hulls, self._floor, [])], minds_jolts=False)
+
+    def _swing_aside(self, trailer: Trailer) -> Floats:
+        """(F, 3) turns that about clear it of the floor. It keeps to one side while it is down, as
+        the way to the other side leads through the floor."""
+        pivots = trailer.pivots(self.pose)
+        tips = trailer.hull.underside(self.pose, _WATCHED * self._footing.size) - pivots
+        heights = pivots[:, 1] - self._floor
+        depths = np.maximum(-tips[:, 1] - heights, 0)
+        clear_rad = np.arccos(np.clip(heights / length(tips), -1, 1))
+        turns_rad = np.zeros_like(tips)
+        for run in runs(np.sign(depths)):
+            side, needed_rad = unit(tips[run.start] * FLAT), np.zeros(len(tips))
+            needed_rad[run] = (clear_rad - np.arctan2(tips @ side, -tips[:, 1]))[run]
+            turns_rad += np.outer(self._cover(needed_rad), cross(side, UP))
+        return turns_rad
+
+    def _cover(self, needed: Floats) -> Floats:
+        return cover(needed, round(_LIFT_S * self._contacts.rate), is_cycle=self._is_cycle)
 
     def _depths(self, carriers: list[int]) -> dict[int, Floats]:
         """(F,) how far under the floor each one's skin is, for those that come near to it."""
@@ -204,14 +222,7 @@ class _Planter:
         stepping = Stepping(support, (slips + contacts.ground) * self._ratio, step_weights)
         return Resting([support.limb.joints[-1]], heights, weights), stepping
 
-    def _solve(
-        self,
-        body: BodyLinks,
-        wishes: list[Wish],
-        rise: Floats | float = 0.0,
-        *,
-        minds_jolts: bool = True,
-    ) -> None:
+    def _solve(self, body: BodyLinks, wishes: list[Wish], *, minds_jolts: bool = True) -> None:
         linkage, jolt_shares = Linkage(body.links), np.zeros(1)
         if minds_jolts:
             jolts = JoltLimits(body, self._plain, self._is_even)
@@ -222,7 +233,7 @@ class _Planter:
             return [each for wish in wishes for each in wish(placement)], placement
 
         restraint = body.restraint(self._contacts.rate, self._is_cycle, jolt_shares)
-        self.pose = body.posed(minimise(judge, body.start(rise), restraint), list(self.pose))
+        self.pose = body.posed(minimise(judge, body.start(), restraint), list(self.pose))
         parents = self._footing.skeleton.parents
         self.moved |= {n for n in self.pose if body.link_of(n) != body.link_of(parents[n])}
 

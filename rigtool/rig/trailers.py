@@ -7,7 +7,7 @@ from rigtool.maths import affine
 from rigtool.maths.arrays import Floats, length
 from rigtool.rig.body import Body
 from rigtool.rig.clip_roles import words_of
-from rigtool.rig.hull import Hull, skin_hull
+from rigtool.rig.hull import Hull, Pose, skin_hull
 from rigtool.rig.model import Skeleton
 
 _CLOTH_WORDS = {"cape", "cloak", "mantle", "ponytail", "scarf", "tail"}
@@ -24,6 +24,10 @@ class Trailer(Struct):
     pivot: Floats
     """(3,) in the node's space."""
     hull: Hull
+
+    def pivots(self, pose: Pose) -> Floats:
+        """(F, 3)"""
+        return affine.transform_points(pose[self.node], self.pivot)
 
 
 def find_trailers(skeleton: Skeleton, body: Body, tops: list[int]) -> list[Trailer]:
