@@ -11,7 +11,7 @@ RETARGET_CASES = tuple(
     Case(
         f"retarget 32 clips onto {name}",
         "none",
-        Job("CPU time", f"{_TIME} $corpus/{body} {_PACK}", self_timed=True),
+        Job("merge_clips", f"{_TIME} $corpus/{body} {_PACK}", self_timed=True),
         (under_seconds(2),),
     )
     for name, body in _BODIES.items()

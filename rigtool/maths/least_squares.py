@@ -97,7 +97,9 @@ def minimise(
         longest = min(2 * longest, _LONGEST_STEP) if gain > 0 else share * length / 3
         unmet = [each for each in misses if each.worst() > 1]
         is_near = gain < _SMALL_GAIN and all(each.worst() < _NEARLY for each in unmet)
-        is_stuck = share * length < _SHORT_STEP and all(abs(gain) < e.least_gain for e in unmet)
+        # After a step that failed, a shorter one may yet gain.
+        is_short = share * length < (_SHORT_STEP if gain > 0 else _SHORT_STEP / 5)
+        is_stuck = is_short and all(abs(gain) < each.least_gain for each in unmet)
         if not unmet or is_near or is_stuck:
             break
     return found
