@@ -17,6 +17,8 @@ _FEW_DIRECTIONS = _DIRECTIONS[np.isin(np.abs(_DIRECTIONS).sum(axis=1).round(2), 
 """Along the axes and to the corners, which will do for something as small as a finger."""
 _SMALL = 0.04
 """Of the mesh's size."""
+_UNTHREADED = 250_000
+"""Multiplications."""
 MOST_VERTICES = 100_000
 
 
@@ -35,7 +37,9 @@ class Hull(Struct, frozen=True):
         heights = self._heights(pose)
         lowest = heights.min(axis=0)
         shares = np.maximum(lowest + np.float32(thickness) - heights, np.float32(0)) ** 2
-        means = shares.T @ self.points.reshape(len(self.points), -1) / shares.sum(axis=0)[:, None]
+        means = (
+            _product(self.points.reshape(len(self.points), -1).T, shares) / shares.sum(axis=0)
+        ).T
         matrices = np.concatenate([pose[bone][:, :3] for bone in self.bones], axis=2)
         middles: Floats = np.einsum("fij,fj->fi", matrices, means.astype(float))
         middles[:, 1] = lowest
@@ -44,12 +48,21 @@ class Hull(Struct, frozen=True):
     def _heights(self, pose: Mapping[int, Floats]) -> Floats:
         """(V, F)"""
         rows = np.concatenate([pose[bone][:, 1] for bone in self.bones], axis=1, dtype=np.float32)
-        return self.points.reshape(len(self.points), -1) @ rows.T
+        return _product(self.points.reshape(len(self.points), -1), rows.T)
 
     def positions(self, matrices: Floats) -> Floats:
         """(V, 3) in one pose, given the (N, 4, 4) transforms of all nodes."""
         positions: Floats = np.einsum("bij,vbj->vi", matrices[self.bones, :3], self.points)
         return positions
+
+
+def _product(matrix: Floats, columns: Floats) -> Floats:
+    """In pieces too small for BLAS to wake its threads, which would cost more than they save."""
+    step = max(1, _UNTHREADED // matrix.size)
+    product = np.empty((len(matrix), columns.shape[1]), np.float32)
+    for start in range(0, columns.shape[1], step):
+        product[:, start : start + step] = matrix @ columns[:, start : start + step]
+    return product
 
 
 def rigid_hull(points: Mapping[int, Floats]) -> Hull:
