@@ -117,7 +117,9 @@ class _Planter:
         # From above, what the body lands on is plain. From below, every part would seem to bear it.
         soles = [leg.limb.joints[-1] for leg in self.legs.values()]
         is_sunk = any(own.max() > 0 for bone, own in depths.items() if bone not in soles)
-        rise = self._cover(np.max([*depths.values()], axis=0) if is_sunk else 0 * self._floor)
+        rise = np.zeros_like(self._floor)
+        if is_sunk:
+            rise = self._cover(np.max([*depths.values()], axis=0))
         body = BodyLinks(footing, self.pose)
         body.add_trunk(rise, leans=bool(lying) or any(bone in depths for bone in footing.trunk))
         for leg in self.legs.values():
