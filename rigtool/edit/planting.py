@@ -225,7 +225,8 @@ class _Planter:
         return Resting([support.limb.joints[-1]], heights, weights), stepping
 
     def _solve(self, body: BodyLinks, wishes: list[Wish], *, minds_jolts: bool = True) -> None:
-        linkage, jolt_shares = Linkage(body.links), np.zeros(1)
+        linkage = Linkage(body.links)
+        jolt_shares: Floats = np.zeros(1)
         if minds_jolts:
             jolts = JoltLimits(body, self._plain, self._is_even)
             wishes, jolt_shares = [*wishes, jolts], jolts.shares(linkage)
