@@ -3,7 +3,7 @@
 import pytest
 
 import rigtool
-from rigtool.verification import compare, plan
+from rigtool.verification import expected, plan
 
 CAST = {
     "manki": ("sloparena/manki.glb", "Spine1", "idle", "run", "spell_lmb_1", "flying_kick"),
@@ -39,7 +39,7 @@ clip = "{leap}"
 def test_every_tick_of_a_random_fight_is_within_a_tenth_of_a_millimetre(
     godot, corpus, tmp_path, monkeypatch
 ):
-    for module in (plan, compare):
+    for module in (plan, expected):
         monkeypatch.setattr(module, "LOOK_EVERY", 1)
     for name, (model, *names) in CAST.items():
         keys = dict(zip(("spine", "idle", "run", "strike", "leap"), names, strict=True))

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from support.builds import build_character
 from support.oracle import Oracle
 from support.rigs import HUMANOID, Rig, humanoid, open_rig, turn
 from support.tools import FIGHTER
@@ -18,7 +17,8 @@ def built(tmp_path, rig, name, text="", **keys):
     path = source.with_name("hero.rig.toml")
     lines = "".join(f"{key} = {value!r}\n" for key, value in keys.items())
     path.write_text(f'name = "hero"\nsource = "source.glb"\n{lines}{text}')
-    [report] = hero = build_character(path)
+    [report] = rigtool.build(path)
+    hero = rigtool.BakedCharacter(path.with_name("hero.json"))
     return hero.sidecar, rigtool.read_bake(path.with_name("hero_skeleton.bin")).tracks, report
 
 

@@ -1,7 +1,7 @@
 """`verify` against a user's own project: each folder of it has one thing planted."""
 
-import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -234,9 +234,10 @@ def test_a_self_contained_godot_keeps_its_settings(godot, tmp_path):
     (steam / "editor_data").mkdir(parents=True)
     (steam / "._sc_").touch()
     # Behind the launcher of scripts/get_godot.py, Godot takes the loader for its executable.
-    if loader := re.match(rb"#!.*\nexec (\S+)", launcher):
-        copy = shutil.copy(os.fsdecode(loader[1]), steam)
-        launcher = launcher.replace(loader[1], os.fsencode(copy), 1)
+    if launcher.startswith(b"#!"):
+        _, loader, *rest = shlex.split(launcher.decode().splitlines()[1].removesuffix(' "$@"'))
+        command = shlex.join([str(shutil.copy(loader, steam)), *rest])
+        launcher = f'#!/bin/sh\nexec {command} "$@"\n'.encode()
     (steam / "godot").write_bytes(launcher)
     (steam / "godot").chmod(0o755)
     text = '[gd_resource type="EditorSettings" format=3]\n[resource]\nmine = 19\n'
