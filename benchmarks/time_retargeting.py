@@ -1,7 +1,4 @@
-"""Print the seconds that putting a loaded pack of clips on a loaded character takes.
-
-They are the calling thread's, which is what a user waits for.
-"""
+"""Print the seconds that putting a loaded pack of clips on a loaded character takes."""
 
 import sys
 import time
@@ -11,6 +8,6 @@ from rigtool.retarget.merge import merge_clips
 from rigtool.sources import Sources
 
 character, pack = (Sources().load(Path(file)) for file in sys.argv[1:])
-start = time.thread_time()
+start = time.perf_counter()
 merge_clips(character, [pack], {})
-print(time.thread_time() - start)
+print(time.perf_counter() - start)

@@ -1,13 +1,12 @@
 """Errors carry their key and line, and advise only what can be done."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 from support.rigs import Rig
-from support.tools import FIGHTER, REPO
+from support.tools import FIGHTER
 
 import rigtool
 from rigtool.errors import nearest_name
@@ -63,12 +62,11 @@ def test_an_unknown_key_is_matched_with_its_own_tables(manifest):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are always Unicode")
+@pytest.mark.skipif(not sys.prefix.isascii(), reason="in that locale, Python can't load from here")
 def test_a_name_that_the_locale_cannot_spell(tmp_path):
-    source = shutil.copy(FIGHTER, tmp_path)
-    (tmp_path / "a.rig.toml").write_text(f"name = 'Zoë'\nsource = '{source}'", encoding="utf-8")
+    (tmp_path / "a.rig.toml").write_text(f"name = 'Zoë'\nsource = '{FIGHTER}'", encoding="utf-8")
     strict = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    strict["PYTHONPATH"] = str(REPO)  # an editable install can't spell an accent in its own path
-    for arguments in (["build"], ["add", source, "--out", ".", "--name", "Zoë"]):
+    for arguments in (["build"], ["add", FIGHTER, "--out", ".", "--name", "Zoë"]):
         command = [sys.executable, "-m", "rigtool", *arguments]
         run = subprocess.run(command, env=strict, cwd=tmp_path, capture_output=True, check=False)
         assert (run.returncode, b"PYTHONUTF8=1" in run.stderr) == (2, True)
