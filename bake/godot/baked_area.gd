@@ -98,3 +98,5 @@ func _set_active(is_active: bool) -> void:
 		_collider.set_deferred(&"disabled", not is_active)
 		if is_active:
 			reset_physics_interpolation.call_deferred()
+			# Or Godot would test it against every shape in its mask, for nobody to hear of.
+			PhysicsServer3D.area_set_collision_mask(get_rid(), collision_mask if monitoring else 0)

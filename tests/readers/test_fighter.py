@@ -353,6 +353,21 @@ func play():
     assert found == [6, True, False, [{"by": "arrow"}], {}, {}]
 
 
+def test_a_hitbox_that_a_game_sets_to_monitor_reports_overlaps(play):
+    assert play("""
+func play():
+    var hero = spawn()
+    var rival = spawn(0.75)
+    var touched = []
+    for hitbox in hero.hitboxes:
+        hitbox.monitoring = true
+        hitbox.area_entered.connect(func(area): touched.append(area.fighter))
+    hero.play("jab")
+    await ticks(15)
+    return rival in touched
+""")
+
+
 def test_the_scene_dock_warns_of_a_wrong_set_up(play):
     found = play("""
 func play():
