@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from support.tools import FIGHTER, REPO
@@ -74,3 +75,10 @@ def test_imports_run_one_way_and_only_the_cli_uses_click():
 def test_every_public_name_loads():
     assert all(callable(getattr(rigtool, name)) for name in rigtool.__all__)
     assert not hasattr(rigtool, "nothing")
+
+
+def test_no_two_public_classes_share_a_name():
+    sources = (path.read_text(encoding="utf-8") for path in (REPO / "rigtool").rglob("*.py"))
+    classes = (n for text in sources for n in ast.parse(text).body if isinstance(n, ast.ClassDef))
+    counts = Counter(each.name for each in classes if not each.name.startswith("_"))
+    assert [name for name, count in counts.items() if count > 1] == []

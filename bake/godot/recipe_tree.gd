@@ -89,12 +89,12 @@ func _make_nodes(character: RigCharacter) -> void:
 	var clips: Array[StringName] = []
 	var lengths_s := PackedFloat64Array()
 	for track in character.rules.tracks:
-		var clip := StringName(track)
-		if not _tree.has_animation(clip):
+		var is_there := _tree.has_animation(track)
+		if not is_there:
 			var fault := '%s: the model has no clip "%s". Run `rigtool verify`.'
-			push_error(fault % [character.rules.name, clip])
-		clips.append(clip)
-		lengths_s.append(_tree.get_animation(clip).length if _tree.has_animation(clip) else 0.0)
+			push_error(fault % [character.rules.name, track])
+		clips.append(StringName(track) if is_there else &"")
+		lengths_s.append(_tree.get_animation(track).length if is_there else 0.0)
 	for _layer in character.rules.layer_names:
 		var node := RigSlotNode.new()
 		node.clips = clips

@@ -105,7 +105,7 @@ func ray(
 ) -> Dictionary:
 	var fighter := _entrants[id].fighter
 	var hit := arena.ray(origin, direction, metres, radius, ticks_ago, id, _team(fighter))
-	if hit == null:
+	if hit == null or not _entrants.has(hit.target):
 		return {}
 	var target := _entrants[hit.target].fighter
 	return {

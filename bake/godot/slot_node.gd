@@ -9,7 +9,7 @@ const RigMoment := preload("moment.gd")
 var recipe := PackedFloat64Array()
 var amount := 1.0
 
-## By track.
+## By track. A clip that the model lacks has no name.
 var clips: Array[StringName]
 var lengths_s: PackedFloat64Array
 var subticks_per_s: float
@@ -19,5 +19,6 @@ func _process(_time: float, _seek: bool, _is_external_seeking: bool, _test_only:
 	for at in range(0, recipe.size(), RigMoment.SLOT_SIZE):
 		var track := int(recipe[at])
 		var time_s := minf(recipe[at + 1] / subticks_per_s, lengths_s[track])
-		blend_animation(clips[track], time_s, 0.0, true, false, recipe[at + 2] / amount)
+		if clips[track]:
+			blend_animation(clips[track], time_s, 0.0, true, false, recipe[at + 2] / amount)
 	return 0.0

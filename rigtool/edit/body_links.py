@@ -5,7 +5,7 @@ import numpy as np
 from rigtool.maths.arrays import Floats, Ints, cross, dot, length, unit
 from rigtool.maths.easing import ramp
 from rigtool.maths.least_squares import Restraint
-from rigtool.maths.linkage import GROUND, Link, Placement
+from rigtool.maths.linkage import GROUND, Arrangement, RigidLink
 from rigtool.rig.footing import UP, Footing, Support
 from rigtool.rig.hull import Pose
 from rigtool.rig.trailers import Trailer
@@ -36,7 +36,7 @@ class BodyLinks:
         self.footing, self.pose = footing, pose
         self.scale = max(footing.size, footing.body.height)
         """The length that weights are for."""
-        self.links: list[Link] = []
+        self.links: list[RigidLink] = []
         self.count = len(pose[footing.body.centre])
         self._bend_bounds: dict[int, tuple[Floats, Floats]] = {}
         """For the unknown of each knee or elbow, the (F,) least and most radians to add."""
@@ -51,12 +51,12 @@ class BodyLinks:
         hips = footing.body.centre
         up = np.broadcast_to(UP * self.scale, (self.count, 1, 3))
         self._starts[len(self._gives)] = rise / self.scale
-        self._add(hips, Link(GROUND, self.at(hips), up, slides=True), _RISE)
+        self._add(hips, RigidLink(GROUND, self.at(hips), up, slides=True), _RISE)
         if leans and footing.trunk[1:]:
             top = footing.anatomy.roles.get("Head", footing.anatomy.spine[-1])
             across = cross(unit(self.at(top) - self.at(hips)), UP)[:, None]
             for bone, give in zip(footing.trunk, _LEANS, strict=False):
-                self._add(bone, Link(len(self.links), self.at(bone), across), give)
+                self._add(bone, RigidLink(len(self.links), self.at(bone), across), give)
 
     def add_limb(self, support: Support) -> None:
         """Its knee or elbow bends in its own plane, and its foot or hand stays level."""
@@ -70,24 +70,24 @@ class BodyLinks:
         along = unit(upper + lower)
         # An elbow may also swing out, to get off the floor.
         swings = [hinges, cross(hinges, along), *([] if is_leg else [along])]
-        self._add(top, Link(self.link_of(top), self.at(top), np.stack(swings, axis=1)), _SWING)
+        self._add(top, RigidLink(self.link_of(top), self.at(top), np.stack(swings, axis=1)), _SWING)
 
         bends_rad = np.arctan2(dot(cross(upper, lower), hinges), dot(upper, lower))
         self._bend_bounds[len(self._gives)] = (
             np.minimum(_STRAIGHTEST_RAD - bends_rad, 0),
             np.maximum(_MOST_FOLDED_RAD - bends_rad, 0),
         )
-        self._add(middle, Link(len(self.links), self.at(middle), hinges[:, None]), _BEND)
+        self._add(middle, RigidLink(len(self.links), self.at(middle), hinges[:, None]), _BEND)
         for bone in end:
             # A foot may pitch and turn a little, to keep both its heel and its ball still.
             tilts = np.stack([hinges, np.broadcast_to(UP, hinges.shape)], axis=1)[:, : 2 * is_leg]
-            self._add(bone, Link(len(self.links), self.at(bone), tilts, is_level=True), _TILT)
+            self._add(bone, RigidLink(len(self.links), self.at(bone), tilts, is_level=True), _TILT)
 
     def add_trailer(self, trailer: Trailer, turns_rad: Floats) -> None:
         """It swings about X and Z, from (F, 3) rotation vectors."""
         level, first = np.broadcast_to(np.eye(3)[::2], (self.count, 2, 3)), len(self._gives)
         self._starts |= {first: turns_rad[:, 0], first + 1: turns_rad[:, 2]}
-        self._add(trailer.node, Link(GROUND, trailer.pivots(self.pose), level), _TRAILS)
+        self._add(trailer.node, RigidLink(GROUND, trailer.pivots(self.pose), level), _TRAILS)
         self._numbers |= dict.fromkeys(self.footing.skeleton.subtree(trailer.node), len(self.links))
 
     def at(self, bone: int) -> Floats:
@@ -119,16 +119,16 @@ class BodyLinks:
             least[:, unknown], most[:, unknown] = bounds_rad
         return Restraint(weights, np.maximum(eases_s * rate, calm_frames), is_cycle, least, most)
 
-    def posed(self, placement: Placement, nodes: list[int]) -> Pose:
+    def posed(self, arrangement: Arrangement, nodes: list[int]) -> Pose:
         links = {node: self.link_of(node) for node in nodes}
         return {
             node: self.pose[node]
             if link == GROUND
-            else placement.changes[:, link] @ self.pose[node]
+            else arrangement.changes[:, link] @ self.pose[node]
             for node, link in links.items()
         }
 
-    def _add(self, bone: int, link: Link, give: tuple[float, float]) -> None:
+    def _add(self, bone: int, link: RigidLink, give: tuple[float, float]) -> None:
         self.links.append(link)
         self._numbers[bone] = len(self.links)
         self._gives += [give] * link.axes.shape[1]

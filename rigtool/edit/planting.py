@@ -20,7 +20,7 @@ from rigtool.edit.wishes import (
 from rigtool.maths.arrays import Floats, cross, length, unit
 from rigtool.maths.easing import cover, ramp
 from rigtool.maths.least_squares import Misses, minimise
-from rigtool.maths.linkage import GROUND, Linkage, Placement
+from rigtool.maths.linkage import GROUND, Arrangement, Linkage
 from rigtool.rig.contacts import Contacts, Touch, on_steps, runs
 from rigtool.rig.footing import FLAT, UP, Footing, Support
 from rigtool.rig.hull import Pose
@@ -231,9 +231,9 @@ class _Planter:
             jolts = JoltLimits(body, self._plain, self._is_even)
             wishes, jolt_shares = [*wishes, jolts], jolts.shares(linkage)
 
-        def judge(values: Floats) -> tuple[list[Misses], Placement]:
-            placement = Placement(linkage, values)
-            return [each for wish in wishes for each in wish(placement)], placement
+        def judge(values: Floats) -> tuple[list[Misses], Arrangement]:
+            arrangement = Arrangement(linkage, values)
+            return [each for wish in wishes for each in wish(arrangement)], arrangement
 
         restraint = body.restraint(self._contacts.rate, self._is_cycle, jolt_shares)
         self.pose = body.posed(minimise(judge, body.start(), restraint), list(self.pose))

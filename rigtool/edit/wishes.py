@@ -1,4 +1,4 @@
-"""What a body is asked for through a clip. Each wish says how far a placement misses it.
+"""What a body is asked for through a clip. Each wish says how far an arrangement misses it.
 
 Weights are for errors that are shares of `BodyLinks.scale`.
 """
@@ -12,11 +12,11 @@ from rigtool.edit.body_links import BodyLinks
 from rigtool.maths.arrays import Floats, Ints, length, unit
 from rigtool.maths.easing import widen
 from rigtool.maths.least_squares import STENCILS, Frames, Misses, Slopes
-from rigtool.maths.linkage import GROUND, Linkage, Placement
+from rigtool.maths.linkage import GROUND, Arrangement, Linkage
 from rigtool.rig.footing import Support
 from rigtool.rig.hull import Hull, Pose
 
-Wish = Callable[[Placement], list[Misses]]
+Wish = Callable[[Arrangement], list[Misses]]
 
 _X, _Y, _Z = _AXES = (0, 1, 2)
 
@@ -75,10 +75,10 @@ def take_steps(body: BodyLinks, steppings: list[Stepping]) -> Wish:
     scales = np.sqrt(weights[pads].T) / body.scale
     factors = np.multiply.outer(scales, STENCILS[1])
 
-    def misses(placement: Placement) -> list[Misses]:
-        points = placement.carry(links, paths)
+    def misses(arrangement: Arrangement) -> list[Misses]:
+        points = arrangement.carry(links, paths)
         errors = np.diff(points[:, np.arange(len(pads)), axes], axis=0) - wanted
-        slopes = _slopes(placement, links, points, axes, factors)
+        slopes = _slopes(arrangement, links, points, axes, factors)
         return [Misses(errors * scales, slopes, _STEP_TOLERANCE)]
 
     return misses
@@ -99,29 +99,31 @@ def meet_floor(
     heights = np.reshape([each.heights for each in restings], (-1, body.count)).T[:, owners]
     weights = np.reshape([each.weights for each in restings], (-1, body.count)).T[:, owners]
 
-    def above_floor(placement: Placement, points: Floats) -> Misses:
+    def above_floor(arrangement: Arrangement, points: Floats) -> Misses:
         gaps = (points[..., 1] - floor[:, None]) / scale
         # A cushion slows skin that is about to land, or each try would drop it through the floor.
         cushioned = cushions * (1 / gaps.clip(*_CUSHION_GAPS) - 1 / _CUSHION_GAPS[1])
         scales = np.sqrt(np.where(gaps < 0, _FLOOR_WEIGHT, cushioned))
         slopes = _slopes(
-            placement, links, points, np.full(len(links), _Y), scales[..., None] / scale
+            arrangement, links, points, np.full(len(links), _Y), scales[..., None] / scale
         )
         frames = np.flatnonzero(scales.any(axis=1))
         return Misses(np.minimum(gaps, 0) * scales, slopes, _FLOOR_TOLERANCE, frames)
 
-    def at_rest(placement: Placement, points: Floats) -> Misses:
+    def at_rest(arrangement: Arrangement, points: Floats) -> Misses:
         lowest = points[..., 1]
         is_lowest = lowest <= (lowest[:, None] + rivals).min(axis=2, initial=np.inf)
         scales = np.sqrt(weights) * is_lowest / scale
-        slopes = _slopes(placement, links[rows], points, np.full(len(rows), _Y), scales[..., None])
+        slopes = _slopes(
+            arrangement, links[rows], points, np.full(len(rows), _Y), scales[..., None]
+        )
         return Misses((lowest - heights) * scales, slopes, _REST_TOLERANCE)
 
-    def misses(placement: Placement) -> list[Misses]:
-        pose = body.posed(placement, bones)
+    def misses(arrangement: Arrangement) -> list[Misses]:
+        pose = body.posed(arrangement, bones)
         undersides = [hull.underside(pose, _FLAT_ENOUGH * scale) for hull in hulls.values()]
         points = np.stack(undersides, axis=1)
-        return [above_floor(placement, points), at_rest(placement, points[:, rows])]
+        return [above_floor(arrangement, points), at_rest(arrangement, points[:, rows])]
 
     return misses
 
@@ -133,9 +135,9 @@ def keep_gap(body: BodyLinks, hands: list[Support], gaps: Floats, weights: Float
     scales = np.sqrt(weights)[:, None] / body.scale
     axes, signs = np.tile(_AXES, 2), np.repeat([1, -1], 3)
 
-    def misses(placement: Placement) -> list[Misses]:
-        points = placement.carry(links, paths)
-        of_each = _slopes(placement, links, points, axes, (scales * signs)[..., None])
+    def misses(arrangement: Arrangement) -> list[Misses]:
+        points = arrangement.carry(links, paths)
+        of_each = _slopes(arrangement, links, points, axes, (scales * signs)[..., None])
 
         def slopes(frames: Frames) -> Floats:
             first, second = np.split(of_each(frames), 2, axis=1)
@@ -158,8 +160,8 @@ class JoltLimits:
         worst = self._sizes(np.diff(plain_paths, axis=0)).max(axis=1, initial=0)
         self._limits = _MOST_JOLT * np.maximum(worst, _UNSEEN_JOLT * body.scale)
 
-    def __call__(self, placement: Placement) -> list[Misses]:
-        points = placement.carry(self._links, self._paths)
+    def __call__(self, arrangement: Arrangement) -> list[Misses]:
+        points = arrangement.carry(self._links, self._paths)
         steps = np.diff(points, axis=0)
         found = []
         for kind, shares in enumerate(self._sizes(steps) / self._limits[:, None]):
@@ -169,7 +171,7 @@ class JoltLimits:
             # Without a hold, mending one frame would only move the jolt to the next.
             holds = np.where(shares > 1, 1, _HOLD * (widen(shares, 2) > _CLOSE))
             errors, slopes = (_changes_of_velocity, _changes_of_speed)[kind](
-                placement,
+                arrangement,
                 self._links[close],
                 points[:, close],
                 np.maximum(shares - 1, 0) * scale,
@@ -193,24 +195,24 @@ class JoltLimits:
 
 
 def _changes_of_velocity(
-    placement: Placement, links: Ints, points: Floats, excess: Floats, scales: Floats
+    arrangement: Arrangement, links: Ints, points: Floats, excess: Floats, scales: Floats
 ) -> tuple[Floats, Slopes]:
     """Errors and slopes along X, Y and Z, given each point's (F - 2, P) weighted excess."""
     errors = unit(np.diff(points, 2, axis=0)) * excess[..., None]
     factors = np.multiply.outer(scales.repeat(3, axis=1), STENCILS[2])
     axes = np.tile(_AXES, len(links))
-    slopes = _slopes(placement, links.repeat(3), points.repeat(3, axis=1), axes, factors)
+    slopes = _slopes(arrangement, links.repeat(3), points.repeat(3, axis=1), axes, factors)
     return errors.reshape(len(errors), -1), slopes
 
 
 def _changes_of_speed(
-    placement: Placement, links: Ints, points: Floats, excess: Floats, scales: Floats
+    arrangement: Arrangement, links: Ints, points: Floats, excess: Floats, scales: Floats
 ) -> tuple[Floats, Slopes]:
     steps = np.diff(points, axis=0)
     before, after = unit(steps[:-1]), unit(steps[1:])
     factors = np.stack([before, -before - after, after], axis=-1) * scales[..., None, None]
     axes, factors = np.tile(_AXES, len(links)), factors.reshape(len(factors), -1, 3)
-    of_axes = _slopes(placement, links.repeat(3), points.repeat(3, axis=1), axes, factors)
+    of_axes = _slopes(arrangement, links.repeat(3), points.repeat(3, axis=1), axes, factors)
 
     def slopes(frames: Frames) -> Floats:
         each = of_axes(frames)
@@ -221,7 +223,7 @@ def _changes_of_speed(
 
 
 def _slopes(
-    placement: Placement, links: Ints, points: Floats, axes: Ints, factors: Floats
+    arrangement: Arrangement, links: Ints, points: Floats, axes: Ints, factors: Floats
 ) -> Slopes:
     """Of (F, P, 3) points along (P,) of the scene's axes, on `span` frames in a row, times
     (F - span + 1, P, span) factors."""
@@ -229,7 +231,7 @@ def _slopes(
     def slopes(frames: Frames) -> Floats:
         spans = np.add.outer(np.arange(len(factors))[frames], range(factors.shape[2]))
         needed, rows = np.unique(spans, return_inverse=True)
-        each = placement.slopes(needed, links, points[needed], np.eye(3)[axes])
+        each = arrangement.slopes(needed, links, points[needed], np.eye(3)[axes])
         each = each[rows.reshape(spans.shape)].swapaxes(1, 2)
         scaled: Floats = np.multiply(each, factors[frames, ..., None], order="C")
         return scaled.reshape(len(spans), len(links), -1)

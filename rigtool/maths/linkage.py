@@ -12,7 +12,7 @@ GROUND = 0
 """The link that never moves."""
 
 
-class Link(Struct):
+class RigidLink(Struct):
     parent: int
     """Links are numbered from 1, parents first."""
     pivots: Floats
@@ -28,7 +28,7 @@ class Link(Struct):
 class Linkage:
     """Its N unknowns are those of each link in turn."""
 
-    def __init__(self, links: list[Link]) -> None:
+    def __init__(self, links: list[RigidLink]) -> None:
         self.links = links
         self.owners = np.repeat(np.arange(len(links)) + 1, [link.axes.shape[1] for link in links])
         """(N,) the link of each unknown."""
@@ -51,7 +51,7 @@ class Linkage:
         return levers
 
 
-class Placement:
+class Arrangement:
     """A linkage, given (F, N) values of its unknowns. A level link has no children."""
 
     def __init__(self, linkage: Linkage, values: Floats) -> None:

@@ -59,13 +59,10 @@ class Transfer(Struct, dict=True):
         """`times_s` are evenly spaced, but for the last."""
         target, theirs, ours = self.target, self.source_footing, self.target_footing
         played = theirs.play(clip, times_s, list({*theirs.nodes, *self.extras.values()}))
-        bases, matrices = (
-            self._source_bases,
-            np.stack([played[bone] for bone in self._source_bases]),
-        )
-        turns = dict(
-            zip(bases, _turn_from(np.stack([*bases.values()])[:, None], matrices), strict=True)
-        )
+        bases = self._source_bases
+        matrices = np.stack([played[bone] for bone in bases])
+        from_tpose = _turn_from(np.stack([*bases.values()])[:, None], matrices)
+        turns = dict(zip(bases, from_tpose, strict=True))
         posed = self._pose(played, turns)
         self._stand(played, posed)
 

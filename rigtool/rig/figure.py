@@ -173,7 +173,7 @@ class Figure:
         for bone in whole.bones:
             if whole.parents[bone] in kept:
                 kept.add(bone)
-        kept.difference_update(*map(whole.below, self.stand_ins))
+        kept.difference_update(*map(whole.below, self.markers))
         for bone in reversed(whole.bones):
             if bone in kept:
                 kept.add(whole.parents[bone])
@@ -181,7 +181,7 @@ class Figure:
         return BoneTree(parents, self.rest)
 
     @cached_property
-    def stand_ins(self) -> list[int]:
+    def markers(self) -> list[int]:
         """Bones on a skinned one's joint that have no skin on or below them, as IK targets."""
         joints = self.rest[list(self.flesh)]
         carriers = set(self.model.skeleton.with_ancestors(self.flesh))

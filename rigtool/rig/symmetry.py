@@ -124,7 +124,7 @@ def _tips(figure: Figure, twins: dict[int, int]) -> Floats:
     tips = figure.rest.copy()
     for bone, (_, middle) in figure.flesh.items():
         tips[bone] = 2 * middle - figure.rest[bone]
-    for marker in figure.stand_ins:
+    for marker in figure.markers:
         parent = figure.parents[marker]
         if parent in twins and parent in figure.flesh:
             tips[parent] = figure.rest[marker]

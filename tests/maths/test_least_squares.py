@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rigtool.maths.least_squares import Misses, Restraint, best_step, minimise
-from rigtool.maths.linkage import GROUND, Link, Linkage, Placement
+from rigtool.maths.linkage import GROUND, Arrangement, Linkage, RigidLink
 
 
 def restraint(frames, width, is_cycle=False, most=np.inf, weight=0.5):
@@ -61,17 +61,19 @@ def test_a_linkages_slopes_are_how_its_points_move():
     random = np.random.default_rng(0)
 
     def link(parent, axes, **kinds):
-        return Link(parent, random.normal(size=(4, 3)), random.normal(size=(4, axes, 3)), **kinds)
+        return RigidLink(
+            parent, random.normal(size=(4, 3)), random.normal(size=(4, axes, 3)), **kinds
+        )
 
     linkage = Linkage(
         [link(GROUND, 1, slides=True), link(1, 2), link(2, 1), link(3, 2, is_level=True)]
     )
     links, values = np.arange(5), random.normal(size=(4, 6)) / 30
     points, directions = random.normal(size=(2, 4, 5, 3))
-    placement = Placement(linkage, values)
-    carried = placement.carry(links, points)
-    nudged = [Placement(linkage, values + 1e-6 * e).carry(links, points) for e in np.eye(6)]
+    arrangement = Arrangement(linkage, values)
+    carried = arrangement.carry(links, points)
+    nudged = [Arrangement(linkage, values + 1e-6 * e).carry(links, points) for e in np.eye(6)]
     wanted = np.einsum("nfpi,fpi->fpn", np.subtract(nudged, carried) / 1e-6, directions)
-    found = placement.slopes(slice(0, 4), links, carried, directions)
+    found = arrangement.slopes(slice(0, 4), links, carried, directions)
     assert found == pytest.approx(wanted, abs=0.03)
     assert np.abs(wanted).max() > 3

@@ -468,8 +468,11 @@ func play():
     var hero = load("res://duel/duel_playable.tscn").instantiate()
     hero.find_child("AnimationPlayer").get_animation_library("").remove_animation("dodge")
     root.add_child(hero)
+    hero.play("dodge")
+    await ticks(3)
 """
     _, stderr = run_gdscript(kit_project, HELPERS + body)
+    assert stderr.count("ERROR") == 1
     assert 'the model has no clip "dodge"' in stderr
 
 
