@@ -4,12 +4,16 @@ import numpy as np
 from msgspec import Struct
 
 from rigtool.maths import affine, quat
-from rigtool.maths.arrays import Floats
+from rigtool.maths.arrays import Floats, length
 from rigtool.retarget import stance
 from rigtool.retarget.tpose import BodyJoint, links_of, straighten
+from rigtool.rig.body import measure_body
 from rigtool.rig.body_map import Anatomy
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.sampler import pose_matrices
+
+_SHORTEST_ARM = 0.05
+"""Of the leg. Skin whose middle is nearer to its joint than this shows no direction."""
 
 
 class Humanoid(Struct):
@@ -55,7 +59,8 @@ def measure_humanoid(model: Model, anatomy: Anatomy, *, is_character: bool) -> H
     matrices = rest_to_body @ matrices
     links = links_of(anatomy)
     positions, rotations, _ = affine.decompose(matrices)
-    to_tpose = straighten(anatomy, links, positions, rotations, is_standing)
+    tips = _arm_tips(model, links, matrices, _SHORTEST_ARM * leg)
+    to_tpose = straighten(anatomy, links, positions, rotations, tips, is_standing)
     clips_turn = stance.clip_turn(model, anatomy, turn if is_standing else None, is_character)
     clips_to_body = affine.compose(np.zeros(3), clips_turn)
     return Humanoid(
@@ -70,3 +75,20 @@ def measure_humanoid(model: Model, anatomy: Anatomy, *, is_character: bool) -> H
         clips_to_body,
         leg,
     )
+
+
+def _arm_tips(
+    model: Model, links: list[BodyJoint], matrices: Floats, shortest: float
+) -> dict[int, Floats]:
+    """A forearm with no hand bone points at the middle of its skin, in `matrices`."""
+    stumps = [link.bone for link in links if link.child is None and "ForeArm" in link.role]
+    if not stumps:
+        return {}
+    body, tips = measure_body(model), {}
+    for bone in stumps:
+        if len(flesh := body.flesh_of(set(model.skeleton.subtree(bone)))):
+            to_reference = matrices[bone] @ affine.invert(body.matrices[bone])
+            middle = affine.transform_points(to_reference, flesh.mean(axis=0))
+            if length(middle - matrices[bone, :3, 3]) > shortest:
+                tips[bone] = middle
+    return tips

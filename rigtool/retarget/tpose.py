@@ -73,24 +73,29 @@ def straighten(
     links: list[BodyJoint],
     positions: Floats,
     rotations: Floats,
+    tips: dict[int, Floats],
     is_standing: bool,
 ) -> dict[int, Floats]:
     """For each linked bone, the turn from the given pose, in body space, to the T-pose.
 
     In a standing pose the trunk, head and feet are already right, wherever their joints were put.
-    In the middle of a move, they are straightened too.
+    In the middle of a move, they are straightened too. `tips` are where bones point that have no
+    joint to point at.
     """
+    ends = {
+        link.bone: positions[link.bone if link.child is None else link.child] for link in links
+    } | tips
     turns = {-1: quat.IDENTITY}
     for link in links:
         side = next((side for side in SIDES if link.role.startswith(side)), "")
         role, out = link.role.removeprefix(side), X if side == "Left" else -X
         turn = turns[link.parent]
-        along = positions[link.bone if link.child is None else link.child] - positions[link.bone]
+        along = ends[link.bone] - positions[link.bone]
         if role in ("Arm", "ForeArm", "UpLeg", "Leg"):
             axis: Floats = out if "Arm" in role else -Y
             turn = _aim(turn, along, axis)
-            if role in ("Arm", "UpLeg"):
-                turn = _face_hinge(anatomy, side, role, positions, turn, axis)
+            if role in ("Arm", "UpLeg") and link.child is not None:
+                turn = _face_hinge(role, ends[link.child] - positions[link.child], turn, axis)
         elif role == "Hand":
             turn = _flatten_hand(anatomy, side, positions, turn, out)
         elif role.startswith("Hand"):
@@ -120,16 +125,12 @@ def _roll(turn: Floats, axis: Floats, have: Floats, want: Floats) -> Floats:
     return quat.multiply(quat.from_rotation_vector(axis * angle_rad), turn)
 
 
-def _face_hinge(
-    anatomy: Anatomy, side: str, role: str, positions: Floats, turn: Floats, axis: Floats
-) -> Floats:
-    """Elbows bend forwards and knees backwards."""
-    middle, end, bend = ("ForeArm", "Hand", Z) if role == "Arm" else ("Leg", "Foot", -Z)
-    if side + end not in anatomy.roles:
+def _face_hinge(role: str, lower: Floats, turn: Floats, axis: Floats) -> Floats:
+    """Elbows bend forwards and knees backwards. `lower` runs along the forearm or shin."""
+    if not lower.any():
         return turn
-    lower = positions[anatomy.roles[side + end]] - positions[anatomy.roles[side + middle]]
     lower = quat.rotate(turn, unit(lower))
-    return _roll(turn, axis, lower, bend) if lower @ axis < _BENT else turn
+    return _roll(turn, axis, lower, Z if role == "Arm" else -Z) if lower @ axis < _BENT else turn
 
 
 def _flatten_hand(

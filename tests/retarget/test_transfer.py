@@ -9,7 +9,7 @@ import pytest
 from support.bodies import animal
 from support.figures import BONES, MOVE, PUNCH, SCHEMES, Figure
 from support.oracle import Oracle
-from support.rigs import Rig, turn
+from support.rigs import HUMANOID, Rig, humanoid, turn
 from support.tools import FIGHTER
 
 import rigtool
@@ -68,6 +68,25 @@ def test_a_clip_file_whose_rest_pose_is_mid_move(merge):
     for bone, matrix in target.pose(*MOVE[1]).items():
         # With no knuckles to go by, a hand's twist is taken to be part of the rest pose.
         assert "Hand" in bone or found[bone] == pytest.approx(matrix, abs=0.02), bone
+
+
+def test_an_arm_with_no_hand_that_rests_bent_points_as_the_sources_does(merge):
+    robot = Rig()
+    bones = [bone for bone in HUMANOID if "Hand" not in bone]
+    bends = {"LeftForeArm": turn("y", -90), "RightForeArm": turn("y", 90)}
+    for bone in bones:
+        parent, offset = HUMANOID[bone]
+        robot.node(bone, parent, translation=offset, rotation=bends.get(bone, turn("y", 0)))
+    robot.skin(*bones, size=0.001)
+    for side, x in (("Left", 0.15), ("Right", -0.15)):
+        robot.box(f"{side}Fist", f"{side}ForeArm", (0.3, 0.05, 0.05), (x, 0, 0))
+    source = humanoid().clip(
+        "lower", ("LeftArm", "rotation", [0, 1], [turn("z", 0), turn("z", -90)])
+    )
+    model = merge(robot, source)
+    forearm = model.skeleton.names.index("LeftForeArm")
+    [matrices] = scene_matrices(model.skeleton, model.clips[-1], np.array([0.0, 1.0]), [forearm])
+    assert matrices[:, :3, 0] == pytest.approx(np.array([[1, 0, 0], [0, -1, 0]]), abs=0.01)
 
 
 def test_the_own_skeleton_is_copied_with_what_retargeting_would_drop(merge):
