@@ -208,11 +208,20 @@ class Footing:
 
     @cached_property
     def _frame(self) -> set[int]:
-        """The body map's bones, those between them, and the rigid meshes that are not just held."""
+        """The body map's bones, those between them, and the rigid meshes that are not just held.
+
+        One on a part of the body that has no skin is that part, as a robot's foot is.
+        """
         skeleton, head = self.skeleton, self.anatomy.roles.get("Head")
-        is_skinned = any(part.bones[1:] for part in self.body.surface)
-        rigid = {part.node for part in self.body.surface}
-        worn = {n for n in rigid if not is_skinned or skeleton.parents[n] == head}
+        skinned = deforming_nodes([part for part in self.body.surface if part.bones[1:]])
+        hands = [limb.joints[-1] for limb in self.anatomy.limbs if limb.kind == "arm"]
+        holders = {*map(self.carriers.get, skinned), *hands} if skinned else set()
+        rigid = (part.node for part in self.body.surface if not part.bones[1:])
+        worn = {
+            node
+            for node in rigid
+            if self.carriers.get(node) not in holders or skeleton.parents[node] == head
+        }
         return worn.union(skeleton.with_ancestors(self._parts))
 
     def _solid(self) -> list[int]:

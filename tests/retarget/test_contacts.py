@@ -94,6 +94,19 @@ def test_a_cape_swings_clear_and_nothing_worn_props_the_body_up(tmp_path, name, 
     assert actor.path(scene, "Spine2")[-1, 1] < 0.06
 
 
+def test_the_rigid_trunk_of_a_body_that_is_partly_skinned_lies_on_the_floor(tmp_path):
+    figure = Figure(thighs=0.5)
+    hands = [figure.names[side + "Hand"] for side in SIDES]
+    others = [name for name in figure.names.values() if name not in hands]
+    hero = figure.rig().skin(*hands, bare=others)
+    hero.box("Barrel", figure.names["Spine2"], (0.4, 0.4, 0.6))
+    actor = retargeted(tmp_path, hero, falling(tmp_path), "all")
+    corners = [[x, y, z, 1] for x in (-0.2, 0.2) for y in (-0.2, 0.2) for z in (-0.3, 0.3)]
+    barrel = (actor.play("fall")[actor.node("Barrel"), :, 1] @ np.transpose(corners)).min(axis=1)
+    assert barrel.min() > -0.01
+    assert barrel[-1] < 0.03
+
+
 def test_a_tail_swings_clear_of_the_floor(tmp_path):
     figure = Figure(thighs=0.5)
     hero = figure.rig().node("Tail", figure.names["Hips"], translation=[0, 0, -0.02])
