@@ -13,7 +13,6 @@ extends RefCounted
 
 const RigCharacter := preload("baked_character.gd")
 const RigJoints := preload("joints.gd")
-const RigMoment := preload("moment.gd")
 const RigPacker := preload("packer.gd")
 const RigPlayhead := preload("playhead.gd")
 const RigPoser := preload("poser.gd")

@@ -11,9 +11,10 @@ from rigtool.rig.body import measure_body
 from rigtool.rig.body_map import Anatomy
 from rigtool.rig.model import Model, Skeleton
 from rigtool.rig.sampler import pose_matrices
+from rigtool.rig.stick_figure import far_ends
 
-_SHORTEST_ARM = 0.05
-"""Of the leg. Skin whose middle is nearer to its joint than this shows no direction."""
+_SHORTEST_ARM = 0.1
+"""Of the leg. A forearm whose skin makes it shorter than this shows no direction."""
 
 
 class Humanoid(Struct):
@@ -80,15 +81,12 @@ def measure_humanoid(model: Model, anatomy: Anatomy, *, is_character: bool) -> H
 def _arm_tips(
     model: Model, links: list[BodyJoint], matrices: Floats, shortest: float
 ) -> dict[int, Floats]:
-    """A forearm with no hand bone points at the middle of its skin, in `matrices`."""
+    """A forearm with no hand bone points through the middle of its skin, in `matrices`."""
     stumps = [link.bone for link in links if link.child is None and "ForeArm" in link.role]
     if not stumps:
         return {}
-    body, tips = measure_body(model), {}
-    for bone in stumps:
-        if len(flesh := body.flesh_of(set(model.skeleton.subtree(bone)))):
-            to_reference = matrices[bone] @ affine.invert(body.matrices[bone])
-            middle = affine.transform_points(to_reference, flesh.mean(axis=0))
-            if length(middle - matrices[bone, :3, 3]) > shortest:
-                tips[bone] = middle
-    return tips
+    ends = affine.transform_points(matrices[stumps], far_ends(model, measure_body(model), stumps))
+    lengths = length(ends - matrices[stumps, :3, 3])
+    return {
+        bone: end for bone, end, own in zip(stumps, ends, lengths, strict=True) if own > shortest
+    }
